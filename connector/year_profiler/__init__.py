@@ -1,0 +1,1 @@
+"""Profile every column by year, and flag the years that look wrong."""

@@ -1,0 +1,80 @@
+"""What was judged."""
+
+from datetime import date
+from typing import Literal
+
+from year_profiler.records.base import Record
+from year_profiler.records.schema import SchemaChange
+
+FindingKind = Literal[
+    "missing_year",
+    "row_drop",
+    "row_surge",
+    "duplicate_rows",
+    "null_spike",
+    "blank_spike",
+    "placeholder",
+    "starts_filled",
+    "stops_filled",
+    "frozen",
+    "scale_change",
+    "level_shift",
+    "format_change",
+    "values_changed",
+    "lost_uniqueness",
+    "implausible_date",
+    "non_finite",
+    "history_changed",
+    "schema_change",
+]
+Severity = Literal["info", "warning", "critical"]
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
+
+
+class Finding(Record):
+    id: str
+    """The same on every run, and after a column is renamed."""
+    kind: FindingKind
+    severity: Severity
+    columns: tuple[str, ...] = ()
+    """Empty when it concerns whole rows."""
+    year: int | None = None
+    """The first year of the new behaviour, or None for a change between runs that has no year."""
+    through_year: int | None = None
+    lasting: bool = False
+    """A step that stays. `throughYear` then moves on with the table."""
+    message: str
+    sql: str = ""
+    rank: int = 0
+    """1 for the finding of its table to read first."""
+    metric: str | None = None
+    """The JSON key of the metric that shows it best."""
+    seen: float | None = None
+    expected: float | None = None
+    rows_affected: int | None = None
+    status: Literal["new", "ongoing", "gone", "accepted"] = "new"
+    first_seen: date | None = None
+    after_first_run: bool = False
+    """It wasn't there when the table was first profiled."""
+    note: str | None = None
+    """Why it was accepted."""
+    schema_change: SchemaChange | None = None
+
+
+class Acceptance(Record):
+    """A person's word that a finding is fine. It holds until the finding's numbers move."""
+
+    id: str
+    note: str
+    seen: float | None = None
+    """The finding's number when it was accepted. If left out, the first run that sees the acceptance records it."""
+
+
+class RecommendedTest(Record):
+    column: str
+    test: Literal["not_null", "unique"]
+    share: float
+    """Of the rows that pass it today."""
+    breaking_rows: int
+    breaking_years: tuple[int, ...] = ()
+    estimated: bool = False

@@ -1,0 +1,120 @@
+"""What was measured: columns by years by metrics."""
+
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import SerializerFunctionWrapHandler, model_serializer
+
+from year_profiler.records.base import Number, Record, Value
+from year_profiler.records.source import Column
+
+MetricGroup = Literal[
+    "distinct", "range", "moments", "median", "lengths", "topValues", "shapes", "uniqueness", "duplicates"
+]
+"""Metrics that can be switched off together. Row, value and null counts are always taken."""
+
+Role = Literal["key", "rising_id", "measure", "code", "free_text", "date", "flag", "other"]
+Verdict = Literal["passed", "flagged", "too_few_years", "empty", "not_judged"]
+
+
+class ValueCount(Record):
+    value: Value
+    count: int
+
+
+class Metrics(Record):
+    """One column over some rows. A metric that doesn't apply, or wasn't taken, is left out of the JSON."""
+
+    values_count: int
+    null_count: int
+    null_proportion: float | None = None
+    distinct_count: int | None = None
+    distinct_proportion: float | None = None
+    duplicate_count: int | None = None
+    """Values that repeat an earlier one. Present only when it was counted exactly."""
+    min: Number | str | None = None
+    max: Number | str | None = None
+    mean: float | None = None
+    sum: Number | None = None
+    stddev: float | None = None
+    median: Number | None = None
+    zero_count: int | None = None
+    non_finite_count: int | None = None
+    copy_count: int | None = None
+    """Values other than zero that equal the next column's, where both columns are numbers."""
+    implausible_count: int | None = None
+    """Dates before the year 1000 or after 2199."""
+    min_length: int | None = None
+    max_length: int | None = None
+    mean_length: float | None = None
+    blank_count: int | None = None
+    spaced_count: int | None = None
+    """Texts that hold a space, which tells prose from identifiers."""
+    top_values: tuple[ValueCount, ...] | None = None
+    shapes: tuple[ValueCount, ...] | None = None
+    """Texts with each run of capitals as A, of other letters as a, and of digits as 9."""
+    estimated: tuple[str, ...] = ()
+    """The keys above whose numbers are estimates."""
+
+    @property
+    def rows(self) -> int:
+        return self.values_count + self.null_count
+
+    @model_serializer(mode="wrap")
+    def _without_absent(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        return {key: value for key, value in serialize(self).items() if value not in (None, (), [])}
+
+
+class YearMetrics(Metrics):
+    year: int
+
+
+class ColumnProfile(Column):
+    sensitive: bool = False
+    """If so, there are counts only."""
+    all_years: Metrics | None = None
+    """Over every row, undated ones too. None if the column was skipped."""
+    years: tuple[YearMetrics, ...] = ()
+    undated: Metrics | None = None
+    role: Role | None = None
+    verdict: Verdict | None = None
+    usable_years: str | None = None
+
+
+class YearRows(Record):
+    year: int
+    row_count: int
+    duplicate_rows: int | None = None
+    """Rows that repeat an earlier one in every profiled column."""
+    months: tuple[int, ...] | None = None
+    """Rows in each month from January, where the year column has months."""
+    measured_on: date | None = None
+    estimated: tuple[str, ...] = ()
+
+
+class Skip(Record):
+    """Something that wasn't done, for a column or (with no column) for the table."""
+
+    column: str | None = None
+    reason: str
+    detail: str
+
+
+class TableProfile(Record):
+    name: str
+    year_column: str | None = None
+    year_column_reason: str | None = None
+    row_count: int = 0
+    undated_rows: int = 0
+    duplicate_rows: int | None = None
+    estimated: tuple[str, ...] = ()
+    sample_percent: float | None = None
+    """Set when a sample was read. Counts are then scaled up to the table, and marked as estimates."""
+    from_year: int | None = None
+    """Set when earlier years, and undated rows, were left unread."""
+    years: tuple[YearRows, ...] = ()
+    columns: tuple[ColumnProfile, ...] = ()
+    skips: tuple[Skip, ...] = ()
+
+    def column(self, name: str) -> ColumnProfile:
+        return next(column for column in self.columns if column.name == name)

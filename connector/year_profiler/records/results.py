@@ -1,0 +1,47 @@
+"""What a run hands to people: the JSON of `--json`."""
+
+from typing import Literal
+
+from year_profiler.records.base import Record
+from year_profiler.records.drafts import Draft
+from year_profiler.records.findings import Finding, RecommendedTest
+from year_profiler.records.profile import TableProfile
+
+
+class Cost(Record):
+    statements: int = 0
+    scans: int = 0
+    """References to the table in those statements."""
+    model_calls: int = 0
+    seconds: float = 0
+
+
+class DryRun(Record):
+    """What a real run would spend on a table."""
+
+    row_estimate: int | None = None
+    size_bytes: int | None = None
+    sql: tuple[str, ...] = ()
+    """At the most: what a table's first scan shows can only narrow the later ones."""
+    model_calls: int = 0
+
+
+class TableResult(TableProfile):
+    status: Literal["profiled", "unchanged", "planned", "skipped", "misconfigured", "failed"] = "profiled"
+    """For the last three, the skip with no column says why."""
+    findings: tuple[Finding, ...] = ()
+    """Those that are open, by rank."""
+    accepted_findings: tuple[Finding, ...] = ()
+    gone_findings: tuple[Finding, ...] = ()
+    """Open in the last run, and no longer."""
+    recommended_tests: tuple[RecommendedTest, ...] = ()
+    drafts: tuple[Draft, ...] = ()
+    cost: Cost = Cost()
+    dry_run: DryRun | None = None
+
+
+class RunResult(Record):
+    format_version: Literal[1] = 1
+    tables: tuple[TableResult, ...] = ()
+    errors: tuple[str, ...] = ()
+    """Faults that belong to no table, such as a configured table that doesn't exist."""

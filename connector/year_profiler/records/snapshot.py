@@ -1,0 +1,81 @@
+"""What one run leaves for the next."""
+
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from year_profiler.errors import InputError
+from year_profiler.records.base import Record
+from year_profiler.records.drafts import Draft
+from year_profiler.records.findings import Finding
+from year_profiler.records.profile import Skip, TableProfile
+from year_profiler.records.schema import SchemaBaseline
+
+FORMAT_VERSION = 1
+
+
+class ColumnPoint(Record):
+    null_count: int
+    distinct_count: int | None = None
+    distinct_is_estimate: bool = False
+
+
+class RunPoint(Record):
+    """The few numbers of one run that are followed from run to run."""
+
+    day: date
+    row_count: int
+    columns: dict[str, ColumnPoint] = {}
+
+
+class Snapshot(Record):
+    format_version: Literal[1] = 1
+    profile: TableProfile
+    holds_values: bool = True
+    change_token: str | None = None
+    rows_digest: str = ""
+    """Stands for which rows were read, and how they got their year. Runs compare only if it is the same."""
+    metrics_digest: str = ""
+    """Stands for what was measured on those rows."""
+    rules_digest: str = ""
+    """Stands for the thresholds that `findings` were judged by."""
+    last_full_pass: date | None = None
+    findings: tuple[Finding, ...] = ()
+    """Open and accepted ones."""
+    accepted_at: dict[str, float | None] = {}
+    """By finding id: its number when it was accepted."""
+    first_names: dict[str, str] = {}
+    """For each renamed column, the name that its findings' ids were made from."""
+    runs: tuple[RunPoint, ...] = ()
+    baseline: SchemaBaseline | None = None
+    drafts: tuple[Draft, ...] = ()
+    draft_skips: tuple[Skip, ...] = ()
+    """Columns that the model couldn't describe, so that it isn't paid to fail again."""
+    publisher: dict[str, Any] = {}
+    """The catalog publisher's own notes. The pipeline carries them over untouched."""
+
+    def repeats(self, earlier: "Snapshot") -> bool:
+        """Whether it says nothing that `earlier` doesn't, other than that another run came."""
+        return self._timeless() == earlier._timeless()
+
+    def _timeless(self) -> dict[str, Any]:
+        return self.model_dump(
+            exclude={
+                "runs": True,
+                "last_full_pass": True,
+                "profile": {"years": {"__all__": {"measured_on"}}},
+                "findings": {"__all__": {"status"}},
+            }
+        )
+
+
+def load_snapshot(data: object, origin: str) -> Snapshot:
+    """The snapshot in parsed JSON. Migrations from older format versions belong here."""
+    version = data.get("formatVersion") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{origin} was written by a newer year-profiler (format {version}). Upgrade to read it.")
+    try:
+        return Snapshot.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{origin} isn't a readable snapshot. Restore it, or remove it to start afresh.") from error

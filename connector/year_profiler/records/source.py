@@ -1,0 +1,34 @@
+"""A table as the warehouse lists it, before any scan."""
+
+from typing import Literal
+
+from year_profiler.records.base import Record
+
+TablePath = tuple[str, ...]
+"""The parts of a table's name, outermost first, unquoted and in the warehouse's own letter case."""
+
+ColumnKind = Literal["integer", "decimal", "float", "text", "boolean", "date", "timestamp", "zoned", "time", "other"]
+"""What can be computed on a column. `zoned` is a timestamp with a time zone; `other` gets counts only."""
+
+NUMBERS: frozenset[ColumnKind] = frozenset({"integer", "decimal", "float"})
+DATES: frozenset[ColumnKind] = frozenset({"date", "timestamp", "zoned"})
+
+
+class Column(Record):
+    name: str
+    data_type: str
+    kind: ColumnKind
+    nullable: bool = True
+    partitions: bool = False
+    """Whether the column partitions the table."""
+
+
+class TableInfo(Record):
+    path: TablePath
+    columns: tuple[Column, ...]
+    is_view: bool = False
+    row_estimate: int | None = None
+    size_bytes: int | None = None
+    change_token: str | None = None
+    """Differs whenever the rows may have changed. None where nothing sound exists."""
+    requires_partition_filter: bool = False

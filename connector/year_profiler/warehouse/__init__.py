@@ -1,0 +1,1 @@
+"""Running statements and listing columns. One file per engine holds all that differs."""

@@ -1,0 +1,124 @@
+"""The SQL that differs between engines. The defaults are standard SQL; each engine's file overrides what it must."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from sqlglot import exp
+
+from year_profiler.records.job import Sample
+from year_profiler.records.source import Column
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.sql import Node, call
+
+DatePart = Literal["YEAR", "MONTH"]
+# In this order, so that no step rewrites what an earlier one left. Letters beyond ASCII count as small ones.
+_SHAPE_STEPS = (("[^ -`{-~]+", "a"), ("[A-Z]+", "A"), ("[0-9]+", "9"))
+
+
+class Dialect:
+    name = ""
+    """As sqlglot knows it."""
+    max_outputs = 4000
+    """In one SELECT."""
+    has_grouping_sets = True
+    """Without them there are no frequent values, and distinct counts take a scan more."""
+    estimate_error: float | None = None
+    """Relative standard error of `estimate_distinct`; None if the engine has no such aggregate."""
+
+    def render(self, node: Node) -> str:
+        return node.sql(dialect=self.name)
+
+    def local_time(self, value: Node, zone: str) -> Node:
+        """A zoned timestamp as the wall clock of `zone`."""
+        return exp.AtTimeZone(this=value, zone=sql.literal(zone))
+
+    def date_part(self, part: DatePart, value: Node) -> Node:
+        return exp.Extract(this=exp.Var(this=part), expression=value)
+
+    def parse_date(self, text: Node, date_format: str) -> Node | None:
+        """A date or timestamp by a strptime format, NULL for a text that doesn't fit. None if the engine can't."""
+        return None
+
+    def new_year(self, year: int, column: Column, zone: str) -> Node:
+        """The first instant of `year`, as a constant that the bare column compares with, so that partitions prune."""
+        if column.kind != "zoned":
+            return sql.literal(date(year, 1, 1))
+        return sql.cast(datetime(year, 1, 1, tzinfo=ZoneInfo(zone)).isoformat(" "), "TIMESTAMPTZ")
+
+    def to_double(self, value: Node) -> Node:
+        return sql.cast(value, "DOUBLE")
+
+    def to_text(self, value: Node, column: Column) -> Node:
+        """Dates as ISO text, since a driver may fail on those that Python can't hold. Zoned ones arrive in UTC."""
+        return value if column.kind == "text" else sql.cast(value, "TEXT")
+
+    def prepared(self, value: Node, column: Column) -> Node:
+        """The column in a type that its kind's aggregates take, such as an enum as text."""
+        return value
+
+    def is_finite(self, value: Node) -> Node:
+        # NaN fails the comparison on every engine, whether it sorts above infinity or is unordered.
+        return sql.op(call("ABS", value), exp.LT, sql.cast("Infinity", "DOUBLE"))
+
+    def length(self, text: Node) -> Node:
+        return call("LENGTH", text)
+
+    def is_blank(self, text: Node) -> Node:
+        return sql.equal(call("TRIM", text), "")
+
+    def has_space(self, text: Node) -> Node:
+        return sql.op(text, exp.Like, "% %")
+
+    def sum(self, value: Node, column: Column) -> Node:
+        return call("SUM", value)
+
+    def stddev(self, value: Node) -> Node | None:
+        return call("STDDEV_SAMP", self.to_double(value))
+
+    def median(self, value: Node) -> Node | None:
+        """Exact: the middle value, or the mean of the two in the middle."""
+        return call("MEDIAN", self.to_double(value))
+
+    def replace_all(self, text: Node, pattern: str, replacement: str) -> Node:
+        return call("REGEXP_REPLACE", text, pattern, replacement)
+
+    def shape(self, text: Node) -> Node:
+        """'RBP-24-24' as 'A-9-9'."""
+        for pattern, replacement in _SHAPE_STEPS:
+            text = self.replace_all(text, pattern, replacement)
+        return text
+
+    def hash(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
+        """A 64-bit integer, never NULL, that is the same on every run. None if the engine has none."""
+        return call("HASH", *(value for value, _ in values))
+
+    def remainder(self, value: Node, divisor: int) -> Node:
+        """Never negative, though a hash may be."""
+        return call("ABS", sql.op(value, exp.Mod, divisor))
+
+    def estimate_distinct(self, value: Node) -> Node:
+        return call("APPROX_COUNT_DISTINCT", value)
+
+    def rough_distinct(self, value: Node, column: Column) -> Node | None:
+        """A cheap aggregate that `read_rough_distinct` turns into a count, right to within a factor of four."""
+        return self.estimate_distinct(value) if self.estimate_error else None
+
+    def read_rough_distinct(self, result: Any) -> int:
+        return int(result or 0)
+
+    def random(self) -> Node:
+        """Uniform from 0 to 1."""
+        return call("RANDOM")
+
+    def sampled(self, relation: Node, percent: float, sample: Sample, *, is_table: bool) -> Node:
+        """`percent` of the rows, with no sort. Views and queries get a filter, which every engine allows on them."""
+        if is_table and isinstance(relation, exp.Table):
+            clause = exp.TableSample(method=exp.Var(this=sample.method), percent=sql.literal(percent))
+            return exp.Table(**relation.args | {"sample": clause})
+        return sql.select([exp.Star()], relation, where=[sql.op(self.random(), exp.LT, percent / 100)])
+
+    def evaluated_once(self, query: exp.Select) -> exp.Select:
+        """A subquery whose outputs the planner won't compute again for each use."""
+        return query

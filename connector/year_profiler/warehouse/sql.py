@@ -1,0 +1,148 @@
+"""Short constructors for sqlglot trees. Names and values enter SQL only through `name` and `literal`.
+
+They share nodes where sqlglot's own builders copy them, which keeps a statement of thousands of outputs cheap.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from sqlglot import exp
+
+from year_profiler.records.base import Value
+
+Node = exp.Expression
+Operand = Node | Value | date | None
+
+
+def name(text: str) -> exp.Identifier:
+    return exp.Identifier(this=text, quoted=True)
+
+
+def column(text: str) -> Node:
+    return exp.Column(this=name(text))
+
+
+def table(path: Sequence[str]) -> exp.Table:
+    return exp.Table(**dict(zip(("this", "db", "catalog"), map(name, reversed(path)), strict=False)))
+
+
+def literal(value: Operand) -> Node:
+    if isinstance(value, Node):
+        return value
+    if isinstance(value, date):
+        return cast(value.isoformat(), "DATE")
+    if isinstance(value, bool):
+        return exp.Boolean(this=value)
+    return exp.Null() if value is None else exp.Literal(this=str(value), is_string=isinstance(value, str))
+
+
+def call(function: str, *arguments: Operand) -> Node:
+    """A function exactly as named: sqlglot doesn't translate it, so its version can't change the SQL."""
+    return exp.Anonymous(this=function, expressions=[literal(argument) for argument in arguments])
+
+
+def cast(value: Operand, data_type: str) -> Node:
+    return exp.Cast(this=literal(value), to=exp.DataType(this=exp.DataType.Type[data_type]))
+
+
+def op(left: Operand, operator: type[exp.Binary], right: Operand) -> Node:
+    return operator(this=_enclosed(left), expression=_enclosed(right))
+
+
+def equal(left: Operand, right: Operand) -> Node:
+    return op(left, exp.EQ, right)
+
+
+def between(value: Node, low: Operand, high: Operand) -> Node:
+    return exp.Between(this=_enclosed(value), low=literal(low), high=literal(high))
+
+
+def one_of(value: Node, options: Iterable[Operand]) -> Node:
+    return exp.In(this=_enclosed(value), expressions=[literal(option) for option in options])
+
+
+def is_null(value: Node) -> Node:
+    return op(value, exp.Is, None)
+
+
+def negate(condition: Node) -> Node:
+    return exp.Not(this=exp.Paren(this=condition))
+
+
+def not_null(value: Node) -> Node:
+    return negate(is_null(value))
+
+
+def all_of(*conditions: Node) -> Node:
+    return exp.and_(*conditions, copy=False)
+
+
+def any_of(*conditions: Node) -> Node:
+    return exp.or_(*conditions, copy=False)
+
+
+def case(branches: Iterable[tuple[Node, Operand]], otherwise: Operand = None) -> Node:
+    ifs = [exp.If(this=condition, true=literal(value)) for condition, value in branches]
+    return exp.Case(ifs=ifs, default=None if otherwise is None else literal(otherwise))
+
+
+def when(condition: Node, value: Operand, otherwise: Operand = None) -> Node:
+    return case([(condition, value)], otherwise)
+
+
+def coalesce(*values: Operand) -> Node:
+    return literal(values[0]) if len(values) == 1 else call("COALESCE", *values)
+
+
+def count_rows() -> Node:
+    return call("COUNT", exp.Star())
+
+
+def count_if(condition: Node) -> Node:
+    # COUNT_IF isn't everywhere, and may give NULL for no match.
+    return call("COUNT", when(condition, 1))
+
+
+def count_distinct(value: Node) -> Node:
+    return call("COUNT", exp.Distinct(expressions=[value]))
+
+
+def over(function: Node, partition: Sequence[Node], order: Sequence[Node] = ()) -> Node:
+    return exp.Window(
+        this=function, partition_by=list(partition), order=exp.Order(expressions=list(order)) if order else None
+    )
+
+
+def grouping_sets(sets: Iterable[Sequence[Node]]) -> exp.Group:
+    return exp.Group(grouping_sets=[exp.GroupingSets(expressions=[exp.Tuple(expressions=list(keys)) for keys in sets])])
+
+
+def group_by(*keys: Node) -> exp.Group:
+    return exp.Group(expressions=list(keys))
+
+
+def select(
+    outputs: dict[str, Node] | Sequence[Node],
+    source: Node | None = None,
+    *,
+    where: Sequence[Node] = (),
+    group: exp.Group | None = None,
+    having: Node | None = None,
+) -> exp.Select:
+    """A SELECT of `outputs`, under their keys as names if they have any. `source` is a table or another SELECT."""
+    if isinstance(outputs, dict):
+        outputs = [exp.Alias(this=value, alias=name(alias)) for alias, value in outputs.items()]
+    query = exp.Select(
+        expressions=list(outputs),
+        where=exp.Where(this=all_of(*where)) if where else None,
+        group=group,
+        having=exp.Having(this=having) if having else None,
+    )
+    if isinstance(source, exp.Query) and not isinstance(source, exp.Subquery):
+        source = exp.Subquery(this=source, alias=exp.TableAlias(this=name("t")))
+    return query if source is None else query.from_(source, copy=False)
+
+
+def _enclosed(value: Operand) -> Node:
+    node = literal(value)
+    return exp.Paren(this=node) if isinstance(node, exp.Binary | exp.Predicate | exp.Not) else node

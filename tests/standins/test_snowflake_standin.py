@@ -1,0 +1,101 @@
+"""The stand-in answers and refuses as Snowflake is documented to."""
+
+import json
+
+import pytest
+from snowflake.connector.errors import ProgrammingError
+
+TOKEN = """SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('"DB"."PUBLIC"."{}"')"""
+LINEAGE = "SELECT TARGET_OBJECT_NAME, TARGET_COLUMN_NAME, DISTANCE FROM TABLE(SNOWFLAKE.CORE.GET_LINEAGE({}))"
+
+
+@pytest.fixture
+def probe(snowflake):
+    snowflake.load("PROBE", "SELECT range AS id, 'k' || range % 2 AS code FROM range(3)")
+
+
+def test_ai_complete_answers_each_row(snowflake):
+    snowflake.answer("first", "second", when="a")
+    snowflake.answer(None, when="b", error="overloaded")
+    rows = snowflake.execute(
+        "SELECT AI_COMPLETE(model => 'llama3.1-8b', prompt => p, model_parameters => {'max_tokens': 9},"
+        " return_error_details => TRUE) FROM (VALUES ('a $x'), ('b'), ('a')) AS v(p)"
+    )
+    assert [tuple(json.loads(cell).values()) for (cell,) in rows] == [
+        ("first", None),
+        (None, "overloaded"),
+        ("second", None),
+    ]
+    assert snowflake.prompts == ["a $x", "b", "a"]
+    assert snowflake.model_calls[0]["model_parameters"] == {"max_tokens": 9}
+
+
+def test_structured_output_follows_the_schema(snowflake):
+    schema = {"type": "object", "properties": {"risk": {"enum": ["low"]}}}
+    shape = json.dumps({"type": "json", "schema": schema})
+    call = f"SELECT AI_COMPLETE('llama3.1-8b', 'p', response_format => PARSE_JSON('{shape}'))"
+    assert json.loads(snowflake.execute(call)[0][0]) == {"risk": "low"}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("AI_COMPLETE('llama9', 'p')", "unknown model"),
+        ("AI_COMPLETE('mistral-7b', 'p')", "legacy state"),
+        ("SNOWFLAKE.CORTEX.COMPLETE('llama3.1-8b', 'p')", "New accounts are blocked"),
+        ("AI_COMPLETE('llama3.1-8b', 'p', {}, {'type': 'json', 'schema': {'maxLength': 1}})", "schema validation"),
+    ],
+)
+def test_cortex_refusals(snowflake, call, message):
+    with pytest.raises(ProgrammingError, match=message):
+        snowflake.execute(f"SELECT {call}")
+
+
+def test_token_and_size_move_with_the_data(snowflake, probe):
+    snowflake.execute("CREATE OR REPLACE VIEW PROBE_VIEW AS SELECT * FROM PROBE")
+    before = snowflake.execute(TOKEN.format("PROBE"))
+    assert snowflake.execute(TOKEN.format("PROBE_VIEW")) == before
+    assert snowflake.execute("DELETE FROM PROBE WHERE id = 0", TOKEN.format("PROBE")) > before
+    assert snowflake.execute(
+        "SELECT TABLE_TYPE, ROW_COUNT, BYTES FROM DB.INFORMATION_SCHEMA.TABLES"
+        " WHERE TABLE_NAME LIKE 'PROBE%' ORDER BY 1"
+    ) == [("BASE TABLE", 2, 32), ("VIEW", None, None)]
+
+
+def test_aggregates_that_fakesnow_lacks(snowflake, probe):
+    ((top, distinct, rows, digest, _, region),) = snowflake.execute(
+        "SELECT APPROX_TOP_K(code, 2), HLL(code), COUNT(DISTINCT HASH(*)), HASH_AGG(id), MAX(HASH(id)),"
+        " CURRENT_REGION() FROM PROBE"
+    )
+    assert (json.loads(top), distinct, rows, region) == ([["k0", 2], ["k1", 1]], 2, 3, "AWS_US_WEST_2")
+    assert snowflake.execute("SELECT HASH_AGG(id + 1) FROM PROBE") != [(digest,)]
+
+
+def test_lineage_follows_edges_and_forgets_a_dropped_column(snowflake, probe):
+    snowflake.add_lineage("PROBE", "V1", {"CODE": "C"})
+    snowflake.add_lineage("V1", "V2")
+    by_column = LINEAGE.format("'DB.PUBLIC.PROBE.CODE', 'COLUMN', 'DOWNSTREAM', 2")
+    by_table = LINEAGE.format("'DB.PUBLIC.PROBE', 'TABLE', 'DOWNSTREAM', 2")
+    assert snowflake.execute(by_table) == [("V1", None, 1), ("V2", None, 2)]
+    assert snowflake.execute(by_column) == [("V1", "C", 1)]
+    with pytest.raises(ProgrammingError, match="does not exist"):
+        snowflake.execute("ALTER TABLE PROBE DROP COLUMN CODE", by_column)
+
+
+def test_schema_change_log(snowflake):
+    snowflake.log_schema_change("PROBE", "ADD", column_name="X")
+    ((value,),) = snowflake.execute("SELECT value FROM SNOWFLAKE.LOCAL.DATA_QUALITY_MONITORING_LOGS")
+    assert json.loads(value)["snow.data_metric.schema_change.column_name"] == "X"
+
+
+def test_scripted_failures_timeouts_and_the_log(snowflake, probe):
+    snowflake.fail("count", errno=3001, times=1)
+    snowflake.stall("max", seconds=5)
+    parameters = {"QUERY_TAG": "year-profiler x", "STATEMENT_TIMEOUT_IN_SECONDS": 0.1}
+    with snowflake.connect() as connection:
+        for sql, errno in [("SELECT COUNT(*) FROM PROBE", 3001), ("SELECT MAX(id) FROM PROBE", 630)]:
+            with pytest.raises(ProgrammingError) as raised:
+                connection.cursor().execute(sql, _statement_params=parameters)
+            assert raised.value.errno == errno
+    assert snowflake.execute("SELECT COUNT(*) FROM PROBE") == [(3,)]
+    assert snowflake.scans("PROBE") == 2

@@ -1,6 +1,9 @@
 """Descriptions drafted by a model."""
 
+from typing import Literal
+
 from year_profiler.records.base import Record
+from year_profiler.records.profile import Skip
 
 
 class Draft(Record):
@@ -8,3 +11,13 @@ class Draft(Record):
     text: str
     model: str
     region: str | None = None
+    """The Snowflake account's region. Cross-region inference may have answered from another."""
+    cell_values: Literal["unseen", "seen", "quoted"] = "unseen"
+    """Whether the prompt carried any of the column's values, and whether the text repeats one."""
+
+
+class DraftSkip(Skip):
+    """A column that the model couldn't describe."""
+
+    asked: str = ""
+    """Stands for the model and what it was told. It is asked again once that differs."""

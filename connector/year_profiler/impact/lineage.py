@@ -1,0 +1,129 @@
+"""Reading what is downstream of a table from every source that knows, and putting their answers together."""
+
+import logging
+import re
+import threading
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from year_profiler.errors import QueryError
+from year_profiler.impact.snowflake_lineage import snowflake_dependents
+from year_profiler.records.job import Job
+from year_profiler.records.schema import Dependent, Lineage
+from year_profiler.records.source import TablePath
+from year_profiler.warehouse.base import Warehouse
+
+if TYPE_CHECKING:
+    from year_profiler.impact.views import Views
+
+_log = logging.getLogger("year_profiler")
+_REMEDIES = {
+    "unsupported feature": "It needs Enterprise Edition.",
+    "privilege|unknown (user-defined )?(table )?function|'SNOWFLAKE[.']": "Grant the role VIEW LINEAGE on the account.",
+}
+
+
+class RunMemory:
+    """What one run has learned about the account, so that it isn't asked again for each table."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._said: set[str] = set()
+        self.refusals: dict[str, str] = {}
+        """By source: why it answers for no table."""
+        self.views: dict[TablePath, Views | None] = {}
+        """By schema. None where the engine shows no view."""
+
+    def say_once(self, topic: str, message: str, level: int = logging.WARNING) -> None:
+        with self._lock:
+            if topic not in self._said:
+                self._said.add(topic)
+                _log.log(level, "%s", message)
+
+    def refuse(self, source: str, why: str) -> None:
+        self.refusals.setdefault(source, why)
+        self.say_once(source, why)
+
+
+def read_lineage(
+    job: Job, columns: Sequence[str], former_names: Sequence[str], warehouse: Warehouse, depth: int, memory: RunMemory
+) -> list[Lineage]:
+    """One entry for each source that exists here, in a stable order. None raises."""
+    if depth == 0:
+        return []
+    found = list(job.lineage)
+    if warehouse.dialect.name == "snowflake":
+        found.append(_from_snowflake(job.path, columns, warehouse, depth, memory))
+    if from_views := _from_views(job.path, [*columns, *former_names], warehouse, depth, memory):
+        found.append(from_views)
+    return [entry.replace(dependents=_nearest_first(entry.dependents)) for entry in found]
+
+
+def _from_snowflake(
+    path: TablePath, columns: Sequence[str], warehouse: Warehouse, depth: int, memory: RunMemory
+) -> Lineage:
+    if why := memory.refusals.get("snowflake"):
+        return Lineage(source="snowflake", unavailable=why)
+    try:
+        return Lineage(source="snowflake", dependents=tuple(snowflake_dependents(warehouse, path, columns, depth)))
+    except QueryError as error:
+        why = f"Snowflake's lineage can't be read: {without_query_id(error)}."
+        for pattern, remedy in _REMEDIES.items():
+            if re.search(pattern, str(error), re.IGNORECASE):
+                memory.refuse("snowflake", f"{why} {remedy}")
+        return Lineage(source="snowflake", unavailable=memory.refusals.get("snowflake", why))
+
+
+def _from_views(
+    path: TablePath, names: Sequence[str], warehouse: Warehouse, depth: int, memory: RunMemory
+) -> Lineage | None:
+    from year_profiler.impact.views import Views  # sqlglot's optimizer is slow to import
+
+    if (schema := path[:-1]) not in memory.views:
+        try:
+            definitions = warehouse.view_definitions()
+            ambiguous = warehouse.dialect.name != "snowflake" and any(view[:-1] != schema for view in definitions)
+            tables = list(warehouse.list_tables().values()) if ambiguous else []
+        except QueryError as error:
+            return Lineage(source="views", unavailable=f"View definitions can't be read: {without_query_id(error)}.")
+        memory.views[schema] = Views(definitions, warehouse.dialect.name, tables) if definitions else None
+    views = memory.views[schema]
+    return Lineage(source="views", dependents=tuple(views.dependents(path, names, depth))) if views else None
+
+
+def without_query_id(error: Exception) -> str:
+    """The message as it reads on every run, so that a skip that quotes it doesn't look new each time."""
+    return re.sub(r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b:? ?", "", str(error)).rstrip(". ")
+
+
+def merge(lineage: Iterable[Lineage]) -> tuple[Dependent, ...]:
+    """Each dependent once, with all that any source says of it."""
+    merged: list[Dependent] = []
+    for entry in lineage:
+        for dependent in entry.dependents:
+            twin = next((d for d in merged if entry.source not in d.sources and is_same(d, dependent)), None)
+            if twin:
+                merged.remove(twin)
+            merged.append(_combined(twin or dependent, dependent, entry.source))
+    return _nearest_first(merged)
+
+
+def is_same(one: Dependent, other: Dependent) -> bool:
+    """The catalog puts the service's name before the warehouse's own, and quotes a part that holds a dot."""
+    shorter, longer = sorted((f".{d.name}".replace('"', "").casefold() for d in (one, other)), key=len)
+    return longer.endswith(shorter)
+
+
+def _combined(first: Dependent, second: Dependent, source: str) -> Dependent:
+    return first.replace(
+        kind=second.kind if first.kind == "table" else first.kind,
+        distance=min(first.distance, second.distance),
+        columns=tuple(dict.fromkeys(first.columns + second.columns)),
+        owners=tuple(dict.fromkeys(first.owners + second.owners)),
+        selects_all=first.selects_all or second.selects_all,
+        sources=(*first.sources, source),
+    )
+
+
+def _nearest_first(dependents: Iterable[Dependent]) -> tuple[Dependent, ...]:
+    return tuple(sorted(dependents, key=lambda dependent: (dependent.distance, dependent.name)))

@@ -13,6 +13,14 @@ class SettingsError(YearProfilerError):
     """A setting is unknown or ill-typed, or names something that doesn't exist."""
 
 
+class SkippedError(YearProfilerError):
+    """A table is left alone for a reason that is nobody's fault. The pipeline turns it into the table's skip."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+
 class QueryError(YearProfilerError):
     """The database refused a statement. Its message may quote a cell, but `code` never does."""
 

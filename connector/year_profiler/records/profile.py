@@ -13,6 +13,8 @@ MetricGroup = Literal[
 ]
 """Metrics that can be switched off together. Row, value and null counts are always taken."""
 
+PLAUSIBLE_YEARS = range(1000, 2200)
+
 Role = Literal["key", "rising_id", "measure", "code", "free_text", "date", "flag", "other"]
 Verdict = Literal["passed", "flagged", "too_few_years", "empty", "not_judged"]
 
@@ -30,6 +32,8 @@ class Metrics(Record):
     null_proportion: float | None = None
     distinct_count: int | None = None
     distinct_proportion: float | None = None
+    distinct_error: float | None = None
+    """The relative standard error of an estimated distinct count."""
     duplicate_count: int | None = None
     """Values that repeat an earlier one. Present only when it was counted exactly."""
     min: Number | str | None = None

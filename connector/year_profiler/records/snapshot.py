@@ -7,10 +7,11 @@ from pydantic import ValidationError
 
 from year_profiler.errors import InputError
 from year_profiler.records.base import Record
-from year_profiler.records.drafts import Draft
+from year_profiler.records.drafts import Draft, DraftSkip
 from year_profiler.records.findings import Finding
-from year_profiler.records.profile import Skip, TableProfile
+from year_profiler.records.profile import TableProfile
 from year_profiler.records.schema import SchemaBaseline
+from year_profiler.records.source import Column
 
 FORMAT_VERSION = 1
 
@@ -18,7 +19,7 @@ FORMAT_VERSION = 1
 class ColumnPoint(Record):
     null_count: int
     distinct_count: int | None = None
-    distinct_is_estimate: bool = False
+    distinct_error: float | None = None
 
 
 class RunPoint(Record):
@@ -29,9 +30,21 @@ class RunPoint(Record):
     columns: dict[str, ColumnPoint] = {}
 
 
+class Origin(Record):
+    """Enough to write a finding's query with no connection."""
+
+    dialect: str
+    rows_sql: str
+    """What stands after FROM."""
+    year_column: Column
+    time_zone: str = "UTC"
+    year_format: str | None = None
+
+
 class Snapshot(Record):
     format_version: Literal[1] = 1
     profile: TableProfile
+    origin: Origin
     holds_values: bool = True
     change_token: str | None = None
     rows_digest: str = ""
@@ -50,7 +63,7 @@ class Snapshot(Record):
     runs: tuple[RunPoint, ...] = ()
     baseline: SchemaBaseline | None = None
     drafts: tuple[Draft, ...] = ()
-    draft_skips: tuple[Skip, ...] = ()
+    draft_skips: tuple[DraftSkip, ...] = ()
     """Columns that the model couldn't describe, so that it isn't paid to fail again."""
     publisher: dict[str, Any] = {}
     """The catalog publisher's own notes. The pipeline carries them over untouched."""

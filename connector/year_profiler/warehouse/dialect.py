@@ -22,8 +22,8 @@ class Dialect:
     """As sqlglot knows it."""
     max_outputs = 4000
     """In one SELECT."""
-    has_grouping_sets = True
-    """Without them there are no frequent values, and distinct counts take a scan more."""
+    max_grouping_sets = 128
+    """With none there are no frequent values, and distinct counts take a scan more."""
     estimate_error: float | None = None
     """Relative standard error of `estimate_distinct`; None if the engine has no such aggregate."""
 
@@ -95,8 +95,16 @@ class Dialect:
         return call("HASH", *(value for value, _ in values))
 
     def remainder(self, value: Node, divisor: int) -> Node:
-        """Never negative, though a hash may be."""
-        return call("ABS", sql.op(value, exp.Mod, divisor))
+        """By a power of two. Never negative, though a hash may be."""
+        return sql.op(value, exp.BitwiseAnd, divisor - 1)
+
+    def comparable(self, value: Node, column: Column) -> Node:
+        """The value in the form that is cheapest to count exactly."""
+        return value
+
+    def count_sparse_distinct(self, value: Node) -> Node:
+        """An exact distinct count of something that is NULL in most rows."""
+        return sql.count_distinct(value)
 
     def estimate_distinct(self, value: Node) -> Node:
         return call("APPROX_COUNT_DISTINCT", value)

@@ -131,16 +131,24 @@ def select(
 ) -> exp.Select:
     """A SELECT of `outputs`, under their keys as names if they have any. `source` is a table or another SELECT."""
     if isinstance(outputs, dict):
-        outputs = [exp.Alias(this=value, alias=name(alias)) for alias, value in outputs.items()]
+        outputs = [named(value, alias) for alias, value in outputs.items()]
     query = exp.Select(
         expressions=list(outputs),
         where=exp.Where(this=all_of(*where)) if where else None,
         group=group,
         having=exp.Having(this=having) if having else None,
     )
-    if isinstance(source, exp.Query) and not isinstance(source, exp.Subquery):
-        source = exp.Subquery(this=source, alias=exp.TableAlias(this=name("t")))
-    return query if source is None else query.from_(source, copy=False)
+    return query if source is None else query.from_(source_of(source), copy=False)
+
+
+def named(value: Node, alias: str) -> Node:
+    return exp.Alias(this=value, alias=name(alias))
+
+
+def source_of(rows: Node) -> Node:
+    """`rows` in a form that may stand after FROM."""
+    is_bare_query = isinstance(rows, exp.Query) and not (isinstance(rows, exp.Subquery) and rows.alias)
+    return exp.Subquery(this=rows, alias=exp.TableAlias(this=name("t"))) if is_bare_query else rows
 
 
 def _enclosed(value: Operand) -> Node:

@@ -1,0 +1,159 @@
+"""Finding the breaks in a series of 3 to 30 years.
+
+So short a series can't carry a model, and a z-score on it is blind or jumpy. A move counts as a break only if it is
+large enough to matter, beyond sampling noise, and beyond the series' own usual movement, all at once. The moves are
+then read as stories: a change in mid-year is one move, and a move away and back is one episode.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median, median_low
+from typing import Generic, NamedTuple, TypeVar
+
+Point = TypeVar("Point")
+
+SIGMAS = 5
+"""With 60,000 series in a warehouse, a chance of one in a million is an everyday event."""
+UNUSUAL = 6
+"""Times the median move between neighbouring years."""
+_NEIGHBOURHOOD = 6
+_BASELINE_YEARS = 3
+_STILL_AWAY = 0.4
+_SHOULDER = 0.12
+_STRAIGHT = 0.85
+
+
+class Gap(NamedTuple):
+    size: float
+    noise: float
+    """The standard error of `size`."""
+
+
+@dataclass(frozen=True)
+class Break(Generic[Point]):
+    before: Point
+    """The last year of the old behaviour."""
+    after: Point
+    """The first year that is wholly of the new."""
+    span: Sequence[Point]
+    """From the first year that moved to the last that is still away."""
+    earlier: Sequence[Point]
+    size: float
+    reaches_end: bool
+
+    @property
+    def is_lasting(self) -> bool:
+        return self.reaches_end and len(self.span) > 1
+
+
+def find_breaks(
+    points: Sequence[Point], gap: Callable[[Point, Point], Gap], least: float, strictness: float = 1
+) -> list[Break[Point]]:
+    """The breaks of at least size `least`, in order, where `gap` says how far apart two years are."""
+    if len(points) < 3:
+        return []
+    series = _Series(points, gap, least, strictness)
+    return _without_habits(list(series.breaks()), len(points))
+
+
+class _Series(Generic[Point]):
+    def __init__(
+        self, points: Sequence[Point], gap: Callable[[Point, Point], Gap], least: float, strictness: float
+    ) -> None:
+        self._points, self._gap, self._least = points, gap, least
+        self._sigmas, self._unusual = SIGMAS * math.sqrt(strictness), UNUSUAL * strictness
+        self._steps = [gap(*pair) for pair in itertools.pairwise(points)]
+
+    def breaks(self) -> Iterator[Break[Point]]:
+        points, moves = self._points, self._moves()
+        ways_back: set[tuple[int, int]] = set()
+        settled = 0
+        for move in moves:
+            start, end = move
+            size = self._size(start, end)
+            baseline = range(max(settled, start - _BASELINE_YEARS + 1), start + 1)
+            # Against one odd year, a return to normal looks like a move.
+            if move in ways_back or median(self._size(year, end) for year in baseline) < 0.75 * self._least:
+                settled = end if move in ways_back else settled
+                continue
+            last = end
+            while last + 1 < len(points) and self._size(start, last + 1) >= _STILL_AWAY * size:
+                last += 1
+            way_back = next((back for back in moves if end <= back[0] <= last < back[1]), None)
+            if way_back and self._is_the_rarer_state(start, last):
+                ways_back.add(way_back)
+                last = way_back[1] - 1
+            settled = end
+            span, earlier = points[start + 1 : last + 1], points[: start + 1]
+            yield Break(points[start], points[end], span, earlier, size, last == len(points) - 1)
+
+    def _is_the_rarer_state(self, start: int, last: int) -> bool:
+        """Otherwise the year before was the odd one, and the way back is news of its own."""
+        size = self._size(start, start + 1)
+        like_before = sum(self._size(start, year) < _STILL_AWAY * size for year in range(len(self._points)))
+        return start >= 2 or last - start <= like_before
+
+    def _moves(self) -> list[tuple[int, int]]:
+        """Pairs of the last year before a move and the first year after it. The largest claim their years first."""
+        taken: set[int] = set()
+        moves = []
+        for width in (1, 2):
+            starts = range(len(self._points) - width)
+            for start in sorted(starts, key=lambda start: -self._size(start, start + width)):
+                end = start + width
+                if taken.isdisjoint(range(start, end)) and self._is_break(start, end):
+                    start, end = self._widened(start, end, taken)
+                    taken.update(range(start, end))
+                    moves.append((start, end))
+        return sorted(moves)
+
+    def _is_break(self, start: int, end: int) -> bool:
+        size, noise = self._between(start, end)
+        if size < self._least or size < self._sigmas * noise:
+            return False
+        if end - start == 2 and not self._is_straight(start, start + 1, end):
+            return False
+        return size >= self._unusual * self._usual(start, end) * (end - start)
+
+    def _usual(self, start: int, end: int) -> float:
+        nearby = range(max(0, start - _NEIGHBOURHOOD), min(len(self._steps), end + _NEIGHBOURHOOD))
+        others = sorted(self._steps[step].size for step in nearby if not start <= step < end)
+        # The largest may be the way back.
+        return median_low(others[:-1]) if len(others) > 1 else 0
+
+    def _widened(self, start: int, end: int, taken: set[int]) -> tuple[int, int]:
+        """Takes in the years on either side in which the same change had begun, or wasn't yet complete."""
+        least = max(_SHOULDER * self._size(start, end), 2.5 * self._usual(start, end))
+
+        def goes_on(step: int, first: int, middle: int, last: int) -> bool:
+            if step in taken or not 0 <= step < len(self._steps):
+                return False
+            size, noise = self._steps[step]
+            return size >= max(least, 3 * noise) and self._is_straight(first, middle, last)
+
+        while goes_on(start - 1, start - 1, start, end):
+            start -= 1
+        while goes_on(end, start, end, end + 1):
+            end += 1
+        return start, end
+
+    def _is_straight(self, first: int, middle: int, last: int) -> bool:
+        legs = self._size(first, middle), self._size(middle, last)
+        return self._size(first, last) >= max(_STRAIGHT * sum(legs), max(legs) + min(legs) / 2)
+
+    def _between(self, first: int, second: int) -> Gap:
+        return self._steps[first] if second == first + 1 else self._gap(self._points[first], self._points[second])
+
+    def _size(self, first: int, second: int) -> float:
+        return self._between(first, second).size
+
+
+def _without_habits(breaks: list[Break[Point]], years: int) -> list[Break[Point]]:
+    """A series that leaves and returns again and again has a cycle. Only a far larger break counts there."""
+    episodes = [each for each in breaks if not each.is_lasting]
+    if len(episodes) < 3 or len(episodes) * 6 < years:
+        return breaks
+    habit = median(each.size for each in episodes)
+    return [each for each in breaks if each.size >= 2 * habit]

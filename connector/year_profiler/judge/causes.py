@@ -1,0 +1,80 @@
+"""Running the rules, and leaving one group of signals for each cause."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from year_profiler.judge.calendar import coverage, split_years
+from year_profiler.judge.limits import limits_for
+from year_profiler.judge.rules import COLUMN_RULES, TABLE_RULES
+from year_profiler.judge.views import ColumnView, Signal, TableView
+from year_profiler.records.findings import FindingKind
+from year_profiler.records.profile import ColumnProfile, TableProfile
+from year_profiler.settings import Settings
+
+# What a faulty load does to the columns of its year by itself.
+_SIDE_EFFECTS: dict[FindingKind, set[FindingKind]] = {
+    "row_drop": {"level_shift", "values_changed"},
+    "row_surge": {"level_shift", "values_changed", "lost_uniqueness"},
+    "duplicate_rows": {"level_shift", "values_changed", "lost_uniqueness"},
+}
+# These are about a few rows, so they explain nothing else in their years.
+_LOCAL: set[FindingKind] = {"non_finite", "implausible_date"}
+
+
+def table_view(profile: TableProfile, settings: Settings, this_year: int) -> TableView:
+    years, strays = split_years(profile, this_year)
+    return TableView(profile, limits_for(settings, profile.name), this_year, years, strays, coverage(years, this_year))
+
+
+def column_view(table: TableView, column: ColumnProfile, settings: Settings) -> ColumnView:
+    limits = limits_for(settings, table.profile.name, column.name) if settings.rules else table.limits
+    real = {year.year for year in table.years}
+    years = [year for year in column.years if year.year in real and year.rows * table.read >= limits.least.min_rows]
+    return ColumnView(table, column, limits, years)
+
+
+def find_causes(table: TableView, settings: Settings) -> list[list[Signal]]:
+    """Each inner list is one finding. A rule that is switched off still explains its years, so no other takes over."""
+    loads = _first_words(signal for rule in TABLE_RULES for signal in rule(table))
+    signals = list(loads)
+    for column in table.profile.columns:
+        view = column_view(table, column, settings)
+        own = _first_words(signal for rule in COLUMN_RULES for signal in rule(view))
+        signals += [signal for signal in own if not any(_is_side_effect(signal, load) for load in loads)]
+    return group_by_cause(signals, settings, table.profile.name)
+
+
+def group_by_cause(signals: Iterable[Signal], settings: Settings, table: str) -> list[list[Signal]]:
+    groups: dict[object, list[Signal]] = defaultdict(list)
+    for signal in signals:
+        if signal.kind not in limits_for(settings, table, signal.column).disabled:
+            groups[signal.kind, signal.year, signal.cause, signal.lasting].append(signal)
+    return list(groups.values())
+
+
+def _first_words(signals: Iterable[Signal]) -> list[Signal]:
+    kept: list[Signal] = []
+    for signal in signals:
+        if not any(_explains(earlier, signal) for earlier in kept):
+            kept.append(signal)
+    return kept
+
+
+def _explains(cause: Signal, signal: Signal) -> bool:
+    if cause.kind in _LOCAL or cause.kind == "missing_year":
+        return False
+    return not set(_years_of(cause, margin=1)).isdisjoint(_years_of(signal, margin=0))
+
+
+def _is_side_effect(signal: Signal, load: Signal) -> bool:
+    return signal.kind in _SIDE_EFFECTS.get(load.kind, ()) and signal.year in set(_years_of(load, margin=0))
+
+
+def _years_of(signal: Signal, margin: int) -> Iterator[int]:
+    """The years in which it changes something: all of a short episode, or the ends of a long one."""
+    first, last = signal.year or 0, signal.through_year or 0
+    if signal.lasting or last - first > 3:
+        yield from range(first - margin, first + margin + 1)
+        yield from () if signal.lasting else range(last, last + margin + 1)
+    else:
+        yield from range(first, last + margin + 1)

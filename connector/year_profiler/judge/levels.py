@@ -1,0 +1,111 @@
+"""A number column's typical size by year, for the rules on scale and level."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from year_profiler.judge import wording
+from year_profiler.judge.breaks import Break
+from year_profiler.judge.series import Level, expected, factor
+from year_profiler.judge.views import ColumnView, Signal
+from year_profiler.records.evidence import Evidence
+from year_profiler.records.findings import FindingKind, Severity
+from year_profiler.records.profile import YearMetrics
+
+_MEDIAN_ERROR = 1.25
+"""The standard error of a median, as a multiple of a mean's."""
+
+
+def medians(view: ColumnView) -> list[Level]:
+    """Empty unless the median stays well clear of zero: near it, a median flips sign and jumps by any factor."""
+    years = [year for year in view.filled_years if year.median is not None]
+    if not _have_one_sign([year.median or 0 for year in years]) or _mostly(years, _is_near_zero):
+        return []
+    return [Level(year.year, abs(year.median or 0), _median_error(view, year)) for year in years]
+
+
+def means(view: ColumnView) -> list[Level]:
+    """Empty for a column with values on both sides of zero."""
+    years = [year for year in view.filled_years if year.mean and year.stddev is not None]
+    if _mostly(years, _straddles_zero) or not _have_one_sign([year.mean or 0 for year in years]):
+        return []
+    return [Level(year.year, abs(year.mean or 0), _mean_error(view, year)) for year in years]
+
+
+def spreads(view: ColumnView) -> list[Level]:
+    """The size of a column with values on both sides of zero. Empty for any other."""
+    years = [year for year in view.filled_years if year.stddev]
+    if not _mostly(years, _straddles_zero):
+        return []
+    return [Level(year.year, year.stddev or 0, _spread_error(year)) for year in years]
+
+
+def jump_signal(kind: FindingKind, severity: Severity, view: ColumnView, jump: Break[Level], metric: str) -> Signal:
+    """A first year that is unlike all the others is the odd one, and not where the column's troubles end."""
+    seen, usual, span, lasting = jump.after, expected(jump, jump.after), jump.span, jump.is_lasting
+    if len(jump.earlier) == 1 and jump.is_lasting:
+        seen, usual, span, lasting = jump.before, jump.before.value * factor(jump), jump.earlier, False
+    first, last, times = span[0].year, span[-1].year, seen.value / usual
+    sign = math.copysign(1, next(getattr(year, _FIELDS[metric]) for year in view.years if year.year == seen.year))
+    size = f"{wording.amount(times)} times" if times > 1 else f"1/{wording.amount(1 / times)} of"
+    count = view.values_between(first, last)
+    return Signal(
+        kind=kind,
+        severity=severity,
+        year=first,
+        through_year=last,
+        sentence=f"{view.name} is {size} its usual size {wording.when(first, last, lasting=lasting)} "
+        f"({wording.rows(count)}): its {_WORDS.get(metric, metric)} is {wording.amount(sign * seen.value)} in "
+        f"{seen.year}, where {wording.amount(sign * usual)} was expected",
+        evidence=Evidence("filled", ((first, last),), view.name),
+        metric=metric,
+        seen=sign * seen.value,
+        expected=sign * usual,
+        rows=count,
+        column=view.name,
+        lasting=lasting,
+        cause="up" if times > 1 else "down",
+    )
+
+
+_FIELDS = {"median": "median", "mean": "mean", "stddev": "stddev", "meanLength": "mean_length"}
+_WORDS = {"stddev": "standard deviation", "meanLength": "mean length"}
+
+
+def _mostly(years: Sequence[YearMetrics], test: Callable[[YearMetrics], bool]) -> bool:
+    return 2 * sum(map(test, years)) > len(years)
+
+
+def _have_one_sign(values: Sequence[float]) -> bool:
+    return all(value > 0 for value in values) or all(value < 0 for value in values)
+
+
+def _straddles_zero(year: YearMetrics) -> bool:
+    return float(year.min or 0) < 0 < float(year.max or 0) and abs(year.mean or 0) < (year.stddev or 0)
+
+
+def _is_near_zero(year: YearMetrics) -> bool:
+    is_coarse = year.distinct_count is not None and year.distinct_count <= 20
+    return is_coarse or _straddles_zero(year) or (year.zero_count or 0) > 0.3 * year.values_count
+
+
+def _variation(year: YearMetrics) -> float:
+    return (year.stddev or 0) / abs(year.mean) if year.mean else 1
+
+
+def _median_error(view: ColumnView, year: YearMetrics) -> float:
+    """As for a log-normal column with this mean and spread, which allows for a long tail."""
+    log_spread = math.sqrt(2 * math.log(math.hypot(1, _variation(year))))
+    return _MEDIAN_ERROR * log_spread / math.sqrt(year.values_count * view.read(year, "median"))
+
+
+def _mean_error(view: ColumnView, year: YearMetrics) -> float:
+    """Without bound once a few outliers could carry the whole mean."""
+    error = _variation(year) / math.sqrt(year.values_count * view.table.read)
+    return -math.log(1 - 3 * error) / 3 if error < 1 / 3 else math.inf
+
+
+def _spread_error(year: YearMetrics) -> float:
+    """From the part of the variance that the one largest value carries."""
+    largest = max(abs(float(year.min or 0)), abs(float(year.max or 0)))
+    carried = (largest / (year.stddev or 1)) ** 2 / year.values_count
+    return math.sqrt(carried) / 2 if carried < 0.3 else math.inf

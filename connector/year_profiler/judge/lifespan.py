@@ -1,0 +1,53 @@
+"""The years in which a column is in use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from year_profiler.judge.views import ColumnView
+from year_profiler.records.profile import YearMetrics
+
+_TRACE = 0.05
+"""A year is empty if it is filled at under this part of the column's rate when in use."""
+_LEAST_MISSED = 20
+"""Values that the empty years would have held. With fewer, a sparse column may be empty by chance."""
+_SETTLING_YEARS = 3
+
+
+@dataclass(frozen=True)
+class Lifespan:
+    unborn: Sequence[YearMetrics]
+    alive: Sequence[YearMetrics]
+    retired: Sequence[YearMetrics]
+
+
+def fill_rate(years: Sequence[YearMetrics]) -> float:
+    return sum(year.values_count for year in years) / sum(year.rows for year in years)
+
+
+def lifespan(view: ColumnView) -> Lifespan:
+    years = view.years
+    best = max((fill_rate([year]) for year in years), default=0)
+    used = [index for index, year in enumerate(years) if fill_rate([year]) > _TRACE * best]
+    if len(years) < 2 or not used:
+        return Lifespan([], years, [])
+    # One or two years of use, then years of none, were a trial and not the birth.
+    for position in (2, 1):
+        if len(used) > position + 1 and used[position] - used[position - 1] > _SETTLING_YEARS and used[0] > 0:
+            used = used[position:]
+            break
+    alive = years[used[0] : used[-1] + 1]
+    unborn, retired = years[: used[0]], years[used[-1] + 1 :]
+    if not _is_telling(unborn, alive[:_SETTLING_YEARS], view):
+        unborn, alive = [], [*unborn, *alive]
+    if not _is_telling(retired, alive[-_SETTLING_YEARS:], view):
+        alive, retired = [*alive, *retired], []
+    return Lifespan(unborn, alive, retired)
+
+
+def _is_telling(empty: Sequence[YearMetrics], beside: Sequence[YearMetrics], view: ColumnView) -> bool:
+    rows = sum(year.rows for year in empty) * view.table.read
+    held = sum(year.values_count for year in beside) * view.table.read
+    rate = fill_rate(beside)
+    # Rare values come in clusters, so one year without them says little.
+    is_enough = rate >= view.limits.least.missing_share or len(empty) >= _SETTLING_YEARS <= len(beside)
+    return is_enough and min(rows * rate, held) >= _LEAST_MISSED

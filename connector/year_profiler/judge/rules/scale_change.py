@@ -1,0 +1,23 @@
+"""A change of unit, such as cents for dollars: the whole column jumps by an order of magnitude."""
+
+from collections.abc import Iterator
+
+from year_profiler.judge.levels import jump_signal, means, medians, spreads
+from year_profiler.judge.series import level_breaks
+from year_profiler.judge.views import ColumnView, Signal
+from year_profiler.records.source import NUMBERS
+
+_ID_ALLOWANCE = 5
+"""Ids start small and move to new ranges, so they must jump this much further."""
+
+
+def scale_change(view: ColumnView) -> Iterator[Signal]:
+    if view.column.kind not in NUMBERS or view.name == view.table.profile.year_column:
+        return
+    is_id = view.column.role in ("key", "rising_id")
+    ratio = view.limits.least.scale_ratio * (_ID_ALLOWANCE if is_id else 1)
+    # The mean shows a change that came in mid-year before the median does; the median shows through outliers.
+    for metric, levels in (("mean", means(view)), ("median", medians(view)), ("stddev", spreads(view))):
+        for jump in level_breaks(levels, ratio, view.limits.strictness):
+            if not (is_id and len(jump.earlier) == 1):
+                yield jump_signal("scale_change", "critical", view, jump, metric)

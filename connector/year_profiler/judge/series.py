@@ -1,0 +1,182 @@
+"""The three kinds of series that the rules follow: a share, a level, and a mix of values."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from year_profiler.judge.breaks import Break, Gap, find_breaks
+from year_profiler.records.base import Value
+from year_profiler.records.profile import ValueCount
+
+_TREND_YEARS = 3
+_RARE = 0.1
+"""A value has come or gone if it has at most this part of its share in the other year."""
+
+
+@dataclass(frozen=True)
+class Share:
+    year: int
+    count: int
+    of: int
+    read: float = 1
+    """The part of the rows that was read. A sample is noisier than its scaled counts suggest."""
+
+    @property
+    def value(self) -> float:
+        return self.count / self.of
+
+
+@dataclass(frozen=True)
+class Level:
+    year: int
+    value: float
+    """Above zero."""
+    error: float
+    """Relative."""
+    trend: float = 0
+    """The logarithm of the growth to expect since the first year."""
+
+
+@dataclass(frozen=True)
+class Mix:
+    year: int
+    shares: dict[Value, float]
+    of: int
+    unlisted: float
+    """The most that a value that isn't listed can have."""
+    read: float = 1
+    cover: float = 1
+    """The part of a whole year that these rows make up."""
+
+    @classmethod
+    def of_counts(cls, year: int, counts: Sequence[ValueCount], of: int, read: float, cover: float) -> "Mix":
+        shares = {entry.value: entry.count / of for entry in counts}
+        return cls(year, shares, of, max(0, min([1 - sum(shares.values()), *shares.values()])), read, cover)
+
+    def at_most(self, value: Value) -> float:
+        return self.shares.get(value, self.unlisted)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Years in which a share that should be low is high."""
+
+    span: Sequence[Share]
+    usual: float
+    is_lasting: bool = False
+    ended_in: int | None = None
+    """Set for a stretch that was there from the start and lasted for years: the news is that it ended."""
+
+    @property
+    def count(self) -> int:
+        return sum(share.count for share in self.span)
+
+    @property
+    def seen(self) -> float:
+        return self.count / sum(share.of for share in self.span)
+
+
+def high_stretches(shares: Sequence[Share], least: float, strictness: float) -> Iterator[Stretch]:
+    breaks = find_breaks(shares, share_gap, least, strictness)
+    for each in breaks:
+        if each.after.value > each.before.value:
+            yield Stretch(each.span, each.before.value, each.is_lasting)
+        elif each is breaks[0] and len(each.earlier) <= 2 < len(each.span):
+            moving = [share for share in each.span if share.year < each.after.year]
+            yield Stretch([*each.earlier, *moving], each.after.value)
+        elif each.reaches_end and not _ends_an_earlier_rise(each, breaks):
+            yield Stretch(each.earlier[-_TREND_YEARS:], each.after.value, ended_in=each.span[0].year)
+
+
+def _ends_an_earlier_rise(fall: Break[Share], breaks: Sequence[Break[Share]]) -> bool:
+    return any(each.after.value > each.before.value and fall.before in each.span for each in breaks)
+
+
+def share_gap(first: Share, second: Share) -> Gap:
+    return Gap(abs(first.value - second.value), _noise((first.value + second.value) / 2, first, second))
+
+
+def _noise(share: float, first: Share | Mix, second: Share | Mix) -> float:
+    share = min(max(share, 0), 1)
+    return math.sqrt(share * (1 - share) * (1 / (first.of * first.read) + 1 / (second.of * second.read)))
+
+
+def level_breaks(levels: Sequence[Level], ratio: float, strictness: float) -> list[Break[Level]]:
+    """Jumps by `ratio` or more against the trend. Growth that merely stops or starts is no jump."""
+    least = math.log(ratio)
+    return [
+        each
+        for each in find_breaks(_with_trend(levels), _level_gap, least, strictness)
+        if not each.reaches_end or math.log(each.after.value / each.before.value) / math.log(factor(each)) > 0.5
+    ]
+
+
+def expected(jump: Break[Level], level: Level) -> float:
+    """What `level` would have been, had the trend gone on."""
+    return jump.before.value * math.exp(level.trend - jump.before.trend)
+
+
+def factor(jump: Break[Level]) -> float:
+    return jump.after.value / expected(jump, jump.after)
+
+
+def _level_gap(first: Level, second: Level) -> Gap:
+    growth = math.log(second.value) - math.log(first.value)
+    return Gap(abs(growth - (second.trend - first.trend)), math.hypot(first.error, second.error))
+
+
+def _with_trend(levels: Sequence[Level]) -> list[Level]:
+    """Each step is expected to grow as the steps around it do, itself left out."""
+    pairs = list(itertools.pairwise(levels))
+    slopes = [(math.log(b.value) - math.log(a.value)) / (b.year - a.year) for a, b in pairs]
+    trended = list(levels[:1])
+    for index, (first, second) in enumerate(pairs):
+        around = [*slopes[max(0, index - _TREND_YEARS) : index], *slopes[index + 1 : index + 1 + _TREND_YEARS]]
+        # A vote for no growth breaks ties, and keeps a lone neighbour from being taken for a trend.
+        slope = median([*around, 0, 0] if len(around) == 1 else around if len(around) % 2 else [*around, 0])
+        trended.append(replace(second, trend=trended[-1].trend + slope * (second.year - first.year)))
+    return trended
+
+
+def gains(first: Mix, second: Mix) -> dict[Value, float]:
+    """How much each value has gained in `second`, beyond doubt.
+
+    Part of a year may hold all of a seasonal value's rows, so there a gain counts only beyond what that could give.
+    """
+    allowance = max(1, first.cover / second.cover)
+    gained = ((value, share - first.at_most(value) * allowance) for value, share in second.shares.items())
+    return {value: gain for value, gain in gained if gain > 0}
+
+
+def arrivals(first: Mix, second: Mix) -> dict[Value, float]:
+    """The gains of the values that `first` hardly has. A part of a year can't show that it lacks a value."""
+    missed = max(0, 1 - first.cover / second.cover)
+    new = {v: gain for v, gain in gains(first, second).items() if first.at_most(v) <= _RARE * second.shares[v]}
+    return new if sum(new.values()) > missed else {}
+
+
+def turnover_gap(first: Mix, second: Mix) -> Gap:
+    """The share of the rows whose values came or went."""
+    return _mix_gap(first, second, (sum(arrivals(*pair).values()) for pair in ((first, second), (second, first))))
+
+
+def shift_gap(first: Mix, second: Mix) -> Gap:
+    """The largest move of any one value's share."""
+    return _mix_gap(first, second, (max(gains(*pair).values(), default=0) for pair in _fair_pairs(first, second)))
+
+
+def total_gap(first: Mix, second: Mix) -> Gap:
+    """The share of the rows that would have to change for the two years to be alike."""
+    return _mix_gap(first, second, (sum(gains(*pair).values()) for pair in _fair_pairs(first, second)))
+
+
+def _fair_pairs(first: Mix, second: Mix) -> list[tuple[Mix, Mix]]:
+    """A whole year's gain over part of a year says nothing."""
+    return [(a, b) for a, b in ((first, second), (second, first)) if b.cover <= a.cover]
+
+
+def _mix_gap(first: Mix, second: Mix, sizes: Iterable[float]) -> Gap:
+    size = max(sizes)
+    return Gap(size, _noise(max(size / 2, 0.25), first, second))

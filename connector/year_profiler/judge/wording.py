@@ -1,0 +1,63 @@
+"""Numbers, years and values as they stand in a finding's sentence."""
+
+from collections.abc import Sequence
+
+from year_profiler.records.base import Value
+
+_QUOTED_LENGTH = 40
+
+
+def percent(share: float) -> str:
+    """Never rounds a few rows to none, or nearly all to all."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}" if 0 < share < 0.0095 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def amount(number: float) -> str:
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
+
+
+def rows(count: int) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"
+
+
+def when(first: int, last: int, *, lasting: bool = False) -> str:
+    if lasting:
+        return f"since {first}"
+    return f"in {first}" if first == last else f"from {first} to {last}"
+
+
+def quoted(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return str(value).removesuffix(".0")
+    text = "".join(character if character.isprintable() else " " for character in value)
+    return f"'{text[:_QUOTED_LENGTH]}{'…' if len(text) > _QUOTED_LENGTH else ''}'"
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    """'a, b and c', or 'a, b, c and 4 more'."""
+    shown = list(items) if len(items) <= most + 1 else [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def spans(years: Sequence[int]) -> list[tuple[int, int]]:
+    """The runs of consecutive years."""
+    runs: list[tuple[int, int]] = []
+    for year in sorted(set(years)):
+        runs.append((runs.pop()[0] if runs and runs[-1][1] == year - 1 else year, year))
+    return runs
+
+
+def years(numbers: Sequence[int]) -> str:
+    """Runs of years as ranges, in a list."""
+    return listed([str(first) if first == last else f"{first}–{last}" for first, last in spans(numbers)], most=5)
+
+
+def exact(number: float) -> str:
+    """With enough digits to tell two close numbers apart."""
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"

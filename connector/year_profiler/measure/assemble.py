@@ -1,0 +1,78 @@
+"""From the tally to the profile."""
+
+from datetime import date
+from typing import TypeVar
+
+from pydantic.alias_generators import to_camel
+
+from year_profiler.measure.frequencies import scaled
+from year_profiler.measure.merge import ADDITIVE
+from year_profiler.measure.tally import UNDATED, Cell, Tally
+from year_profiler.plan.plan import Target
+from year_profiler.records.profile import ColumnProfile, Metrics, TableProfile, YearMetrics, YearRows
+
+_Metrics = TypeVar("_Metrics", bound=Metrics)
+
+
+def assemble(tally: Tally, today: date) -> TableProfile:
+    plan = tally.plan
+    scale = 100 / (tally.sample_percent or 100)
+    estimated = ("rowCount",) if tally.sample_percent else ("duplicateRows",) if tally.duplicates_are_estimates else ()
+    years = tuple(
+        YearRows(
+            year=year,
+            row_count=round(rows * scale),
+            duplicate_rows=tally.duplicate_rows.get(year),
+            months=tuple(round(count * scale) for count in tally.months[year]) if year in tally.months else None,
+            measured_on=today,
+            estimated=estimated,
+        )
+        for year, rows in sorted(tally.rows.items())
+        if year != UNDATED
+    )
+    undated = round(tally.rows.get(UNDATED, 0) * scale)
+    return TableProfile(
+        name=plan.name,
+        year_column=plan.year_column.column.name,
+        year_column_reason=plan.year_column.reason,
+        row_count=undated + sum(year.row_count for year in years),
+        undated_rows=undated,
+        duplicate_rows=sum(tally.duplicate_rows.values()) if tally.duplicate_rows else None,
+        estimated=estimated,
+        sample_percent=tally.sample_percent,
+        from_year=plan.from_year,
+        years=years,
+        columns=tuple(_column(tally, target, scale) for target in plan.targets),
+        skips=tuple(tally.skips),
+    )
+
+
+def _column(tally: Tally, target: Target, scale: float) -> ColumnProfile:
+    cells = tally.cells.get(target.name, {})
+    if "distinct" in target.metrics and tally.total(target, "values_count") == 0:
+        cells = {year: cell | {"distinct_count": 0} for year, cell in cells.items()}
+    dated = sorted(year for year in cells if year is not None and year != UNDATED)
+    return ColumnProfile(
+        **target.column.model_dump(),
+        sensitive=target.sensitive,
+        all_years=to_metrics(Metrics, cells[None], scale) if cells else None,
+        years=tuple(to_metrics(YearMetrics, cells[year] | {"year": year}, scale) for year in dated),
+        undated=to_metrics(Metrics, cells[UNDATED], scale) if UNDATED in cells else None,
+    )
+
+
+def to_metrics(model: type[_Metrics], cell: Cell, scale: float = 1) -> _Metrics:
+    """With the proportions filled in, and with counts scaled up from a sample. Distinct counts don't scale."""
+    cell = {metric: value for metric, value in cell.items() if value is not None}
+    count, rows = cell["values_count"], cell["values_count"] + cell["null_count"]
+    if rows:
+        cell["null_proportion"] = cell["null_count"] / rows
+    if count and "distinct_count" in cell:
+        cell.setdefault("distinct_proportion", cell["distinct_count"] / count)
+    estimated = set(cell.pop("estimated", ()))
+    if scale != 1:
+        estimated = set(cell) - {"year", "distinct_error"}
+        cell |= {metric: round(cell[metric] * scale) for metric in ADDITIVE if metric in cell}
+        cell |= {metric: scaled(cell[metric], scale) for metric in ("top_values", "shapes") if metric in cell}
+        cell |= {"sum": cell["sum"] * scale} if "sum" in cell else {}
+    return model(**cell, estimated=tuple(to_camel(metric) for metric in cell if metric in estimated))

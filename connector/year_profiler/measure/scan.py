@@ -1,0 +1,180 @@
+"""The order of the scans, and what happens when one fails."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+from year_profiler.errors import SettingsError, SkippedError
+from year_profiler.measure.assemble import assemble
+from year_profiler.measure.batches import batched, isolate_failures
+from year_profiler.measure.distinct import DistinctScan
+from year_profiler.measure.frequencies import FrequencyScan
+from year_profiler.measure.tally import UNDATED, Tally
+from year_profiler.measure.totals import MAX_YEARS, MOST_OUTPUTS_PER_COLUMN, TotalsScan
+from year_profiler.plan.plan import Plan, Target
+from year_profiler.plan.year_column import YearColumn
+from year_profiler.records.profile import PLAUSIBLE_YEARS, TableProfile
+from year_profiler.records.source import NUMBERS
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.base import Warehouse
+from year_profiler.warehouse.sql import Node, call
+
+_WELL_FILLED = 0.9
+
+
+class _NoYearsError(SettingsError):
+    """The year column holds something else, such as ids."""
+
+
+def measure(plan: Plan, warehouse: Warehouse, today: date) -> TableProfile:
+    """Raises QueryError if nothing could be measured, or on a timeout or a lost connection."""
+    tally = _first_scan(plan, warehouse)
+    if not tally.rows and plan.settings.max_years and (last := _last_year(tally, warehouse, today.year)):
+        tally = _first_scan(replace(tally.plan, from_year=last - plan.settings.max_years + 1), warehouse)
+    sound = [t for t in plan.targets if tally.total(t, "values_count") and t.name not in tally.counted_only]
+    _scan_frequencies(tally, sound, warehouse)
+    _scan_distinct(tally, sound, warehouse)
+    return assemble(tally, today)
+
+
+def planned_scans(plan: Plan) -> int:
+    """The most that `measure` needs while nothing fails."""
+    return 3 * max(1, len(_batches(plan, plan.targets)))
+
+
+def planned_statements(plan: Plan) -> list[Node]:
+    """What `measure` sends for a table of up to a million rows, if no column turns out to be simple."""
+    tally = Tally(plan, _sample_percent(plan, plan.table.row_estimate))
+    tally.cells.update({target.name: {} for target in plan.targets})
+    return [
+        *(TotalsScan(tally, batch).statement() for batch in _batches(plan, plan.targets) or [[]]),
+        *(FrequencyScan(tally, batch).statement() for batch in _frequency_batches(tally, plan.targets)),
+        *(
+            statement
+            for batch in _distinct_batches(tally, plan.targets)
+            for statement in DistinctScan(tally, batch, plan.targets).statements()
+        ),
+    ]
+
+
+def _first_scan(plan: Plan, warehouse: Warehouse) -> Tally:
+    """A guessed year column gives way to the next guess if it holds no years, or to one that is better filled."""
+    rows = plan.table.row_estimate if plan.is_table else None
+    if plan.sample and plan.sample.rows and not rows:
+        rows = warehouse.run(sql.select([sql.count_rows()], plan.relation, where=plan.filters), scans=1)[0][0]
+    tally = Tally(plan, _sample_percent(plan, rows))
+    try:
+        _scan_totals(tally, warehouse)
+        better = _better_filled_guess(tally)
+    except _NoYearsError as error:
+        if not plan.year_column.guessed:
+            raise
+        if not plan.other_guesses:
+            raise SkippedError("no_year_column", str(error)) from None
+        better = plan.other_guesses[0]
+    if better is None:
+        return tally
+    others = tuple(guess for guess in plan.other_guesses if guess.column != better.column)
+    return _first_scan(replace(plan, year_column=better, other_guesses=others), warehouse)
+
+
+def _sample_percent(plan: Plan, rows: int | None) -> float | None:
+    if plan.sample is None or plan.sample.rows is None:
+        return plan.sample.percent if plan.sample else None
+    return max(round(100 * plan.sample.rows / rows, 6), 0.0001) if rows and rows > plan.sample.rows else None
+
+
+def _better_filled_guess(tally: Tally) -> YearColumn | None:
+    rows = sum(tally.rows.values())
+    dated = rows - tally.rows.get(UNDATED, 0)
+    for guess in tally.plan.other_guesses:
+        filled = tally.cells.get(guess.column.name, {}).get(None, {}).get("values_count", 0)
+        if dated < _WELL_FILLED * filled:
+            passed_over = f"{tally.plan.year_column.column.name} is only {dated / rows:.0%} filled"
+            return replace(guess, reason=f"{guess.reason}; {passed_over}")
+    return None
+
+
+def _last_year(tally: Tally, warehouse: Warehouse, this_year: int) -> int | None:
+    year_column = tally.plan.year_column
+    where = [*tally.plan.filters, year_column.within(PLAUSIBLE_YEARS.start, this_year)]
+    last = warehouse.run(sql.select([call("MAX", year_column.year())], tally.plan.relation, where=where), scans=1)[0][0]
+    return None if last is None else int(last)
+
+
+def _scan_totals(tally: Tally, warehouse: Warehouse) -> None:
+    def send(targets: Sequence[Target], *, cautious: bool = False) -> None:
+        scan = TotalsScan(tally, targets, cautious=cautious)
+        scan.record(warehouse.run(scan.statement(), scans=1))
+        _require_years(tally)
+
+    def salvage(target: Target) -> str:
+        """Measures what still can be, and says what was lost."""
+        if target.column.kind in NUMBERS and not isolate_failures([target], partial(send, cautious=True)):
+            return "Its sum and spread were left out"
+        tally.counted_only.add(target.name)
+        if not isolate_failures([replace(target, metrics=frozenset())], send):
+            return "Only its null count was taken"
+        return "It couldn't be read"
+
+    for batch in _batches(tally.plan, tally.plan.targets) or [[]]:
+        failures = isolate_failures(batch, send)
+        if len(failures) == len(batch) > 0:
+            send([])  # raises if the fault lies with the table or its year column
+        for target, error in failures:
+            tally.skip(target.name, salvage(target), error)
+
+
+def _require_years(tally: Tally) -> None:
+    column = tally.plan.year_column.column
+    remedy = "Check yearFormat." if column.kind == "text" else "Name a column of dates, years or YYYYMMDD keys."
+    if len(tally.rows.keys() - {UNDATED}) > MAX_YEARS:
+        raise _NoYearsError(f"The year column {column.name} gives over {MAX_YEARS} different years. {remedy}")
+    plausible = sum(rows for year, rows in tally.rows.items() if year in PLAUSIBLE_YEARS)
+    filled = tally.cells.get(column.name, {}).get(None, {}).get("values_count", 0)
+    if column.kind in NUMBERS | {"text"} and plausible < filled / 2:
+        raise _NoYearsError(f"Most values of the year column {column.name} give no year from 1000 to 2199. {remedy}")
+
+
+def _scan_frequencies(tally: Tally, targets: Sequence[Target], warehouse: Warehouse) -> None:
+    def send(batch: Sequence[Target]) -> None:
+        scan = FrequencyScan(tally, batch)
+        scan.record(warehouse.run(scan.statement(), scans=1))
+
+    for batch in _frequency_batches(tally, targets):
+        for target, error in isolate_failures(batch, send):
+            tally.skip(target.name, "Its frequent values were left out", error)
+
+
+def _scan_distinct(tally: Tally, targets: Sequence[Target], warehouse: Warehouse) -> None:
+    def send(batch: Sequence[Target | None]) -> None:
+        scan = DistinctScan(tally, batch, targets)
+        for statement in scan.statements():
+            scan.record(warehouse.run(statement, scans=1))
+
+    for batch in _distinct_batches(tally, targets):
+        for target, error in isolate_failures(batch, send):
+            if target is None:
+                tally.skip(None, "Duplicate rows weren't counted", error)
+            else:
+                tally.skip(target.name, "Its distinct count and median were left out", error)
+
+
+def _batches(plan: Plan, targets: Sequence[Target], most: int | None = None) -> list[Sequence[Target]]:
+    size = min(plan.settings.columns_per_statement, plan.dialect.max_outputs // (MOST_OUTPUTS_PER_COLUMN + 1))
+    return batched(targets, min(size, most or size))
+
+
+def _frequency_batches(tally: Tally, targets: Sequence[Target]) -> list[Sequence[Target]]:
+    wanted = [target for target in targets if FrequencyScan.wants(tally, target)]
+    return _batches(tally.plan, wanted, tally.plan.dialect.max_grouping_sets)
+
+
+def _distinct_batches(tally: Tally, targets: Sequence[Target]) -> list[Sequence[Target | None]]:
+    batches: list[Sequence[Target | None]] = [
+        *_batches(tally.plan, [target for target in targets if DistinctScan.wants(tally, target)])
+    ]
+    if not tally.plan.counts_duplicates or tally.sample_percent or not targets:
+        return batches
+    return [[*(batches[0] if batches else ()), None], *batches[1:]]

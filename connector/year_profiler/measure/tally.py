@@ -1,0 +1,107 @@
+"""The numbers gathered so far for one table, and the rows that every scan reads."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlglot import exp
+
+from year_profiler.errors import QueryError
+from year_profiler.plan.plan import Plan, Target
+from year_profiler.records.profile import Skip
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.sql import Node
+
+EXACT_ROWS = 1_000_000
+"""Up to so many rows, nothing is estimated."""
+UNDATED = -99_999_999
+"""The year of rows with no date, so that in a result a NULL year can only mean all years."""
+YEAR = sql.column("y")
+
+_FEW_VALUES = 150
+_PROBE_ROWS = 10_000
+_PROBE_BUCKETS = 2**20
+_PROBE_COLUMNS = 4
+
+Cell = dict[str, Any]
+"""One column's metrics for one year, under their names in `Metrics`."""
+
+
+@dataclass
+class Tally:
+    plan: Plan
+    sample_percent: float | None = None
+    rows: dict[int, int] = field(default_factory=dict)
+    months: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    duplicate_rows: dict[int, int] = field(default_factory=dict)
+    duplicates_are_estimates: bool = False
+    cells: dict[str, dict[int | None, Cell]] = field(default_factory=dict)
+    """By column, then by year. None stands for all years."""
+    rough_distinct: dict[str, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    counted_only: set[str] = field(default_factory=set)
+    """Columns whose metrics failed in the first scan, and which the later ones leave alone."""
+    skips: list[Skip] = field(default_factory=list)
+
+    @property
+    def is_large(self) -> bool:
+        return sum(self.rows.values()) > EXACT_ROWS
+
+    def total(self, target: Target, metric: str) -> Any:
+        return self.cells.get(target.name, {}).get(None, {}).get(metric)
+
+    def most_distinct(self, target: Target) -> int:
+        """Roughly, in the column's richest year."""
+        return max(self.rough_distinct[target.name].values(), default=0)
+
+    def has_many_values(self, target: Target) -> bool:
+        return self.most_distinct(target) > _FEW_VALUES
+
+    def is_prose(self, target: Target) -> bool:
+        """Sentences, whose shapes tell nothing and which nobody expects to be a key."""
+        spaced, count = self.total(target, "spaced_count") or 0, self.total(target, "values_count") or 0
+        return self.has_many_values(target) and spaced > count / 2 and self.total(target, "mean_length") > 24
+
+    def skip(self, column: str | None, what: str, error: QueryError) -> None:
+        detail = f"{what}: {reason_for(error, hide=self.plan.has_sensitive_columns)}"
+        self.skips.append(Skip(column=column, reason="query_failed", detail=detail))
+
+    def value(self, target: Target) -> Node:
+        return self.plan.dialect.prepared(sql.column(target.name), target.column)
+
+    def read(self, outputs: dict[str, Node]) -> exp.Select:
+        """The planned rows, each with its year and `outputs`. It is the one reference to the table in a statement."""
+        plan, source = self.plan, self.plan.relation
+        if plan.sample and self.sample_percent:
+            source = plan.dialect.sampled(source, self.sample_percent, plan.sample, is_table=plan.is_table)
+        window = [] if plan.from_year is None else [plan.year_column.within(plan.from_year)]
+        return sql.select({YEAR.name: self.year(), **outputs}, source, where=[*plan.filters, *window])
+
+    def probe(self, targets: Sequence[Target]) -> Node | None:
+        """True for about 10,000 rows of each year of a large table; None for a table that is read whole.
+
+        It hashes the most varied columns, so that it picks the same rows on every run and findings don't flicker.
+        """
+        varied = sorted(filter(self.has_many_values, targets), key=self.most_distinct, reverse=True)[:_PROBE_COLUMNS]
+        dialect = self.plan.dialect
+        hashed = dialect.hash([(self.value(t), t.column) for t in varied]) if varied and self.is_large else None
+        if hashed is None:
+            return None
+        bounds = [(year, round(self.probe_share(year) * _PROBE_BUCKETS)) for year in sorted(self.rows)]
+        bound = exp.Case(this=self.year(), ifs=[exp.If(this=sql.literal(y), true=sql.literal(b)) for y, b in bounds])
+        return sql.op(dialect.remainder(hashed, _PROBE_BUCKETS), exp.LT, bound)
+
+    def probe_share(self, year: int) -> float:
+        return min(1, max(_PROBE_ROWS / self.rows.get(year, 1), 1 / _PROBE_BUCKETS))
+
+    def year(self) -> Node:
+        return sql.coalesce(self.plan.year_column.year(), UNDATED)
+
+
+def reason_for(error: QueryError, *, hide: bool) -> str:
+    """The database's words, unless they might quote a sensitive value."""
+    return f"database error {error.code} (its text is withheld, since a column is sensitive)" if hide else str(error)
+
+
+def mark_estimated(cell: Cell, *metrics: str) -> None:
+    cell["estimated"] = (*cell.get("estimated", ()), *metrics)

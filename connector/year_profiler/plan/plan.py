@@ -1,0 +1,191 @@
+"""The plan for one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlglot
+from sqlglot import exp
+
+from year_profiler.errors import SettingsError, SkippedError
+from year_profiler.names import find_name, is_pattern, matches, require_name
+from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column
+from year_profiler.records.base import digest
+from year_profiler.records.job import Job, RowFilter, Sample, YearHint
+from year_profiler.records.profile import MetricGroup
+from year_profiler.records.source import Column, TableInfo
+from year_profiler.settings import Settings, TableSettings
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.base import Warehouse
+from year_profiler.warehouse.dialect import Dialect
+from year_profiler.warehouse.sql import Node
+
+MAX_COLUMNS = 10_000
+_COUNTS: frozenset[MetricGroup] = frozenset({"distinct", "uniqueness"})
+
+
+@dataclass(frozen=True)
+class Target:
+    """A column to measure."""
+
+    column: Column
+    metrics: frozenset[MetricGroup]
+    sensitive: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    table: TableInfo
+    settings: TableSettings
+    dialect: Dialect
+    year_column: YearColumn
+    other_guesses: tuple[YearColumn, ...]
+    """Tried if the guessed year column turns out to be poorly filled."""
+    targets: tuple[Target, ...]
+    counts_duplicates: bool
+    has_sensitive_columns: bool
+    relation: Node
+    """The table, or the user's query."""
+    is_table: bool
+    filters: tuple[Node, ...]
+    sample: Sample | None
+    from_year: int | None = None
+
+    @property
+    def rows_digest(self) -> str:
+        """Two runs read the same rows into the same years if this is the same. A window of years isn't part of it."""
+        query = self.relation if isinstance(self.relation, exp.Query) and not self.is_table else None
+        sample = self.sample.to_json() if self.sample else None
+        filters = (self.dialect.render(node) for node in self.filters)
+        return digest(self.year_column.zone, self.year_column.date_format, query, sample, *filters)
+
+    @property
+    def metrics_digest(self) -> str:
+        targets = ((target.column.to_json(), target.sensitive, sorted(target.metrics)) for target in self.targets)
+        return digest(self.counts_duplicates, self.settings.max_years, self.from_year, *targets)
+
+
+def plan_table(job: Job, warehouse: Warehouse, settings: Settings, this_year: int) -> Plan:
+    """Raises SkippedError for a table to leave alone, and SettingsError for one that the settings don't fit."""
+    own = settings.for_table(job.name)
+    table = warehouse.inspect(job.path)
+    query = _parse_query(job.query, warehouse.dialect) if job.query else None
+    columns = ((warehouse.inspect_query(query) if query else None) or table).columns
+    if len(columns) > MAX_COLUMNS:
+        raise SkippedError("too_many_columns", f"It has over {MAX_COLUMNS:,} columns. Profile views of fewer.")
+    _require_configured_columns(job.name, columns, settings)
+    sensitive = _sensitive_names(columns, job, (*settings.sensitive_columns, *own.sensitive_columns))
+    shareable = [column for column in columns if column.name not in sensitive]
+    year_column, *other_guesses = _year_columns(job, columns, shareable, settings, own, warehouse.dialect)
+    metrics = frozenset(own.metrics).difference(job.disabled_metrics, ["topValues"] if job.hide_values else [])
+    return Plan(
+        name=job.name,
+        table=table,
+        settings=own,
+        dialect=warehouse.dialect,
+        year_column=year_column,
+        other_guesses=tuple(other_guesses),
+        targets=tuple(_target(column, metrics, job, sensitive) for column in columns if _is_chosen(column, job, own)),
+        counts_duplicates="duplicates" in metrics,
+        has_sensitive_columns=bool(sensitive),
+        relation=query or warehouse.relation(job.path),
+        is_table=query is None and not table.is_view,
+        filters=tuple(_condition(row_filter, columns) for row_filter in job.filters),
+        sample=_sample(job, table, own),
+        from_year=this_year - own.max_years + 1 if own.max_years else None,
+    )
+
+
+def _year_columns(
+    job: Job,
+    columns: Sequence[Column],
+    shareable: Sequence[Column],
+    settings: Settings,
+    own: TableSettings,
+    dialect: Dialect,
+) -> list[YearColumn]:
+    hints = list(job.year_hints)
+    for key in settings.entries_for(job.name):
+        column = settings.tables[key].year_column
+        # A pattern speaks for many tables, and only for those that have the column.
+        if column and (not is_pattern(key) or find_name(column, (column.name for column in columns))):
+            hints.insert(0, YearHint(column=column, origin=f"tables.{key}.yearColumn"))
+    if named := named_year_column(columns, hints, own, dialect):
+        return [named]
+    if job.guess_year_column if settings.guess_year_column is None else settings.guess_year_column:
+        return guessed_year_columns(shareable, own, dialect)
+    raise SkippedError("no_year_column", "Nothing names its year column. Set yearColumn, or guessYearColumn: true.")
+
+
+def _require_configured_columns(table: str, columns: Sequence[Column], settings: Settings) -> None:
+    names = [column.name for column in columns]
+    for key in (key for key in settings.entries_for(table) if not is_pattern(key)):
+        entry = settings.tables[key]
+        lists = {
+            "includeColumns": entry.include_columns or (),
+            "excludeColumns": entry.exclude_columns,
+            "sensitiveColumns": entry.sensitive_columns,
+        }
+        for setting, wanted in lists.items():
+            for name in (name for name in wanted if not is_pattern(name)):
+                require_name(name, names, entry=f"tables.{key}.{setting}", noun="column")
+
+
+def _sensitive_names(columns: Sequence[Column], job: Job, patterns: Sequence[str]) -> set[str]:
+    tagged = {name.casefold() for name in job.sensitive_columns}
+    names = (column.name for column in columns)
+    return {name for name in names if name.casefold() in tagged or any(matches(p, name) for p in patterns)}
+
+
+def _is_chosen(column: Column, job: Job, own: TableSettings) -> bool:
+    def among(patterns: Sequence[str]) -> bool:
+        return any(matches(pattern, column.name) for pattern in patterns)
+
+    included = all(names is None or among(names) for names in (job.included_columns, own.include_columns))
+    return included and not among((*job.excluded_columns, *own.exclude_columns))
+
+
+def _target(column: Column, metrics: frozenset[MetricGroup], job: Job, sensitive: set[str]) -> Target:
+    wanted = metrics.difference(job.disabled_metrics_by_column.get(column.name, ()))
+    if column.kind == "other":
+        wanted = frozenset()
+    is_sensitive = column.name in sensitive
+    return Target(column, wanted & _COUNTS if is_sensitive else wanted, is_sensitive)
+
+
+def _parse_query(text: str, dialect: Dialect) -> exp.Query:
+    try:
+        statements = [statement for statement in sqlglot.parse(text, read=dialect.name) if statement]
+    except sqlglot.errors.SqlglotError:
+        raise SettingsError("profileQuery can't be parsed. Put it in a view, and profile that.") from None
+    query = statements[0] if len(statements) == 1 else None
+    if not isinstance(query, exp.Query) or query.find(exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Into):
+        raise SettingsError("profileQuery should be one SELECT that writes nothing.")
+    return query
+
+
+def _condition(row_filter: RowFilter, columns: Sequence[Column]) -> Node:
+    names = (column.name for column in columns)
+    column = sql.column(require_name(row_filter.column, names, entry="partitionConfig", noun="column"))
+    if row_filter.values is not None:
+        return sql.one_of(column, row_filter.values or [None])
+    bounds = ((exp.GTE, row_filter.low), (exp.LTE, row_filter.high))
+    return sql.all_of(sql.not_null(column), *(sql.op(column, side, end) for side, end in bounds if end is not None))
+
+
+def _sample(job: Job, table: TableInfo, own: TableSettings) -> Sample | None:
+    sample = Sample(**own.sample.model_dump()) if own.sample else job.sample
+    if sample and (sample.percent or 0) < 100:
+        return sample
+    rows, size = table.row_estimate or 0, table.size_bytes or 0
+    if rows <= own.max_rows and size <= own.max_bytes:
+        return None
+    tiers = [tier for least, tier in sorted(job.dynamic_sampling, key=lambda pair: pair[0]) if rows >= least]
+    if tiers and (tiers[-1].percent or 0) < 100:
+        return tiers[-1]
+    over = f"{rows:,} rows, over maxRows" if rows > own.max_rows else f"{size:,} bytes, over maxBytes"
+    raise SkippedError("too_large", f"It has {over}. Raise that setting for the table, or set a sample.")

@@ -1,0 +1,61 @@
+"""Snapshots as files in the folder of `--state`."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from year_profiler.errors import InputError
+from year_profiler.records.base import digest
+from year_profiler.records.snapshot import Snapshot, load_snapshot
+
+_SUFFIX = ".snapshot.json"
+
+
+class StateFolder:
+    """One file for each table, so that one table's failure leaves the others' files alone."""
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. Name a folder for the state.")
+        self._folder = folder
+
+    def load(self, table: str) -> Snapshot | None:
+        file = self._file(table)
+        return _read(file) if file.exists() else None
+
+    def load_all(self) -> Iterator[Snapshot]:
+        return map(_read, sorted(self._folder.glob(f"*{_SUFFIX}")))
+
+    def save(self, snapshot: Snapshot) -> None:
+        write_atomically(self._file(snapshot.profile.name), snapshot.to_json().encode())
+
+    def _file(self, table: str) -> Path:
+        # The digest keeps apart names that differ only in case, or in what a file name can't hold.
+        return self._folder / f"{re.sub(r'[^A-Za-z0-9_-]+', '_', table)[-80:]}-{digest(table)}{_SUFFIX}"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever happens, `path` holds either all of the old content or all of the new."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
+            with (draft := Path(scratch, path.name)).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def _read(file: Path) -> Snapshot:
+    try:
+        data = json.loads(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"Can't read {file}: {error.strerror}.") from None
+    except ValueError:
+        data = None
+    return load_snapshot(data, str(file))

@@ -1,0 +1,174 @@
+"""DuckDB, the embedded engine."""
+
+import re
+import threading
+from pathlib import Path
+
+import duckdb
+from sqlglot import exp
+
+from year_profiler.errors import InputError, QueryAbortedError
+from year_profiler.records.job import Sample
+from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.base import Row, Warehouse
+from year_profiler.warehouse.dialect import DatePart, Dialect
+from year_profiler.warehouse.sql import Node, call
+
+_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
+_KINDS: dict[str, ColumnKind] = {
+    **dict.fromkeys((*_INTEGERS, *(f"U{signed}" for signed in _INTEGERS)), "integer"),
+    **dict.fromkeys(("FLOAT", "DOUBLE"), "float"),
+    **dict.fromkeys(("VARCHAR", "ENUM", "UUID"), "text"),
+    **dict.fromkeys(("TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"), "timestamp"),
+    "TIMESTAMP WITH TIME ZONE": "zoned",
+    "DECIMAL": "decimal",
+    "BOOLEAN": "boolean",
+    "DATE": "date",
+    "TIME": "time",
+}
+_SEED = 1
+
+
+class DuckDBDialect(Dialect):
+    name = "duckdb"
+    max_grouping_sets = 1000
+    estimate_error = 0.13  # its HyperLogLog has 64 registers
+
+    def local_time(self, value: Node, zone: str) -> Node:
+        return call("TIMEZONE", zone, value)
+
+    def date_part(self, part: DatePart, value: Node) -> Node:
+        return call(part, value)
+
+    def parse_date(self, text: Node, date_format: str) -> Node:
+        return call("TRY_STRPTIME", text, date_format)
+
+    def prepared(self, value: Node, column: Column) -> Node:
+        if column.kind == "text" and column.data_type != "VARCHAR":
+            return sql.cast(value, "TEXT")
+        # Nanoseconds reach back only to 1677, so a comparison with an earlier date would fail.
+        return sql.cast(value, "TIMESTAMPNTZ") if column.data_type == "TIMESTAMP_NS" else value
+
+    def is_finite(self, value: Node) -> Node:
+        return call("ISFINITE", value)
+
+    def is_blank(self, text: Node) -> Node:
+        # TRIM copies every text, while the comparison rules out nearly all by their first byte.
+        return sql.when(sql.op(text, exp.LT, "!"), super().is_blank(text), False)
+
+    def replace_all(self, text: Node, pattern: str, replacement: str) -> Node:
+        return call("REGEXP_REPLACE", text, pattern, replacement, "g")
+
+    def sampled(self, relation: Node, percent: float, sample: Sample, *, is_table: bool) -> Node:
+        rows = sql.select([exp.Star()], relation)
+        method = exp.Var(this=sample.method if is_table else "BERNOULLI")
+        rows.set("sample", exp.TableSample(method=method, percent=sql.literal(percent), seed=sql.literal(_SEED)))
+        return rows
+
+
+def connect(path: Path | None = None) -> duckdb.DuckDBPyConnection:
+    """A connection that never writes to `path` and never downloads an extension. In memory without a path."""
+    config: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+    try:
+        connection = duckdb.connect(str(path or ":memory:"), read_only=path is not None, config=config)
+    except duckdb.Error as error:
+        remedy = "Close the program that has it open." if "lock" in str(error) else "Check that it is a DuckDB file."
+        raise InputError(f"Can't open {path}: {str(error).splitlines()[0]} {remedy}") from None
+    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def file_token(*paths: Path) -> str:
+    """Changes when any of the files does."""
+    stats = (path.stat() for path in paths if path.exists())
+    return ",".join(f"{stat.st_size}:{stat.st_mtime_ns}" for stat in stats)
+
+
+class DuckDBWarehouse(Warehouse):
+    dialect = DuckDBDialect()
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, file: Path | None = None) -> None:
+        super().__init__()
+        self.connection = connection
+        self._file = file
+
+    def list_tables(self) -> dict[str, TablePath]:
+        listed = [
+            row
+            for kind in ("table", "view")
+            for row in self._catalog(kind, "schema_name", f"{kind}_name", f"{kind}_oid")
+        ]
+        paths = [_path(schema, name) for schema, name, _ in sorted(listed, key=lambda row: row[2])]
+        return {".".join(path): path for path in paths}
+
+    def inspect(self, path: TablePath) -> TableInfo:
+        where = dict(zip(("schema_name", "table_name"), ("main", *path)[-2:], strict=True))
+        sizes = self._catalog("table", "estimated_size", **where)
+        columns = self._describe(self.relation(path))
+        if not sizes:  # a view may read other files, so the database file's token says nothing of it
+            return TableInfo(path=path, columns=columns, is_view=True)
+        token = file_token(self._file, Path(f"{self._file}.wal")) if self._file else None
+        return TableInfo(path=path, columns=columns, row_estimate=sizes[0][0], change_token=token)
+
+    def inspect_query(self, query: exp.Query) -> TableInfo:
+        return TableInfo(path=(), columns=self._describe(sql.select([exp.Star()], query)), is_view=True)
+
+    def view_definitions(self) -> dict[TablePath, str]:
+        return {
+            _path(schema, name): text for schema, name, text in self._catalog("view", "schema_name", "view_name", "sql")
+        }
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _describe(self, relation: Node) -> tuple[Column, ...]:
+        is_plain_table = isinstance(relation, exp.Table) and isinstance(relation.this, exp.Identifier)
+        subject = relation if is_plain_table else sql.select([exp.Star()], relation)
+        return tuple(
+            Column(name=name, data_type=_shown(data_type), kind=_kind(data_type), nullable=nullable != "NO")
+            for name, data_type, nullable, *_ in self.run(exp.Describe(this=subject))
+        )
+
+    def _catalog(self, kind: str, *outputs: str, **equal: str) -> list[Row]:
+        where = [
+            sql.equal(sql.column("database_name"), call("CURRENT_DATABASE")),
+            sql.negate(sql.column("internal")),
+            *(sql.equal(sql.column(name), value) for name, value in equal.items()),
+        ]
+        return self.run(sql.select([sql.column(name) for name in outputs], call(f"duckdb_{kind}s"), where=where))
+
+    def _fetch(self, text: str) -> list[Row]:
+        timer = threading.Timer(self.timeout_seconds, self.connection.interrupt)
+        timer.start()
+        try:
+            return list(self.connection.execute(text).fetchall())
+        except duckdb.InterruptException:
+            raise QueryAbortedError(f"Cancelled after timeoutSeconds ({self.timeout_seconds}).", "timeout") from None
+        except RuntimeError as error:
+            # DuckDB answers Ctrl-C with this error, and leaves its other threads running.
+            if "interrupted" not in str(error):
+                raise
+            self.connection.interrupt()
+            raise KeyboardInterrupt from None
+        finally:
+            timer.cancel()
+
+    def _aborts(self, error: Exception) -> bool:
+        return isinstance(error, duckdb.ConnectionException | duckdb.IOException | duckdb.FatalException)
+
+
+def _path(schema: str, name: str) -> TablePath:
+    return (name,) if schema == "main" else (schema, name)
+
+
+def _shown(data_type: str) -> str:
+    # An enum's type spells out its values, which may be sensitive.
+    return re.sub(r"ENUM\((?:'(?:[^']|'')*'(?:, )?)*\)", "ENUM", data_type)
+
+
+def _kind(data_type: str) -> ColumnKind:
+    if data_type.endswith("]"):
+        return "other"
+    kind = _KINDS.get(data_type.split("(")[0], "other")
+    return "integer" if kind == "decimal" and data_type.endswith(",0)") else kind

@@ -1,0 +1,1 @@
+"""Fixtures for the real servers that `make test-all` starts."""

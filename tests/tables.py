@@ -1,0 +1,48 @@
+"""Small DuckDB tables for tests, and the pipeline run on them."""
+
+from datetime import date
+
+from year_profiler.pipeline import Run
+from year_profiler.records.job import Job, YearHint
+from year_profiler.settings import parse_settings
+from year_profiler.warehouse.duckdb import DuckDBWarehouse, connect
+
+TODAY = date(2026, 6, 15)
+
+
+def by_year(select="hash(y, i) % 50 AS x", counts=(1000,) * 7, first=2015):
+    """A query with counts[k] rows spread over the year first + k. `select` sees the year y and the row number i."""
+    return f"""SELECT make_date(y::INT, 1, 1) + (i * 365 // n)::INT AS d, y * 1000000 + i AS id, {select}
+               FROM (SELECT {first} + unnest(range({len(counts)})) AS y, unnest({list(counts)}) AS n), range(n) r(i)"""
+
+
+class Table:
+    """The table `t` in a database of its own. Each `profile` is a run that remembers the one before."""
+
+    def __init__(self, query):
+        self.db = connect()
+        self.warehouse = DuckDBWarehouse(self.db)
+        self.sent = []
+        self.warehouse.tracer = self.sent.append
+        self.snapshot = None
+        self.fill(query)
+
+    def fill(self, query):
+        self.db.execute(f"CREATE OR REPLACE TABLE t AS {query}")
+        return self
+
+    def profile(self, settings=None, *, year_column="d", today=TODAY, **job):
+        hints = (YearHint(column=year_column, origin="--year-column"),) if year_column else ()
+        run = Run(parse_settings(settings), keeps_state=True, today=today)
+        self.sent.clear()
+        outcome = run.profile(Job(name="t", path=("t",), year_hints=hints, **job), self.warehouse, self.snapshot)
+        self.snapshot = outcome.snapshot or self.snapshot
+        return outcome.result
+
+    def rows(self, query):
+        return self.db.execute(query).fetchall()
+
+
+def flags(result):
+    assert result.status in ("profiled", "unchanged"), result.skips
+    return [(finding.kind, list(finding.columns), finding.year) for finding in result.findings]

@@ -1,0 +1,70 @@
+"""What the terminal and the page both say of a whole run: the order of its findings, its coverage and its cost."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from year_profiler.records.findings import SEVERITIES, Finding
+from year_profiler.records.results import Cost, TableResult
+
+STATUS_WORDS = {
+    "profiled": "profiled",
+    "unchanged": "unchanged",
+    "planned": "planned",
+    "skipped": "skipped",
+    "misconfigured": "misconfigured",
+    "failed": "failed",
+}
+VERDICT_WORDS = {
+    "flagged": "flagged",
+    "passed": "passed",
+    "too_few_years": "with too few years to judge",
+    "empty": "empty",
+    "not_judged": "not judged",
+    "skipped": "skipped",
+}
+
+
+def ranked(tables: Sequence[TableResult]) -> list[tuple[TableResult, Finding]]:
+    """By severity, the new before the ongoing. Tables then take turns, so that a noisy one can't bury the rest."""
+    pairs = [(table, finding) for table in tables for finding in table.findings]
+    return sorted(pairs, key=lambda pair: _urgency(pair[1]))
+
+
+def _urgency(finding: Finding) -> tuple[int, ...]:
+    return -SEVERITIES.index(finding.severity), finding.status != "new", finding.rank, -(finding.rows_affected or 0)
+
+
+def column_outcomes(table: TableResult) -> dict[str, str]:
+    """Each column once, with a key of VERDICT_WORDS. A column may be known only by its skip."""
+    outcomes = {
+        column.name: "skipped" if column.all_years is None else column.verdict or "not_judged"
+        for column in table.columns
+    }
+    return outcomes | {skip.column: "skipped" for skip in table.skips if skip.column and skip.column not in outcomes}
+
+
+def column_coverage(tables: Iterable[TableResult]) -> dict[str, int]:
+    measured = (table for table in tables if table.status != "planned")
+    return _tally((outcome for table in measured for outcome in column_outcomes(table).values()), VERDICT_WORDS)
+
+
+def table_coverage(tables: Iterable[TableResult]) -> dict[str, int]:
+    return _tally((table.status for table in tables), STATUS_WORDS)
+
+
+def _tally(keys: Iterable[str], order: Iterable[str]) -> dict[str, int]:
+    counts = Counter(keys)
+    return {key: counts[key] for key in order if counts[key]}
+
+
+def total_cost(tables: Sequence[TableResult]) -> Cost:
+    return Cost(
+        statements=sum(table.cost.statements for table in tables),
+        scans=sum(table.cost.scans for table in tables),
+        model_calls=sum(table.cost.model_calls for table in tables),
+        seconds=sum(table.cost.seconds for table in tables),
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,170 @@
+"""A run's result in a terminal: the tables, then the findings, then the totals, which stay on the screen."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from year_profiler.judge import wording
+from year_profiler.records.findings import SEVERITIES, Finding
+from year_profiler.records.profile import Skip
+from year_profiler.records.results import RunResult, TableResult
+from year_profiler.report import summary
+from year_profiler.report.summary import counted
+from year_profiler.report.terminal_lines import Lines
+from year_profiler.report.terminal_plan import print_plan
+
+_MOST_TABLES = 15
+_MOST_FINDINGS = 25
+_MOST_DRAFTS = 12
+_MOST_SKIPS = 10
+_WHERE_ALL = "--html and --json list them all."
+_SEVERITY_STYLES = {"critical": "bold red", "warning": "bold yellow", "info": "bold blue"}
+_DETAIL_INDENT = 4
+
+
+def print_result(result: RunResult, console: Console) -> None:
+    """Lists are cut short so that 300 tables stay readable. Faults and a dry run's plan never are."""
+    lines, tables = Lines(console), result.tables
+    measured = [table for table in tables if table.status in ("profiled", "unchanged")]
+    planned = [table for table in tables if table.status == "planned"]
+    print_plan(planned, lines)
+    _print_tables(measured, lines)
+    _print_drafts(measured, lines)
+    _print_skips(tables, lines)
+    _print_findings(measured, lines)
+    _print_faults(result, lines)
+    _print_totals(tables, lines)
+
+
+def _print_tables(tables: Sequence[TableResult], lines: Lines) -> None:
+    if not tables:
+        return
+    lines.heading("Tables")
+    if len(tables) > _MOST_TABLES:
+        tables = sorted(tables, key=lambda table: -len(table.findings))
+    for table in tables[:_MOST_TABLES]:
+        lines.add((table.name, "bold"), f": {_extent(table)}", indent=2)
+        reason = f" ({table.year_column_reason})" if table.year_column_reason else ""
+        lines.add(f"year from {table.year_column}{reason}", indent=_DETAIL_INDENT, style="dim")
+    _print_rest(len(tables) - _MOST_TABLES, "table", lines)
+
+
+def _extent(table: TableResult) -> str:
+    about = "about " if "rowCount" in table.estimated else ""
+    parts = [about + wording.rows(table.row_count), counted(len(table.columns), "column")]
+    parts += [wording.years([year.year for year in table.years])] if table.years else []
+    parts += [f"{wording.rows(table.undated_rows)} with no date"] if table.undated_rows else []
+    parts += [f"from a {table.sample_percent:.3g}% sample"] if table.sample_percent else []
+    parts += [f"years before {table.from_year} not read"] if table.from_year else []
+    parts += ["unchanged, so not read again"] if table.status == "unchanged" else []
+    return ", ".join(parts)
+
+
+def _print_findings(tables: Sequence[TableResult], lines: Lines) -> None:
+    found = summary.ranked(tables)
+    if found:
+        lines.heading("Findings")
+    for number, (table, finding) in enumerate(found[:_MOST_FINDINGS], start=1):
+        _print_finding(number, table, finding, lines)
+    _print_rest(len(found) - _MOST_FINDINGS, "finding", lines)
+    gone = [(table, finding) for table in tables for finding in table.gone_findings]
+    if gone:
+        lines.heading("Gone since the last run")
+    for table, finding in gone[:_MOST_SKIPS]:
+        lines.add(f"{table.name}: {finding.message}", indent=2, style="dim")
+    _print_rest(len(gone) - _MOST_SKIPS, "finding", lines)
+
+
+def _print_finding(number: int, table: TableResult, finding: Finding, lines: Lines) -> None:
+    lines.add(
+        f"{number:>2}. ",
+        (finding.severity, _SEVERITY_STYLES[finding.severity]),
+        "  ",
+        (table.name, "bold"),
+        (f"  {finding.kind}, {finding.status}, id {finding.id}", "dim"),
+    )
+    lines.add(finding.message, indent=_DETAIL_INDENT)
+    if change := finding.schema_change:
+        lines.add(f"Risk {change.risk}: {change.risk_reason}", indent=_DETAIL_INDENT)
+        lines.add(f"Possible impact: {change.possible_impact}", indent=_DETAIL_INDENT)
+        lines.add(f"Next: {change.next_action}", indent=_DETAIL_INDENT)
+        if change.attach_sql:
+            lines.add("To have Snowflake log such changes:", indent=_DETAIL_INDENT, style="dim")
+        for statement in change.attach_sql:
+            lines.sql(statement, indent=_DETAIL_INDENT + 2)
+
+
+def _print_drafts(tables: Sequence[TableResult], lines: Lines) -> None:
+    drafts = [(table, draft) for table in tables for draft in table.drafts]
+    if drafts:
+        lines.heading("Drafted descriptions")
+    for table, draft in drafts[:_MOST_DRAFTS]:
+        lines.add((f"{table.name}.{draft.column}", "bold"), f": {draft.text}", (f" ({draft.model})", "dim"), indent=2)
+    _print_rest(len(drafts) - _MOST_DRAFTS, "draft", lines)
+
+
+def _print_skips(tables: Sequence[TableResult], lines: Lines) -> None:
+    """What was skipped for the same reason in the same words is said once."""
+    subjects: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for table in sorted(tables, key=lambda table: table.status != "skipped"):
+        for skip in table.skips:
+            if not _is_fault(table, skip):
+                subjects[skip.reason, skip.detail].append(f"{table.name}.{skip.column}" if skip.column else table.name)
+    if subjects:
+        lines.heading("Skipped")
+    groups = list(subjects.items())
+    for (reason, detail), names in groups[:_MOST_SKIPS]:
+        lines.add((wording.listed(names), "bold"), f": {detail}", (f" ({reason})", "dim"), indent=2)
+    rest = Counter(reason for (reason, _), names in groups[_MOST_SKIPS:] for _ in names)
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in rest.most_common())
+    _print_rest(rest.total(), "skip", lines, f" ({reasons})")
+
+
+def _is_fault(table: TableResult, skip: Skip) -> bool:
+    return table.status in ("misconfigured", "failed") and skip.column is None
+
+
+def _print_faults(result: RunResult, lines: Lines) -> None:
+    names: dict[str, list[str]] = defaultdict(list)
+    for table in result.tables:
+        for skip in table.skips:
+            if _is_fault(table, skip):
+                names[skip.detail].append(table.name)
+    if names or result.errors:
+        lines.heading("Errors", style="bold red")
+    for detail, tables in names.items():
+        lines.add((wording.listed(tables), "bold"), f": {detail}", indent=2)
+    for error in result.errors:
+        lines.add(error, indent=2)
+
+
+def _print_totals(tables: Sequence[TableResult], lines: Lines) -> None:
+    lines.heading("Summary")
+    columns, cost = summary.column_coverage(tables), summary.total_cost(tables)
+    if columns:
+        lines.add(_findings_total(tables), indent=2, style="bold")
+    states = ", ".join(f"{count:,} {status}" for status, count in summary.table_coverage(tables).items())
+    lines.add(counted(len(tables), "table") + (f": {states}." if states else "."), indent=2)
+    if columns:
+        verdicts = ", ".join(f"{count:,} {summary.VERDICT_WORDS[key]}" for key, count in columns.items())
+        lines.add(f"{counted(sum(columns.values()), 'column')}: {verdicts}.", indent=2)
+    spent = [counted(cost.statements, "statement"), counted(cost.scans, "scan")]
+    spent += [counted(cost.model_calls, "model call")] if cost.model_calls else []
+    lines.add(f"Cost: {', '.join(spent)}, {cost.seconds:,.1f} s of queries.", indent=2)
+
+
+def _findings_total(tables: Sequence[TableResult]) -> str:
+    found = [finding for table in tables for finding in table.findings]
+    severities = Counter(finding.severity for finding in found)
+    by_severity = ", ".join(f"{severities[each]:,} {each}" for each in reversed(SEVERITIES) if severities[each])
+    standing = Counter(f.status for t in tables for f in (*t.findings, *t.accepted_findings, *t.gone_findings))
+    by_standing = ", ".join(f"{standing[s]:,} {s}" for s in ("new", "ongoing", "accepted", "gone") if standing[s])
+    if not found:
+        return f"No open findings; {by_standing}." if standing else "No findings."
+    return f"{counted(len(found), 'finding')}: {by_severity}; {by_standing}."
+
+
+def _print_rest(count: int, noun: str, lines: Lines, kinds: str = "") -> None:
+    if count > 0:
+        lines.add(f"… and {counted(count, f'more {noun}')}{kinds}. {_WHERE_ALL}", indent=2, style="dim")

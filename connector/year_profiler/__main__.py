@@ -1,0 +1,5 @@
+"""`python -m year_profiler`."""
+
+from year_profiler.cli import main
+
+main()

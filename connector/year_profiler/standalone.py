@@ -1,0 +1,115 @@
+"""A run without OpenMetadata: which tables, by which year column, and with what state. The command and the API share it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError, YearProfilerError
+from year_profiler.names import find_name, is_pattern, matches_table, suggest
+from year_profiler.pipeline import Run
+from year_profiler.records.job import Job, YearHint
+from year_profiler.records.profile import Skip
+from year_profiler.records.results import TableResult
+from year_profiler.settings import Settings
+from year_profiler.sources import Source
+from year_profiler.state import StateFolder
+
+ERROR_STATUSES = ("misconfigured", "failed")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The tables to work on, in the source's order."""
+
+    names: list[str]
+    named: set[str]
+    """Those that were asked for by name, and not by a pattern."""
+    errors: list[str]
+    """Tables that were asked for, or configured, and don't exist."""
+
+
+def choose_tables(known: Sequence[str], wanted: Sequence[str], excluded: Sequence[str], settings: Settings) -> Choice:
+    chosen, named, errors = set() if wanted else set(known), set(), []
+    for entry in wanted:
+        exact = find_name(entry, known)
+        found = [exact] if exact else [name for name in known if matches_table(entry, name)]
+        if not found:
+            errors.append(f"--table: there is no table {entry!r}.{_nearest(entry, known)}")
+        chosen.update(found)
+        named.update(found if exact or not is_pattern(entry) else ())
+    names = [name for name in known if name in chosen and not any(matches_table(each, name) for each in excluded)]
+    if not names and not errors:
+        errors.append("--exclude leaves no table to profile. Narrow it.")
+    for key in settings.unmatched_tables(list(known)):
+        errors.append(f"tables.{key}: there is no table {key!r}.{_nearest(key, known)}")
+    return Choice(names, named, errors)
+
+
+def _nearest(wanted: str, known: Iterable[str]) -> str:
+    """A name is compared with as many trailing parts as it has itself."""
+    return suggest(wanted, (".".join(name.split(".")[-wanted.count(".") - 1 :]) for name in known))
+
+
+class StandaloneRun:
+    def __init__(
+        self, source: Source, choice: Choice, settings: Settings, year_column: str | None, state: StateFolder | None
+    ) -> None:
+        """Raises SettingsError, before any scan, for a `year_column` that no table has."""
+        self._source, self._choice, self._year_column, self._state = source, choice, year_column, state
+        self._must_have = set(choice.names) if len(choice.names) == 1 else choice.named
+        if year_column and self._must_have.issuperset(choice.names):
+            # Typed for these very tables, the flag is more specific than any setting.
+            tables = {key: entry.replace(year_column=None) for key, entry in settings.tables.items()}
+            settings = settings.replace(tables=tables)
+        self._settings = settings
+        if year_column and not self._must_have.issuperset(choice.names):
+            self._require_somewhere(year_column)
+        self._run = Run(settings, keeps_state=state is not None)
+
+    def __iter__(self) -> Iterator[TableResult]:
+        return map(self.profile, self._choice.names)
+
+    def profile(self, name: str) -> TableResult:
+        """One table's result. Its snapshot is stored at once, so that a run that is cut short loses nothing."""
+        try:
+            return self._profile(name)
+        except YearProfilerError as error:
+            return result_of(error, name)
+
+    def _profile(self, name: str) -> TableResult:
+        table, wanted = self._source.tables[name], self._year_column
+        earlier = self._state.load(name) if self._state else None
+        if wanted and name not in self._must_have and not _has(table.column_names(self._settings), wanted):
+            wanted = None
+        hints = (YearHint(column=wanted, origin="--year-column"),) if wanted else ()
+        with table.open(self._settings, wanted) as opened:
+            job = Job(name=name, path=opened.path, year_hints=hints, guess_year_column=True)
+            outcome = self._run.profile(job, opened.warehouse, earlier)
+        if self._state and outcome.snapshot:
+            self._state.save(outcome.snapshot)
+        return outcome.result.replace(skips=(*outcome.result.skips, *opened.notes))
+
+    def _require_somewhere(self, column: str) -> None:
+        seen: set[str] = set()
+        for name in self._choice.names:
+            try:
+                seen.update(self._source.tables[name].column_names(self._settings))
+            except YearProfilerError:
+                continue  # it is reported when the table's turn comes
+            if _has(seen, column):
+                return
+        if seen:
+            raise SettingsError(f"--year-column: no table has a column {column!r}.{suggest(column, seen)}")
+
+
+def _has(columns: Iterable[str], wanted: str) -> bool:
+    return any(name.casefold() == wanted.casefold() for name in columns)
+
+
+def result_of(error: YearProfilerError, name: str) -> TableResult:
+    """The result of a table that the pipeline never saw."""
+    if isinstance(error, SkippedError):
+        return TableResult(name=name, status="skipped", skips=(Skip(reason=error.reason, detail=str(error)),))
+    if isinstance(error, QueryError):
+        return TableResult(name=name, status="failed", skips=(Skip(reason="query_failed", detail=str(error)),))
+    reason = "bad_input" if isinstance(error, InputError) else "bad_settings"
+    return TableResult(name=name, status="misconfigured", skips=(Skip(reason=reason, detail=str(error)),))

@@ -137,6 +137,12 @@ class SnowflakeWarehouse(Warehouse):
             columns.append(_column(field.name, data_type, field.precision, field.scale, field.internal_size, "YES"))
         return TableInfo(path=(), columns=tuple(columns), is_view=True)
 
+    def view_definitions(self) -> dict[TablePath, str]:
+        database = self.run(sql.select([call("CURRENT_DATABASE")]))[0][0]
+        outputs = ("TABLE_SCHEMA", "TABLE_NAME", "VIEW_DEFINITION")
+        rows = self._information(database, "VIEWS", outputs, {}) if database else []
+        return {(database, schema, name): text for schema, name, text in rows if text}
+
     def close(self) -> None:
         if self._owned:
             self.connection.close()

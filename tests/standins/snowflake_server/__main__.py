@@ -6,12 +6,14 @@ Runs in fakesnow's own venv. Prints its port, and exits when its standard input 
 import asyncio
 import gzip
 import json
+import logging
 import os
 import re
 import socket
 import sys
 import threading
 import time
+import warnings
 
 import cortex
 import dialect
@@ -109,6 +111,8 @@ def exit_with_parent():
 
 
 def main():
+    logging.disable(logging.INFO)
+    warnings.simplefilter("ignore")
     duck = shared_fs.duck_conn
     duck.execute("SET GLOBAL autoinstall_known_extensions = false")
     for module in (tables, cortex, lineage, dialect):

@@ -41,9 +41,9 @@ def rewrite(arguments):
         refuse(100351, f"The model {options['model']} has been in legacy state, please use other models")
     if options["model"] not in MODELS:
         refuse(100351, f'Request failed with remote service error: 400 unknown model "{options["model"]}"')
-    if (shape := options.get("response_format")) is not None:
-        if not isinstance(shape, dict) or shape.get("type") != "json" or refused(shape.get("schema", {})):
-            refuse(100351, "Request failed with remote service error: 400 input schema validation error")
+    shape = options.get("response_format") or {"type": "json"}
+    if not isinstance(shape, dict) or shape.get("type") != "json" or refused(shape.get("schema", {})):
+        refuse(100351, "Request failed with remote service error: 400 input schema validation error")
     call = exp.Anonymous(this="standin_complete", expressions=[prompt, exp.Literal.string(json.dumps(options))])
     return exp.cast(call, exp.DataType.Type.JSON)
 

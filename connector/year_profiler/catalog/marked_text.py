@@ -1,0 +1,64 @@
+"""Finding and replacing our section in a description that people also write.
+
+The marks are visible words: the UI's editor saves Markdown as HTML, and drops comments.
+"""
+
+import re
+from dataclasses import dataclass
+
+from year_profiler.records.base import digest
+
+TITLE = "Profile by year, from year-profiler"
+_END = "End of the year-profiler section. The next one replaces it. Ref"
+_START_PATTERN = re.compile(rf"(?:<h\d[^>]*>|#+ *)?(?:<strong>)?{re.escape(TITLE)}")
+_END_PATTERN = re.compile(rf"{re.escape(_END)} ([0-9a-f]{{12}})-([0-9a-f]{{6}})\.?[*_]?(?:</em>)?(?:</p>)?")
+
+
+@dataclass(frozen=True)
+class Section:
+    body: str
+    digest: str
+    """Stands for what is worth a person's review. The body also holds numbers that move with every load."""
+
+
+def with_section(description: str, section: Section) -> str:
+    """The section in the place of the last one, or else after the text."""
+    before, after = _around(description)
+    ending = f"*{_END} {section.digest}-{_own_digest(description)}.*"
+    # After an HTML paragraph, Markdown resumes only past an empty line.
+    return f"{before}{_gap(before[::-1])}## {TITLE}\n\n{section.body}\n\n{ending}{_gap(after)}{after}"
+
+
+def without_section(description: str) -> str:
+    return "".join(_around(description)).strip()
+
+
+def digest_in(description: str) -> str | None:
+    match = _END_PATTERN.search(description)
+    return match[1] if match else None
+
+
+def is_offer_of(suggested: str, section: Section, description: str) -> bool:
+    """Whether `suggested` was made from this section and from what people have written as of now."""
+    match = _END_PATTERN.search(suggested)
+    return match is not None and match.groups() == (section.digest, _own_digest(description))
+
+
+def _own_digest(description: str) -> str:
+    return digest(without_section(description))[:6]
+
+
+def _around(description: str) -> tuple[str, str]:
+    """What people wrote. Where they removed one of the two marks, all of it counts as theirs."""
+    end = _END_PATTERN.search(description)
+    if end is None:
+        return description, ""
+    starts = list(_START_PATTERN.finditer(description, 0, end.start()))
+    if not starts:  # Only the reference goes, so that it can't be taken for the new section's.
+        return description[: end.start(1)] + description[end.end(2) :], ""
+    rest = description[end.end() :]
+    return description[: starts[-1].start()], "".join(_around(rest))
+
+
+def _gap(text: str) -> str:
+    return "\n\n"[len(text) - len(text.lstrip("\n")) :] if text else ""

@@ -1,0 +1,89 @@
+"""What a run spends: scans, prompts, logins and requests."""
+
+import pytest
+
+from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+
+NOT_FILLED = {
+    "firstQuartile",
+    "thirdQuartile",
+    "interQuartileRange",
+    "nonParametricSkew",
+    "uniqueCount",
+    "uniqueProportion",
+}
+
+
+def all_scans(site):
+    return sum(statement.scans("SALES") for statement in site.snowflake.statements)
+
+
+def test_an_unchanged_table_costs_no_scan_no_prompt_no_write_and_six_requests(site, standin):
+    def requests_of_a_repeat():
+        site.run()
+        standin.requests.clear()
+        site.run()
+        return list(standin.requests)
+
+    site.add("SALES", sales())
+    site.blank_out("SALES", "AMOUNT", YEARS[2])
+    for_one = requests_of_a_repeat()
+    site.add("SALES_2", sales())
+    for_two = requests_of_a_repeat()
+    assert (site.snowflake.scans("SALES"), site.snowflake.scans("SALES_2"), site.snowflake.prompts) == (0, 0, [])
+    assert {request.method for request in for_two} == {"GET"}
+    assert len(for_two) - len(for_one) <= 6
+    assert len(site.snowflake.logins) == 2  # The stock connection test's, and ours.
+
+
+def test_a_dry_run_logs_the_plan_and_scans_and_writes_nothing(site, standin):
+    site.add("SALES", sales())
+    standin.requests.clear()
+    run = site.run({**BY_SOLD_ON, "dryRun": True}, stock=True)
+    assert all(words in run.log for words in ("by SOLD_ON", "2,880 rows", "4 prompts", 'FROM "DB"."PUBLIC"."SALES"'))
+    assert (all_scans(site), site.snowflake.prompts) == (0, [])
+    assert {request.method for request in standin.requests} == {"GET"}
+
+
+def test_a_spent_budget_skips_the_rest_and_leaves_their_results(site):
+    for table in "AB":
+        site.add(table, sales())
+    site.run()
+    before = (site.catalog.suggestions("B"), site.catalog.cases("B"))
+    run = site.run({**BY_SOLD_ON, "skipUnchanged": False, "budget": {"maxScans": 1}})
+    assert (run.exit_code, site.snowflake.scans("B")) == (0, 0)
+    assert any("maxScans" in warning for warning in run.warnings)
+    assert (site.catalog.suggestions("B"), site.catalog.cases("B")) == before
+
+
+def test_the_size_guard_is_published_but_takes_no_results_away(site):
+    site.add("SALES", sales())
+    site.run()
+    before = (site.catalog.section("SALES"), site.catalog.snapshot("SALES"))
+    site.snowflake.pretend_size("SALES", rows=10**10)
+    site.run()
+    assert "maxRows" in site.catalog.cases("SALES")["year_profile"]["testCaseResult"]["result"]
+    assert (site.catalog.section("SALES"), site.catalog.snapshot("SALES")) == before
+
+
+def test_replacing_the_stock_scans_gives_the_same_fields_for_fewer(site):
+    extra = {"note": "nullif(repeat('x', i % 5), '')", "at": "TIMESTAMP '2020-01-01 10:00:00' + to_hours(i)"}
+    site.add("SALES", sales(**extra, ratio="(i % 7 / 4)::DOUBLE", paid="i % 3 = 0"))
+    site.run({}, stock=True)
+    stock, stock_scans = site.catalog.stock_profile("SALES"), all_scans(site)
+    for _ in ("changed", "unchanged"):
+        site.run({**BY_SOLD_ON, "replaceStockScans": True}, stock=True)
+        ours = site.catalog.stock_profile("SALES")
+        assert all_scans(site) <= 4 < stock_scans
+        assert ours[None] == stock[None]
+        for column in list(stock)[1:]:
+            assert ours[column] == pytest.approx({key: stock[column][key] for key in ours[column]})
+            of_lengths = {"median", "stddev"} if column in ("REGION", "NOTE") else set()
+            assert set(stock[column]) - set(ours[column]) <= NOT_FILLED | of_lengths
+
+
+def test_the_stock_profiler_does_its_own_scans_where_ours_fail(site):
+    site.add("SALES", sales())
+    site.snowflake.fail('FROM "DB"."PUBLIC"."SALES"', 630, "Statement reached its timeout", times=1)
+    site.run({**BY_SOLD_ON, "replaceStockScans": True}, stock=True)
+    assert "firstQuartile" in site.catalog.stock_profile("SALES")["AMOUNT"]

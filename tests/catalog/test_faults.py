@@ -1,0 +1,125 @@
+"""Whatever goes wrong in a run, the next one ends in the same state as if nothing had."""
+
+import copy
+import re
+
+import pytest
+
+from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+
+OURS = "/(tasks|suggestions|dataQuality|docStore|lineage|permissions|users|tables/)"
+
+
+class KilledError(BaseException):
+    """As a kill does, it passes every `except Exception`."""
+
+
+def state_of(site):
+    catalog = site.catalog
+    cases = {
+        key: (
+            [result["result"] for result in catalog.results(case)],
+            catalog.years(case) if "testCaseResult" in case else None,
+            catalog.incident_states(case),
+            case.get("autoCloseIncident"),
+        )
+        for key, case in catalog.cases("SALES").items()
+    }
+    findings = [(one["id"], one["afterFirstRun"]) for one in catalog.snapshot("SALES")["data"]["findings"]]
+    return sorted((one.column or "", one.text) for one in catalog.suggestions("SALES")), cases, findings
+
+
+class Week:
+    """A second run that has every kind of write to make, and can be played again from its start."""
+
+    def __init__(self, site, standin):
+        self.site, self.standin = site, standin
+        site.add("SALES", f"SELECT * EXCLUDE (id) FROM ({sales()})")
+        site.run({**BY_SOLD_ON, "drafts": {"maxOpen": 2}})
+        site.catalog.edit("SALES", "SOLD_ON", description="The day of payment.")
+        site.blank_out("SALES", "AMOUNT", YEARS[3])
+        self.start = copy.deepcopy(standin.state)
+        self.rewind()
+        site.run()
+        self.writes = sum(request.method != "GET" for request in standin.requests)
+        self.undisturbed = state_of(site)
+
+    def rewind(self):
+        self.standin.state = copy.deepcopy(self.start)
+        self.standin.requests.clear()
+
+    def recover(self):
+        self.standin.faults.clear()
+        assert self.site.run().status.failures == []
+        assert state_of(self.site) == self.undisturbed
+
+
+@pytest.fixture
+def week(each_site, standin):
+    return Week(each_site, standin)
+
+
+def test_a_run_killed_after_any_write(week, monkeypatch):
+    from year_profiler.catalog.api import Catalog
+
+    def write(catalog, *args, real=Catalog.write):
+        real_answer = real(catalog, *args)
+        if len(catalog.writes) == last_write:
+            raise KilledError
+        return real_answer
+
+    assert week.writes >= 6
+    for last_write in range(1, week.writes + 1):  # noqa: B007 (`write` reads it)
+        week.rewind()
+        with monkeypatch.context() as patched, pytest.raises(KilledError):
+            patched.setattr(Catalog, "write", write)
+            week.site.run()
+        week.recover()
+
+
+@pytest.mark.parametrize(
+    ("status", "stored"), [(504, True), ("drop", True), ("empty", True), (429, False), (503, False)]
+)
+def test_writes_that_fail_before_or_after_they_are_stored(site, standin, status, stored):
+    week = Week(site, standin)
+    for methods in ("POST", "PUT|PATCH") if status != "drop" else ("POST",):
+        week.rewind()
+        standin.fail(f"^({methods}) {OURS}", status, stored=stored)
+        assert site.run().status.failures
+        week.recover()
+
+
+def test_a_failed_listing_is_never_taken_for_an_empty_one(week, standin):
+    for listing, status in [("/(tasks|suggestions)", 500), ("/dataQuality", "empty"), ("/docStore", 503)]:
+        week.rewind()
+        standin.fail(f"^GET {listing}", status)
+        assert week.site.run().status.failures
+        assert not [one for one in standin.requests if one.method != "GET" and re.match(listing, one.path)]
+        week.recover()
+
+
+def test_a_listing_that_fails_on_a_later_page_files_nothing(site, standin):
+    site.add("SALES", sales())
+    site.run()
+    filed = site.catalog.suggestions("SALES")
+    standin.state.page_size = 2
+    standin.fail("GET /(tasks|suggestions).*after=", 500)
+    assert site.run().status.failures
+    standin.faults.clear()
+    assert site.catalog.suggestions("SALES") == filed
+
+
+def test_a_passing_429_is_waited_out(site, standin):
+    site.add("SALES", sales())
+    standin.fail("POST /(tasks|suggestions)", 429, times=2)
+    assert site.run().status.failures == []
+    assert len(site.catalog.suggestions("SALES")) == 5
+
+
+def test_a_snapshot_from_a_newer_release_is_not_overwritten(site, standin):
+    site.add("SALES", sales())
+    site.run()
+    standin.state.all("document")[0]["data"] = {"formatVersion": 99}
+    run = site.run()
+    assert "newer year-profiler" in run.log
+    assert site.catalog.snapshot("SALES")["data"] == {"formatVersion": 99}

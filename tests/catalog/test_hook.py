@@ -1,0 +1,84 @@
+"""How we get into OpenMetadata's workflow, and stay out of it."""
+
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from tests.catalog.site import sales
+from year_profiler.catalog.hook import hook
+
+
+def test_starting_python_imports_nothing_of_ours():
+    code = "import sys; print(sys.meta_path, [name for name in sys.modules if name.startswith('year_')])"
+    output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "YearProfilerFinder" in output
+    assert output.rstrip().endswith("[]")
+
+
+def test_the_ui_agent_needs_only_the_tables_profiler_settings(site):
+    site.add("SALES", sales())
+    site.add("UNDATED", sales())
+    partitioning = {"enablePartitioning": True, "partitionIntervalType": "TIME-UNIT", "partitionColumnName": "SOLD_ON"}
+    site.catalog.set_profiler_config("SALES", partitioning=partitioning)
+    run = site.run(None, stock=True)
+    assert site.config()["processor"]["config"] == {}
+    assert run.exit_code == 0
+    assert site.catalog.stock_profile("SALES")["ID"]["valuesCount"] == 2880
+    assert "2,880 rows" in site.catalog.section("SALES").text
+
+    assert run.warnings == ["Tables with no year column: 1. `year-profiler doctor` proposes one for each."]
+    assert not any("UNDATED" in statement.sql for statement in site.snowflake.our_statements)
+    assert not (
+        site.catalog.suggestions("UNDATED") or site.catalog.cases("UNDATED") or site.catalog.snapshot("UNDATED")
+    )
+
+
+def test_the_ui_agent_reads_settings_from_the_environment(site, monkeypatch):
+    site.add("SALES", sales())
+    monkeypatch.setenv("YEAR_PROFILER_CONFIG", "{guessYearColumn: true}")
+    assert site.run(None).status.records == [site.catalog.fqn("SALES")]
+
+
+def test_a_moved_seam_gives_one_warning_and_the_stock_profile(site, monkeypatch):
+    site.add("SALES", sales())
+    monkeypatch.delattr("metadata.profiler.processor.processor.ProfilerProcessor")
+    monkeypatch.delitem(sys.modules, "year_profiler.catalog.step", raising=False)
+    run = site.run(stock=True)
+    assert (run.exit_code, run.status) == (0, None)
+    assert run.log.count("year-profiler can't join this version") == 1
+    assert site.catalog.stock_profile("SALES")["ID"]["valuesCount"] == 2880
+
+
+@pytest.mark.parametrize(("kind", "warnings"), [("Profiler", 1), ("AutoClassification", 0)])
+def test_a_workflow_of_another_build_is_left_as_it_is(caplog, kind, warnings):
+    class Workflow:
+        def __init__(self, config):
+            self.stages = [config]
+
+    hook(Workflow)
+    source = SimpleNamespace(sourceConfig=SimpleNamespace(config=SimpleNamespace(type=SimpleNamespace(value=kind))))
+    config = SimpleNamespace(source=source, processor=None)
+    assert vars(Workflow(config)) == {"stages": [config]}
+    assert caplog.text.count("only the stock profile runs") == warnings
+
+
+def test_a_crash_of_ours_costs_neither_the_stock_profile_nor_the_next_table(site, monkeypatch):
+    from metadata.workflow.profiler import ProfilerWorkflow
+
+    from year_profiler.catalog import publisher
+
+    def section_of(result, today, real=publisher.section_of):
+        return real(result, today) if result.name.endswith("B") else {}["a cell's value"]
+
+    monkeypatch.setattr(publisher, "section_of", section_of)
+    for table in "AB":
+        site.add(table, "SELECT DATE '2020-01-01' AS sold_on")
+    workflow = ProfilerWorkflow.create(site.config({"guessYearColumn": True}))
+    workflow.execute()
+    (failure,) = workflow.steps[-1].status.failures
+    assert "KeyError" in failure.error
+    assert "a cell's value" not in failure.error
+    assert site.catalog.stock_profile("A")
+    assert site.catalog.section("B")

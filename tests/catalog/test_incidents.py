@@ -1,0 +1,105 @@
+"""Findings as test results, and the incidents that they open and close."""
+
+from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+from tests.standins.catalog_client import CASES
+
+RECENT, OLD = YEARS[-1], YEARS[2]
+
+
+def status(site, key="AMOUNT"):
+    return site.catalog.cases("SALES")[key]["testCaseResult"]["testCaseStatus"]
+
+
+def failed_years(site, key="AMOUNT"):
+    years = site.catalog.years(site.catalog.cases("SALES")[key])
+    return [year for year in years if years[year]["status"] == "Failed"]
+
+
+def test_old_history_that_was_always_wrong_marks_its_year_and_opens_no_incident(site):
+    site.add("SALES", sales())
+    site.blank_out("SALES", "AMOUNT", OLD)
+    site.run()
+    cases = site.catalog.cases("SALES")
+    assert set(cases) == {"year_profile", "AMOUNT"}
+    assert "Critical null_spike" in cases["AMOUNT"]["testCaseResult"]["result"]
+    assert (status(site), failed_years(site)) == ("Success", [OLD])
+    assert site.catalog.incident_states(cases["AMOUNT"]) == []
+    assert site.catalog.years(cases["year_profile"])[OLD]["rowCount"] == "360"
+
+
+def test_a_new_finding_opens_an_incident_that_closes_when_the_data_is_mended(each_site):
+    site = each_site
+    site.add("SALES", sales())
+    site.run()
+    site.blank_out("SALES", "AMOUNT", OLD)
+    site.run()
+    case = site.catalog.cases("SALES")["AMOUNT"]
+    assert (status(site), site.catalog.incident_states(case)) == ("Failed", ["New"])
+    site.add("SALES", sales())
+    site.run()
+    assert (status(site), site.catalog.incident_states(case)) == ("Success", ["New", "Resolved"])
+
+
+def test_a_missing_year_is_a_failed_dimension_of_the_table(site):
+    site.add("SALES", f"FROM ({sales()}) WHERE year(sold_on) != {OLD}")
+    site.run()
+    assert failed_years(site, "year_profile") == [OLD]
+
+
+def test_a_false_alarm_stays_quiet_until_its_numbers_move(each_site):
+    site = each_site
+    site.add("SALES", sales())
+    site.snowflake.execute(f"UPDATE SALES SET AMOUNT = NULL WHERE YEAR(SOLD_ON) = {RECENT} AND ID % 20 < 11")
+    site.run()
+    case = site.catalog.cases("SALES")["AMOUNT"]
+    assert status(site) == "Failed"
+    site.catalog.resolve_incident(case, "FalsePositive")
+    for _ in range(2):
+        site.run()
+        assert (status(site), failed_years(site)) == ("Success", [])
+        assert site.catalog.incident_states(case) == ["New", "Resolved"]
+    site.snowflake.execute(f"UPDATE SALES SET AMOUNT = NULL WHERE YEAR(SOLD_ON) = {RECENT} AND ID % 20 < 19")
+    for _ in range(2):
+        site.run()
+        assert (status(site), site.catalog.incident_states(case)) == ("Failed", ["New", "Resolved", "New"])
+
+
+def test_an_incident_resolved_for_another_reason_quiets_nothing(site):
+    site.add("SALES", sales())
+    site.snowflake.execute(f"UPDATE SALES SET AMOUNT = NULL WHERE YEAR(SOLD_ON) = {RECENT} AND ID % 20 < 11")
+    site.run()
+    site.catalog.resolve_incident(site.catalog.cases("SALES")["AMOUNT"], "MissingData")
+    site.run()
+    assert (status(site), failed_years(site)) == ("Failed", [RECENT])
+
+
+def test_what_people_set_on_a_test_case_is_kept(site):
+    site.add("SALES", sales())
+    site.run()
+    changes = {"displayName": "Sales volumes"} | ({"autoCloseIncident": False} if site.catalog.has_tasks else {})
+    patch = [{"op": "add", "path": f"/{key}", "value": value} for key, value in changes.items()]
+    site.catalog.send("PATCH", f"{CASES}/{site.catalog.cases('SALES')['year_profile']['id']}", patch)
+    site.snowflake.execute("DELETE FROM SALES WHERE ID = 5")
+    site.run()
+    case = site.catalog.cases("SALES")["year_profile"]
+    assert len(site.catalog.results(case)) == 2
+    assert changes.items() <= case.items()
+
+
+def test_an_unchanged_result_is_repeated_weekly_and_not_daily(site, standin):
+    site.add("SALES", sales())
+    site.run()
+    site.run()
+    (case,) = standin.state.all("testCase")
+    assert len(site.catalog.results(case)) == 1
+    case["testCaseResult"]["timestamp"] -= 7 * 24 * 3600 * 1000
+    site.run()
+    assert len(site.catalog.results(case)) == 2
+
+
+def test_test_cases_can_be_turned_off_and_recommended_tests_are_in_the_section(site):
+    site.add("SALES", sales())
+    site.blank_out("SALES", "AMOUNT", OLD)
+    site.run({**BY_SOLD_ON, "testCases": "none"})
+    assert site.catalog.cases("SALES") == {}
+    assert "- Unique: ID" in site.catalog.section("SALES").text

@@ -1,0 +1,78 @@
+"""Canary values in sensitive columns reach nothing that we send, write or log."""
+
+import json
+
+from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+from tests.standins.catalog_client import SENSITIVE
+
+CHANGES = (
+    f"i // 360 = {len(YEARS) - 2}"  # In this year the values change, so that there would be findings to quote them.
+)
+
+
+def canary(word):
+    return f"CASE WHEN {CHANGES} THEN '{word}-new' ELSE '{word}-' || ['x', 'y'][1 + i % 2] END"
+
+
+def outputs_of(site, standin, **settings):
+    reports = {"json": str(site.folder / "result.json"), "html": str(site.folder / "report.html")}
+    standin.requests.clear()
+    run = site.run({**BY_SOLD_ON, "sendValues": True, "testCases": "all", "report": reports, **settings}, level="DEBUG")
+    sent = [request for request in standin.requests if request.body]
+    return {
+        "prompts": "\n".join(site.snowflake.prompts),
+        "statements": "\n".join(statement.sql for statement in site.snowflake.our_statements),
+        "snapshot": json.dumps([one.body for one in sent if one.path == "/docStore"]),
+        "published": json.dumps([one.body for one in sent if one.path != "/docStore"]),
+        "log": run.log + str(run.status),
+        **{kind: (site.folder / path).read_text() for kind, path in reports.items()},
+    }
+
+
+def holding(outputs, text):
+    return {name for name, output in outputs.items() if text in output}
+
+
+def test_no_canary_of_a_sensitive_column_gets_out(site, standin):
+    columns = {name: canary(f"CANARY{name}") for name in ("tagged", "matched", "broken")}
+    site.add(
+        "SALES", sales(**columns, public=canary("HARMLESS"), salary=f"CASE WHEN {CHANGES} THEN 0 ELSE 7654321 END")
+    )
+    for column in ("TAGGED", "BROKEN", "SALARY"):
+        site.catalog.edit("SALES", column, tags=[SENSITIVE])
+    site.snowflake.fail(r'"BROKEN".*FROM "DB"', 100038, "Numeric value 'CANARYbroken-x' is not recognized")
+    outputs = outputs_of(site, standin, sensitiveColumns=["match*"])
+    assert holding(outputs, "CANARY") == holding(outputs, "7654321") == set()
+    assert {"prompts", "published", "json", "html"} <= holding(outputs, "HARMLESS")
+    assert site.catalog.years(site.catalog.cases("SALES")["TAGGED"])[YEARS[0]]["distinctCount"] == "2"
+    assert site.catalog.cases("SALES")["BROKEN"]["testCaseResult"]["testCaseStatus"] == "Aborted"
+
+
+def test_the_snapshot_holds_no_value_that_no_finding_has_published(site, standin):
+    site.add("SALES", sales(steady="'STEADY-' || i % 2", price="7654321 + i % 2"))
+    outputs = outputs_of(site, standin)
+    for value in ("STEADY", "7654321"):
+        assert "json" in holding(outputs, value)
+        assert "snapshot" not in holding(outputs, value)
+
+
+def test_a_tag_added_later_takes_the_values_out_of_what_is_still_open(site, standin):
+    site.add("SALES", sales(code=canary("CANARY")))
+    assert "published" in holding(outputs_of(site, standin), "CANARY")
+    site.catalog.edit("SALES", tags=[SENSITIVE])
+    assert holding(outputs_of(site, standin), "CANARY") == set()
+    assert "CANARY" not in site.catalog.section("SALES").text + json.dumps(site.catalog.snapshot("SALES"))
+
+
+def test_the_switch_against_sample_data_is_honoured(site, standin):
+    site.add("SALES", sales(code=canary("CANARY")))
+    switch = {"sampleDataConfig": {"storeSampleData": False, "readSampleData": True}}
+    site.catalog.send("PUT", "/system/settings", {"config_type": "profilerConfiguration", "config_value": switch})
+    assert holding(outputs_of(site, standin), "CANARY") == set()
+
+
+def test_no_secret_reaches_the_log(site):
+    site.add("SALES", sales())
+    run = site.run(level="DEBUG")
+    assert site.connection["password"] not in run.log
+    assert site.catalog.bot_token not in run.log

@@ -1,0 +1,165 @@
+"""The life of drafts and of the table's section, on both kinds of server."""
+
+import json
+import re
+
+import pytest
+
+from tests.catalog.site import BY_SOLD_ON, THIS_YEAR, YEARS, sales
+from tests.standins.catalog_client import stored
+
+TITLE = "Profile by year, from year-profiler"
+COLUMNS = {"ID", "SOLD_ON", "REGION", "AMOUNT"}
+
+
+@pytest.fixture
+def site(each_site):
+    each_site.add("SALES", sales())
+    return each_site
+
+
+def test_a_second_run_files_nothing_and_pays_for_nothing(site):
+    site.run()
+    filed = site.catalog.suggestions("SALES")
+    assert {one.column for one in filed} == {None, *COLUMNS}
+    assert site.catalog.descriptions("SALES") == {}
+    site.run()
+    assert site.catalog.suggestions("SALES") == filed
+    assert (site.snowflake.scans("SALES"), site.snowflake.prompts) == (0, [])
+
+
+def test_no_draft_is_paid_for_where_a_person_has_spoken(site):
+    catalog = site.catalog
+    catalog.edit("SALES", "ID", description="The till's receipt number.")
+    catalog.suggest("SALES", "REGION", "Where it was sold.")
+    site.run()
+    assert len(site.snowflake.prompts) == 2
+    drafts = catalog.drafts("SALES")
+    assert len(catalog.suggestions("SALES")) == 4
+    assert drafts["REGION"].text == "Where it was sold."
+
+    catalog.review(drafts["AMOUNT"], accept=False)
+    catalog.edit("SALES", "SOLD_ON", description="The day of payment.")
+    catalog.edit("SALES", "REGION", description="The shop's area.")
+    catalog.send("DELETE", f"/docStore/name/{catalog.snapshot('SALES')['name']}")
+    site.run()
+    assert site.snowflake.prompts == []
+    assert catalog.drafts("SALES") == {"REGION": drafts["REGION"]}
+
+
+def test_the_section_is_filed_again_for_news_but_not_for_the_running_year(site):
+    catalog = site.catalog
+    grow = f"INSERT INTO SALES SELECT ID + {{}}, DATE '{THIS_YEAR}-01-01', REGION, AMOUNT FROM SALES WHERE ID < 30"
+    site.snowflake.execute(grow.format(10_000))
+    site.run()
+    first = catalog.section("SALES")
+    site.snowflake.execute(grow.format(20_000))
+    site.run()
+    assert site.snowflake.scans("SALES") > 0
+    assert catalog.section("SALES") == first
+
+    site.blank_out("SALES", "AMOUNT", YEARS[3])
+    site.run()
+    assert "**Findings:** none" in first.text
+    assert "**Findings:** none" not in catalog.section("SALES").text
+
+
+def test_accepting_twice_leaves_one_section_and_the_persons_text(site):
+    catalog = site.catalog
+    site.run()
+    catalog.edit("SALES", description="One row for each sale.")
+    site.run()
+    catalog.review(catalog.section("SALES"), accept=True)
+    catalog.edit("SALES", description=catalog.descriptions("SALES")[None] + "\n\nAsk Finance about refunds.")
+    site.run()
+    assert catalog.section("SALES") is None
+
+    site.blank_out("SALES", "AMOUNT", YEARS[3])
+    site.run()
+    catalog.review(catalog.section("SALES"), accept=True)
+    text = catalog.descriptions("SALES")[None]
+    assert text.startswith(f"One row for each sale.\n\n## {TITLE}")
+    assert text.endswith(".*\n\nAsk Finance about refunds.")
+    assert text.count(TITLE) == 1
+    assert "100%" in text
+
+
+def test_a_rejected_section_comes_back_only_with_news(site):
+    site.run()
+    site.catalog.review(site.catalog.section("SALES"), accept=False)
+    site.catalog.edit("SALES", description="One row for each sale.")
+    site.run()
+    assert site.catalog.section("SALES") is None
+    site.blank_out("SALES", "AMOUNT", YEARS[3])
+    site.run()
+    assert site.catalog.section("SALES")
+
+
+def test_someone_elses_open_suggestion_on_the_table_is_not_joined_or_touched(site):
+    site.catalog.suggest("SALES", None, "One row for each sale.")
+    site.run()
+    assert site.catalog.section("SALES").text == "One row for each sale."
+
+
+def test_only_so_many_drafts_are_open_and_listings_are_paged(site, standin):
+    standin.state.page_size = 2
+    site.add("SALES_2", sales())
+    settings = {**BY_SOLD_ON, "drafts": {"maxOpen": 5}}
+
+    def open_drafts():
+        return [*site.catalog.drafts("SALES").values(), *site.catalog.drafts("SALES_2").values()]
+
+    site.run(settings)
+    assert (len(open_drafts()), len(site.snowflake.prompts)) == (5, 5)
+    site.run(settings)
+    assert (len(open_drafts()), len(site.snowflake.prompts)) == (5, 0)
+    for draft in open_drafts()[:2]:
+        site.catalog.review(draft, accept=True)
+    site.run(settings)
+    assert (len(open_drafts()), len(site.snowflake.prompts)) == (5, 2)
+
+
+def test_odd_names_reach_their_own_column_or_get_a_skip(each_site):
+    site, catalog = each_site, each_site.catalog
+    names = ["A", "A.B", "A[0]", "A::B", "A|B", 'A"B', "A>B", "A B", "Mixed", "DESCRIPTION"]
+    quoted = ", ".join('"{}" INT'.format(name.replace('"', '""')) for name in names)
+    site.snowflake.execute(
+        f"CREATE OR REPLACE TABLE ODD (SOLD_ON DATE, {quoted})",
+        f"INSERT INTO ODD SELECT DATE '2020-01-01'{', 1' * len(names)}",
+    )
+    site.ingest("ODD")
+    catalog.edit("ODD", "SOLD_ON", description="The day.")
+    words = ["apple", "birch", "cedar", "daisy", "elder", "fern", "gorse", "hazel", "iris", "juniper"]
+    expected = {
+        name: f"Marks the {word} grove that supplied the goods." for name, word in zip(names, words, strict=True)
+    }
+    for name, text in expected.items():
+        site.snowflake.answer(text, when=re.escape(f"to describe: {json.dumps(name)}\n"))
+    assert site.run({**BY_SOLD_ON, "testCases": "all"}).status.failures == []
+
+    unreachable = "A.B" if catalog.has_tasks else "A|B"
+    del expected[unreachable]
+    assert len(site.snowflake.prompts) == len(expected)
+    assert "can't apply a suggestion" in catalog.section("ODD").text
+    for draft in catalog.drafts("ODD").values():
+        catalog.review(draft, accept=True)
+    assert catalog.descriptions("ODD") == {
+        "SOLD_ON": "The day.",
+        **{stored(key): text for key, text in expected.items()},
+    }
+    assert set(catalog.cases("ODD")) == {
+        "year_profile",
+        "SOLD_ON",
+        *(stored(name) for name in names if "|" not in name),
+    }
+
+
+def test_a_refusal_by_cortex_is_said_once_and_the_rest_is_published(site):
+    site.add("SALES_2", sales())
+    site.snowflake.refuse_cortex("region")
+    run = site.run()
+    assert run.exit_code == 0
+    assert sum("CORTEX_ENABLED_CROSS_REGION" in warning for warning in run.warnings) == 1
+    assert sum("AI_COMPLETE" in statement.sql for statement in site.snowflake.our_statements) == 1
+    assert site.catalog.drafts("SALES") == {}
+    assert "region" in site.catalog.section("SALES_2").text.partition("**Skipped**")[2]

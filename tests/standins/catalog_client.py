@@ -1,0 +1,206 @@
+"""Seeds and reads a catalog over REST alone, so that the same tests run on the stand-in and on a real server."""
+
+import time
+import uuid
+from collections import namedtuple
+from urllib.parse import quote
+
+import httpx
+
+CASES = "/dataQuality/testCases"
+ESCAPES = {"::": "__reserved__colon__", ">": "__reserved__arrow__", '"': "__reserved__quote__"}
+SENSITIVE = {"tagFQN": "PII.Sensitive", "source": "Classification", "labelType": "Manual", "state": "Confirmed"}
+Suggested = namedtuple("Suggested", "id column text")
+
+
+def stored(name):
+    for text, escape in ESCAPES.items():
+        name = name.replace(text, escape)
+    return name
+
+
+def encode(name):
+    return quote(name, safe="")
+
+
+class CatalogClient:
+    """Acts as an admin, in a service of its own. Tables are named without that service, DB and schema."""
+
+    def __init__(self, url, admin_token, bot_token):
+        self.url, self.admin_token, self.bot_token = url, admin_token, bot_token
+        self._http = httpx.Client(base_url=f"{url}/v1", headers={"Authorization": f"Bearer {admin_token}"}, timeout=60)
+        self.service = f"year_profiler_test_{uuid.uuid4().hex[:8]}"
+        self.has_tasks = not self.get("/system/version")["version"].startswith("1.")
+        self._services, self._table_ids = [], set()
+
+    def send(self, method, path, body=None):
+        content_type = "application/json-patch+json" if method == "PATCH" else "application/json"
+        response = self._http.request(method, path, json=body, headers={"Content-Type": content_type})
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def get(self, path, **query):
+        return self.send("GET", str(httpx.URL(path, params=query)) if query else path)
+
+    def listing(self, path, cursor="after", **query):
+        page = self.get(path, limit=1000, **query)
+        after = page["paging"].get("after")
+        return page["data"] + (self.listing(path, cursor, **query | {cursor: after}) if after else [])
+
+    def remove_all(self):
+        for table_id in self._table_ids:
+            self._http.delete(f"/docStore/name/year-profiler-{table_id}")
+        for path in self._services:
+            self.send("DELETE", f"{path}?recursive=true&hardDelete=true")
+        self._http.close()
+
+    def create_service(self, connection, database, schema):
+        body = {"name": self.service, "serviceType": connection["type"], "connection": {"config": connection}}
+        self._put_service("databaseServices", body)
+        self.send("PUT", "/databases", {"name": database, "service": self.service})
+        parent = {"name": schema, "database": f"{self.service}.{database}"}
+        self.schema = self.send("PUT", "/databaseSchemas", parent)["fullyQualifiedName"]
+
+    def _put_service(self, kind, body):
+        self._services.append(f"/services/{kind}/{self.send('PUT', f'/services/{kind}', body)['id']}")
+
+    def fqn(self, table):
+        return f"{self.schema}.{table}"
+
+    def put_table(self, name, types, **fields):
+        """As metadata ingestion would. `types` maps each column to OpenMetadata's name for its type."""
+        lengths = {"VARCHAR": {"dataLength": 1000}}
+        columns = [{"name": stored(key), "dataType": kind, **lengths.get(kind, {})} for key, kind in types.items()]
+        table = self.send("PUT", "/tables", {"name": name, "databaseSchema": self.schema, "columns": columns, **fields})
+        self._table_ids.add(table["id"])
+        return table
+
+    def put_dashboard(self, name, owner):
+        service = {"name": f"{self.service}_bi", "serviceType": "CustomDashboard"}
+        self._put_service("dashboardServices", service)
+        owners = [{key: self.get(f"/users/name/{owner}")[key] for key in ("id", "name")} | {"type": "user"}]
+        return self.send("PUT", "/dashboards", {"name": name, "service": service["name"], "owners": owners})
+
+    def table(self, name):
+        return self.get(f"/tables/name/{encode(self.fqn(name))}", fields="columns,tags")
+
+    def descriptions(self, table):
+        """By column, and under None for the table itself."""
+        entity = self.table(table)
+        fields = {None: entity, **{column["name"]: column for column in entity["columns"]}}
+        return {name: field["description"] for name, field in fields.items() if field.get("description")}
+
+    def edit(self, table, column=None, **fields):
+        entity = self.table(table)
+        names = [known["name"] for known in entity["columns"]]
+        prefix = f"/columns/{names.index(stored(column))}" if column else ""
+        patch = [{"op": "add", "path": f"{prefix}/{key}", "value": value} for key, value in fields.items()]
+        self.send("PATCH", f"/tables/{entity['id']}", patch)
+
+    def set_profiler_config(self, table, **config):
+        self.send("PUT", f"/tables/{self.table(table)['id']}/tableProfilerConfig", config)
+
+    def add_lineage(self, source, target, columns=(), kind="table"):
+        """`target` is a table's name, or another entity. `columns` maps the source's to the target's."""
+        entity = self.table(target) if kind == "table" else target
+        mappings = [
+            {"fromColumns": [f"{self.fqn(source)}.{old}"], "toColumn": f"{entity['fullyQualifiedName']}.{new}"}
+            for old, new in dict(columns).items()
+        ]
+        ends = {"fromEntity": {"id": self.table(source)["id"], "type": "table"}}
+        ends["toEntity"] = {"id": entity["id"], "type": kind}
+        self.send("PUT", "/lineage", {"edge": ends | {"lineageDetails": {"columnsLineage": mappings}}})
+
+    def stock_profile(self, table):
+        """The latest, without its timestamps: by column, and under None for the table."""
+        entity = self.get(f"/tables/{encode(self.fqn(table))}/tableProfile/latest")
+        fields = {None: entity, **{column["name"]: column for column in entity["columns"]}}
+        profiles = {name: field["profile"] for name, field in fields.items() if "profile" in field}
+        return {name: {key: one[key] for key in one if key != "timestamp"} for name, one in profiles.items()}
+
+    def snapshot(self, table):
+        response = self._http.get(f"/docStore/name/year-profiler-{self.table(table)['id']}")
+        return None if response.status_code == 404 else response.json()
+
+    def suggestions(self, table, status="Open"):
+        """Each as its id, its column (None for the table) and its text."""
+        if self.has_tasks:
+            tasks = self.listing("/tasks", aboutEntity=self.fqn(table), status=status, fields="payload,about")
+            return [
+                Suggested(task["id"], column_of(task["payload"]["fieldPath"]), task["payload"]["suggestedValue"])
+                for task in tasks
+                if task["type"] == "Suggestion" and task["about"]["fullyQualifiedName"] == self.fqn(table)
+            ]
+        return [
+            Suggested(one["id"], one["entityLink"][:-1].partition("::columns::")[2] or None, one["description"])
+            for one in self.listing("/suggestions", entityFQN=self.fqn(table), status=status)
+        ]
+
+    def drafts(self, table):
+        return {one.column: one for one in self.suggestions(table) if one.column}
+
+    def section(self, table):
+        """The one open suggestion on the table itself, or None."""
+        found = [one for one in self.suggestions(table) if one.column is None]
+        assert len(found) <= 1
+        return found[0] if found else None
+
+    def suggest(self, table, column, text):
+        """As a person."""
+        link = f"<#E::table::{self.fqn(table)}"
+        if not self.has_tasks:
+            link += f"::columns::{column}>" if column else ">"
+            return self.send(
+                "POST", "/suggestions", {"type": "SuggestDescription", "description": text, "entityLink": link}
+            )
+        path = f"columns.{column}.description" if column else "description"
+        payload = {"suggestionType": "Description", "fieldPath": path, "suggestedValue": text}
+        task = {"category": "MetadataUpdate", "type": "Suggestion", "about": f"{link}>", "payload": payload}
+        return self.send("POST", "/tasks", task)
+
+    def review(self, suggestion, *, accept):
+        if self.has_tasks:
+            resolution = {"resolutionType": "Approved" if accept else "Rejected"}
+            self.send("POST", f"/tasks/{suggestion.id}/resolve", resolution)
+        else:
+            self.send("PUT", f"/suggestions/{suggestion.id}/{'accept' if accept else 'reject'}")
+
+    def cases(self, table):
+        """By the column they are on, or by their own name for those on the table."""
+        query = {"entityLink": f"<#E::table::{self.fqn(table)}>", "includeAllTests": "true"}
+        cases = self.listing(CASES, **query, fields="testCaseResult,testDefinition,testSuite")
+        return {case["entityLink"][:-1].partition("::columns::")[2] or case["name"]: case for case in cases}
+
+    def results(self, case):
+        return self.get(f"{CASES}/testCaseResults/{encode(case['fullyQualifiedName'])}")["data"]
+
+    def years(self, case):
+        """The latest result's dimensions by year: each one's status and values."""
+        moment = case["testCaseResult"]["timestamp"]
+        query = {"startTs": moment, "endTs": moment, "dimensionName": case["dimensionColumns"][0]}
+        found = self.get(f"{CASES}/dimensionResults/{encode(case['fullyQualifiedName'])}", **query)["data"]
+        return {
+            int(one["dimensionValues"][0]["value"]): {"status": one["testCaseStatus"], **values(one)} for one in found
+        }
+
+    def incident_states(self, case):
+        """Oldest first."""
+        query = {"testCaseFQN": case["fullyQualifiedName"], "startTs": 0, "endTs": int(time.time() + 3600) * 1000}
+        statuses = self.listing(f"{CASES}/testCaseIncidentStatus", "offset", **query)
+        return [one["testCaseResolutionStatusType"] for one in sorted(statuses, key=lambda one: one["timestamp"])]
+
+    def resolve_incident(self, case, reason):
+        admin = {"id": self.get("/users/loggedInUser")["id"], "type": "user"}
+        details = {"testCaseFailureReason": reason, "testCaseFailureComment": "Looked into it.", "resolvedBy": admin}
+        status = {"testCaseResolutionStatusType": "Resolved", "testCaseResolutionStatusDetails": details}
+        self.send("POST", f"{CASES}/testCaseIncidentStatus", status | {"testCaseReference": case["fullyQualifiedName"]})
+
+
+def values(result):
+    return {pair["name"]: pair["value"] for pair in result["testResultValue"]}
+
+
+def column_of(field_path):
+    if field_path == "description":
+        return None
+    return field_path.removeprefix("columns::").removeprefix("columns.").removesuffix(".description")

@@ -1,0 +1,74 @@
+"""Suggestions as OpenMetadata 2.x takes them: as tasks. Nothing removes a duplicate."""
+
+from .access import require
+from .core import RefusalError, accept, new_id, now, page, parse_link, reference, reply, route
+
+MODEL = "entity.tasks.task.Task"
+OPTIONAL = ["payload", "about", "createdBy", "resolution"]
+
+
+def tasks_of(state):
+    if not state.has_tasks:
+        raise RefusalError(404, "HTTP 404 Not Found")
+    return state.entities["task"]
+
+
+@route("POST", "/tasks")
+def create_task(state, request):
+    tasks = tasks_of(state)
+    body = accept("api.tasks.createTask.CreateTaskRequest", request.body)
+    accept("type.suggestionPayload.SuggestionPayload", body.get("payload"))
+    table = state.get("table", parse_link(body["about"])[0])
+    require(state, request, "Create", "task")
+    require(state, request, "CreateTask", "table")
+    number = f"TASK-{len(tasks) + 1:05d}"
+    task = {"name": number} | body | {"id": new_id(), "taskId": number, "fullyQualifiedName": number, "status": "Open"}
+    task |= {"about": reference("table", table), "createdBy": reference("user", state.get("user", request.user))}
+    tasks[task["id"]] = task | {"createdAt": now(), "updatedBy": request.user}
+    request.status = 201
+    return reply(MODEL, task)
+
+
+@route("GET", "/tasks")
+def list_tasks(state, request):
+    query = request.query
+
+    def fits(task):
+        if "statusGroup" in query:
+            status_fits = (task["status"] == "Open") == (query["statusGroup"] == "open")
+        else:
+            status_fits = task["status"] == query.get("status", "Open")
+        about = task["about"]["fullyQualifiedName"]
+        return (
+            status_fits
+            and about.startswith(query.get("aboutEntity", ""))  # Descendants match, and perhaps more.
+            and query.get("type", task["type"]) == task["type"]
+            and query.get("createdBy", task["createdBy"]["name"]) == task["createdBy"]["name"]
+        )
+
+    found = list(filter(fits, tasks_of(state).values()))
+    return page(state, request, found, lambda task: reply(MODEL, task, request, OPTIONAL))
+
+
+@route("POST", "/tasks/([^/]+)/(resolve|close)")
+def end_task(state, request, task_id, verb):
+    task = state.get("task", task_id)
+    require(state, request, "CloseTask" if verb == "close" else "ResolveTask", "task")
+    if task["status"] != "Open":
+        raise RefusalError(400, f"Task {task['taskId']} is not open")
+    task["status"] = "Cancelled" if verb == "close" else request.body["resolutionType"]
+    task["updatedBy"] = request.user
+    if task["status"] == "Approved":
+        target = resolve_path(state.get("table", task["about"]["id"]), task["payload"]["fieldPath"])
+        if target is not None:  # A path that leads nowhere is only logged.
+            target["description"] = task["payload"]["suggestedValue"]
+    return reply(MODEL, task)
+
+
+def resolve_path(table, path):
+    """As the server did before it learnt nested and quoted names: only the first part counts."""
+    if path == "description":
+        return table
+    name = path.split("::")[1] if "::" in path else path.split(".")[1].split("[")[0]
+    children = [child for column in table["columns"] for child in column.get("children", [])]
+    return next((column for column in [*table["columns"], *children] if column["name"] == name), None)

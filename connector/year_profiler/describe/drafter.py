@@ -109,8 +109,8 @@ class Drafter:
         return None if contradiction(draft.text, briefing.facts) else draft
 
     def _earlier_skip(self, column: Column, job: Job, earlier: Snapshot | None) -> DraftSkip | None:
-        skips = [skip for skip in earlier.draft_skips if skip.column == column.name] if earlier else []
-        return next((s for s in skips if isinstance(s, DraftSkip) and s.asked == self._asked(column, job)), None)
+        asked = self._asked(column, job)
+        return next((skip for skip in earlier.draft_skips if skip.asked == asked), None) if earlier else None
 
     def _ask(self, model: Model, questions: list[Briefing], job: Job, outcomes: dict[str, Outcome]) -> int:
         """Fill `outcomes` for each question, and count the prompts that were paid for."""
@@ -133,7 +133,7 @@ class Drafter:
                 elif fault := objection(text, briefing):
                     detail = f"Both drafts by {model.name} were refused. The second: {fault}"
                     outcomes[name] = skip.replace(reason="draft_refused", detail=detail)
-                    pending.append((briefing, briefing.retry_prompt(text, fault)))
+                    pending.append((briefing, briefing.retry_prompt(fault)))
                 else:
                     seen = cell_values(text, briefing)
                     outcomes[name] = Draft(

@@ -12,13 +12,14 @@ _MOST_NAMED = 5
 _HEDGES = {"certain": "", "likely": "probably ", "possible": "possibly "}
 
 
-def assess(difference: Difference, lineage: Sequence[Lineage]) -> SchemaChange:
+def assess(difference: Difference, lineage: Sequence[Lineage], *, case_matters: bool = True) -> SchemaChange:
     old, new = difference.old, difference.new
     column = new or old
     assert column is not None
     use, dependents = _use(old.name if old else None, lineage)
     type_change = compare_types(old, new) if old and new and difference.change == "retyped" else None
-    harmless = difference.change == "added" or type_change == "widened"
+    recased = difference.change == "renamed" and old and old.name.casefold() == column.name.casefold()
+    harmless = difference.change == "added" or type_change == "widened" or (recased and not case_matters)
     change = SchemaChange(
         change=difference.change,
         column=column.name,
@@ -55,6 +56,10 @@ def _use(column: str | None, lineage: Sequence[Lineage]) -> tuple[Use, tuple[Dep
         readers = tuple(reader for reader in readers if reader.selects_all)
     elif users := tuple(reader for reader in readers if uses(reader, column)):
         return "column", users
+    else:
+        # A view whose SQL was read, and which neither names the column nor passes it on, is known not to use it.
+        readers = tuple(reader for reader in readers if reader.selects_all or "views" not in reader.sources)
+        readers = readers if any(reader.distance == 1 for reader in readers) else ()
     if readers:
         return "table", readers
     readable = [entry.unavailable is None for entry in lineage]
@@ -79,8 +84,8 @@ def _reason(change: SchemaChange, *, capital: bool = True) -> str:
     names, column = _listed([dependent.name for dependent in change.dependents]), change.old_name or change.column
     reason = {
         "column": f"lineage records a use of {column} by {names}",
-        "table": f"no use of {column} is recorded, but the table feeds {names}, where a filter or join may use it",
-        "none_recorded": f"no use of {column} is recorded, though lineage misses filters, joins and direct queries",
+        "table": f"no use of {column} is recorded, but {names} may use it in a filter, join or SELECT *",
+        "none_recorded": f"no use of {column} is recorded, though lineage doesn't see every query",
         "unavailable": f"lineage was unavailable, so it isn't known what uses {column}",
     }[change.use]
     if change.change == "added":
@@ -88,6 +93,8 @@ def _reason(change: SchemaChange, *, capital: bool = True) -> str:
         reason = f"the column is new, and {known}"
     elif change.type_change == "widened":
         reason = f"the new type holds every old value, and {reason}"
+    elif change.change == "renamed" and change.risk != _RISKS[change.use]:
+        reason = f"this engine ignores letter case, though {reason}"
     return f"{reason[0].upper() if capital else reason[0]}{reason[1:]}."
 
 

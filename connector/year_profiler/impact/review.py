@@ -24,6 +24,7 @@ from year_profiler.warehouse.base import Warehouse
 
 EARLIER_NAME = "earlier name"
 """Stands as the model of a draft that is a renamed column's own description."""
+_CASE_SENSITIVE = ("snowflake", "postgres")
 _SEVERITIES: dict[Risk, Severity] = {"low": "info", "medium": "warning", "unknown": "warning", "high": "critical"}
 
 
@@ -69,7 +70,8 @@ def review_schema(
         differences = detect(
             Side(saved.columns, earlier.profile), Side(table.columns, profile), fates(events or [], gone, names)
         )
-        changes = [assess(difference, _evidence(saved.lineage, lineage)) for difference in differences]
+        evidence, case_matters = _evidence(saved.lineage, lineage), warehouse.dialect.name in _CASE_SENSITIVE
+        changes = [assess(difference, evidence, case_matters=case_matters) for difference in differences]
         changes = [_with_attach_sql(change, events, job) for change in changes]
     elif saved is None and _has_metric(table, warehouse):
         advice = "To have Snowflake confirm renames, a table's owner can run, for example:"

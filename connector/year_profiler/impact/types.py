@@ -20,7 +20,7 @@ def compare_types(old: Column, new: Column) -> TypeChange:
         if old.kind == "float":
             return "narrowed"
         return "widened" if before[0] + before[1] <= after[0] else "converted"
-    if _family(old) != _family(new) or old.kind == "other":
+    if _family(old) != _family(new) or old.kind == "other" or "UUID" in new.data_type:
         return "converted"
     return "widened" if all(now >= then for then, now in zip(before, after, strict=True)) else "narrowed"
 

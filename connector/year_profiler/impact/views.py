@@ -33,23 +33,23 @@ class Views:
         self._definitions = {path: text for path, text in definitions.items() if text}
         self._folded = {path: text.casefold() for path, text in self._definitions.items()}
         self._dialect = dialect
-        self._tables = {_fold(path) for path in (*tables, *definitions)}
+        self._tables = {self._key(path) for path in (*tables, *definitions)}
 
     def dependents(self, path: TablePath, columns: Sequence[str], depth: int) -> list[Dependent]:
         """`columns` may hold names that are gone, to find the views that still ask for them."""
         # The entry named * travels as far as SELECT * does.
         own: Outputs = [(name.casefold(), frozenset({name})) for name in (*columns, _STAR)]
-        known = {_fold(path): own}
+        known = {self._key(path): own}
         distances: dict[TablePath, int] = {}
         for distance in range(1, depth + 1):
             mentioned = {known_path[-1].replace('"', '""') for known_path in known}
             readings = {
                 view: self._read(view, known)
                 for view, text in self._folded.items()
-                if _fold(view) != _fold(path) and any(name in text for name in mentioned)
+                if view != path and any(name in text for name in mentioned)
             }
             readings = {view: reading for view, reading in readings.items() if reading.reads}
-            known |= {_fold(view): reading.outputs for view, reading in readings.items()}
+            known |= {self._key(view): reading.outputs for view, reading in readings.items()}
             distances = dict.fromkeys(readings, distance) | distances
         return [
             Dependent(
@@ -62,12 +62,16 @@ class Views:
             for view, distance in distances.items()
         ]
 
+    def _key(self, path: TablePath) -> TablePath:
+        # DuckDB's paths leave out its default schema.
+        return _fold(("main", *path)[-max(2, len(path)) :])
+
     def _read(self, view: TablePath, known: Mapping[TablePath, Outputs]) -> _Reading:
         try:
             tree = sqlglot.parse_one(self._definitions[view], read=self._dialect)
             query = tree.expression if isinstance(tree, exp.Create) else tree
             if isinstance(query, exp.Query):
-                reading = self._read_query(query, _fold(view), known)
+                reading = self._read_query(query, self._key(view), known)
                 declared = tree.this.expressions if isinstance(tree, exp.Create) else []
                 reading.outputs = _renamed(reading.outputs, [column.name for column in declared])
                 return reading
@@ -78,7 +82,7 @@ class Views:
     def _read_words(self, view: TablePath, known: Mapping[TablePath, Outputs]) -> _Reading:
         """For SQL that can't be parsed: the names that stand in it."""
         tokens = set("".join(c if c.isalnum() or c in "_$" else " " for c in self._folded[view]).split())
-        sources = [outputs for path, outputs in known.items() if path[-1] in tokens and path != _fold(view)]
+        sources = [outputs for path, outputs in known.items() if path[-1] in tokens and path != self._key(view)]
         named = {origin for outputs in sources for name, origins in outputs if name in tokens for origin in origins}
         return _Reading(named=named, reads=bool(sources))
 

@@ -52,13 +52,16 @@ _LEVEL = re.compile(
 _IDENTIFIER = re.compile(r"\w+(?:[._$]\w+)+|\b[A-Z][A-Z\d]{2,}\b|\b\w*[a-z][A-Z]\w*|\d+|(?<=[\w,] )[A-Z]\w+")
 _QUOTED = re.compile(r"(?<!\w)[`\"'“‘]([^`\"'“”‘’]+)[`\"'”’](?!\w)")
 _OBJECT = re.compile(
-    r"\b(?:the|our|your|its|and) ((?:[a-z]+ ){1,3}?)(?:dashboard|report|view|table|pipeline|model|job|team|mart)s?\b"
+    r"(?m)(?:^|\b(?:the|our|your|its|and) )((?:[a-z]+ ){1,3}?)"
+    r"(?:dashboard|report|view|table|pipeline|model|job|team|mart)s?\b"
 )
 _PLAIN = """
     sql select null etl bi i e g the a an and or of in on to for from with that any all both each other two three four
     five same new old downstream upstream dependent affected impacted related listed named recorded existing source base
     underlying database data these those its their change column columns query queries update check review test verify
-    rerun owner owners use uses used by is are may renamed dropped added name type
+    notify inform contact ask tell modify change edit fix inspect several multiple some no such it this as lineage
+    shows records because rerun owner owners use uses used by is are may renamed dropped added name type
+    will select selects reading read reads which these high low medium risk
 """
 _PLAIN_WORDS = frozenset(_PLAIN.split())
 
@@ -117,7 +120,10 @@ def objection(fields: dict[str, str], table: str, change: SchemaChange) -> str |
 
 
 def _overstatement(text: str, summary: str, change: SchemaChange) -> str | None:
-    for clause in re.split(r"[.;:\n]\s|\n|\b(?:but|because|since|so)\b", text.replace("’", "'")):
+    for clause in re.split(
+        r"[.;:]\s|\n|, and\b|\band (?=\w+(?: \w+)? (?:is|are|has|have|will)\b)|\b(?:but|because|since|so)\b",
+        text.replace("’", "'"),
+    ):
         if (harm := _HARM.search(clause)) and not _HEDGE.search(clause[: harm.start()]):
             return "says that something is broken"
     if _UNUSED.search(text):

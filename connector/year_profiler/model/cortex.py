@@ -99,6 +99,8 @@ def read_result(result: object, region: str | None) -> Answer:
 
 def _decoded(value: object) -> Any:
     if isinstance(value, str):
-        with suppress(ValueError):
-            return json.loads(value)
+        # Snowflake's JSON may hold a bare `undefined`.
+        for text in (value, re.sub(r"(?<=:)\s*undefined\b", "null", value)):
+            with suppress(ValueError):
+                return json.loads(text)
     return value

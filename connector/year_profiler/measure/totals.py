@@ -85,7 +85,7 @@ class TotalsScan:
     def _for_number(self, index: int, value: Node) -> Iterator[Aggregate]:
         target, dialect = self._targets[index], self._dialect
         kind = target.column.kind
-        if kind == "float" and target.metrics:
+        if dialect.may_be_non_finite(target.column) and target.metrics:
             yield Aggregate("non_finite_count", sql.count_if(sql.negate(dialect.is_finite(value))))
         value = finite(dialect, value, target.column)
         if "range" in target.metrics:
@@ -128,7 +128,7 @@ class TotalsScan:
 
 def finite(dialect: Dialect, value: Node, column: Column) -> Node:
     """NULL in place of NaN and infinities."""
-    return sql.when(dialect.is_finite(value), value) if column.kind == "float" else value
+    return sql.when(dialect.is_finite(value), value) if dialect.may_be_non_finite(column) else value
 
 
 def as_text(dialect: Dialect, value: Node, column: Column) -> Node:

@@ -1,10 +1,13 @@
 """What the pipeline needs of any engine."""
 
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, TypeVar
 
 from sqlglot import exp
 
@@ -15,8 +18,12 @@ from year_profiler.warehouse.dialect import Dialect
 from year_profiler.warehouse.sql import Node
 
 Row = Sequence[Any]
+_Answer = TypeVar("_Answer")
 QUERY_TAG = "year-profiler"
+CLIENT_GRACE_SECONDS = 30
+"""Where the server enforces the timeout, the client's own timer only backs it up."""
 _MESSAGE_LENGTH = 400
+_CANCEL_SECONDS = 5
 
 
 @dataclass
@@ -31,7 +38,7 @@ class Meter:
 class Warehouse(ABC):
     """One connection, used by one thread at a time. It only reads."""
 
-    dialect: ClassVar[Dialect]
+    dialect: Dialect
 
     def __init__(self) -> None:
         self.meter = Meter()
@@ -47,11 +54,15 @@ class Warehouse(ABC):
         text = self.dialect.render(statement)
         if self.tracer:
             self.tracer(text)
-        self.meter.statements += 1
         self.meter.scans += scans
+        return self._ask(lambda: self._fetch(text))
+
+    def _ask(self, request: Callable[[], _Answer]) -> _Answer:
+        """Meters one request to the engine, and turns whatever its driver raises into a QueryError."""
+        self.meter.statements += 1
         started = time.monotonic()
         try:
-            return self._fetch(text)
+            return request()
         except QueryError:
             raise
         except Exception as error:
@@ -90,6 +101,30 @@ class Warehouse(ABC):
     @abstractmethod
     def _aborts(self, error: Exception) -> bool:
         """Whether the driver's error would recur for any choice of columns."""
+
+    def _timed_out(self) -> QueryAbortedError:
+        return QueryAbortedError(f"Cancelled after timeoutSeconds ({self.timeout_seconds}).", "timeout")
+
+    def _await(self, fetch: Callable[[], list[Row]], cancel: Callable[[], object], seconds: float) -> list[Row]:
+        """For a driver that blocks: it waits in another thread, so that this one can cancel on time and on Ctrl-C."""
+        answer: Future[list[Row]] = Future()
+
+        def work() -> None:
+            try:
+                answer.set_result(fetch())
+            except Exception as error:
+                answer.set_exception(error)
+
+        try:
+            threading.Thread(target=work, daemon=True).start()
+            if not wait([answer], seconds).done:
+                raise self._timed_out()
+        finally:
+            if not answer.done():
+                with suppress(Exception):
+                    cancel()
+                wait([answer], _CANCEL_SECONDS)
+        return answer.result()
 
     def _message(self, error: Exception) -> str:
         return " ".join(str(error).split("\nLINE ")[0].split())[:_MESSAGE_LENGTH]

@@ -27,9 +27,12 @@ def from_engine(engine: Any) -> Warehouse:
 
             return SnowflakeWarehouse(engine.raw_connection(), owned=True)
         if name == "postgresql" and engine.dialect.driver == "psycopg2":
-            from year_profiler.warehouse.postgres import PostgresWarehouse
+            from year_profiler.warehouse.postgres import OLDEST_SERVER, PostgresWarehouse
 
-            return PostgresWarehouse(engine.raw_connection())
+            connection = engine.raw_connection()
+            if connection.server_version >= OLDEST_SERVER:
+                return PostgresWarehouse(connection)
+            connection.close()  # Redshift, for one, answers as PostgreSQL 8
         if name == "databricks":
             from year_profiler.warehouse.spark import DatabricksWarehouse
 

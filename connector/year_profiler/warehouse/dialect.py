@@ -58,6 +58,9 @@ class Dialect:
         """The column in a type that its kind's aggregates take, such as an enum as text."""
         return value
 
+    def may_be_non_finite(self, column: Column) -> bool:
+        return column.kind == "float"
+
     def is_finite(self, value: Node) -> Node:
         # NaN fails the comparison on every engine, whether it sorts above infinity or is unordered.
         return sql.op(call("ABS", value), exp.LT, sql.cast("Infinity", "DOUBLE"))
@@ -91,8 +94,12 @@ class Dialect:
         return text
 
     def hash(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
-        """A 64-bit integer, never NULL, that is the same on every run. None if the engine has none."""
+        """A cheap 64-bit integer to pick rows by, never NULL, the same on every run. None if the engine has none."""
         return call("HASH", *(value for value, _ in values))
+
+    def fingerprint(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
+        """A hash that different rows share only by a chance of one in 2**64."""
+        return self.hash(values)
 
     def remainder(self, value: Node, divisor: int) -> Node:
         """By a power of two. Never negative, though a hash may be."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 from sqlglot import exp
 
-from year_profiler.errors import InputError, QueryAbortedError
+from year_profiler.errors import InputError
 from year_profiler.records.job import Sample
 from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
 from year_profiler.warehouse import sql
@@ -144,7 +144,7 @@ class DuckDBWarehouse(Warehouse):
         try:
             return list(self.connection.execute(text).fetchall())
         except duckdb.InterruptException:
-            raise QueryAbortedError(f"Cancelled after timeoutSeconds ({self.timeout_seconds}).", "timeout") from None
+            raise self._timed_out() from None
         except RuntimeError as error:
             # DuckDB answers Ctrl-C with this error, and leaves its other threads running.
             if "interrupted" not in str(error):

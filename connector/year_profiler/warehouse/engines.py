@@ -7,7 +7,7 @@ from year_profiler.warehouse.dialect import Dialect
 _DIALECTS = {
     "duckdb": ("duckdb", "DuckDBDialect"),
     "snowflake": ("snowflake", "SnowflakeDialect"),
-    "postgres": ("postgres", "PostgresDialect"),
+    "postgres": ("postgres_dialect", "PostgresDialect"),
     "spark": ("spark", "SparkDialect"),
     "databricks": ("spark", "DatabricksDialect"),
     "bigquery": ("bigquery", "BigQueryDialect"),

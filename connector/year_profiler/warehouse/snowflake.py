@@ -12,7 +12,7 @@ from year_profiler.errors import InputError, QueryAbortedError, QueryError
 from year_profiler.records.job import Sample
 from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
 from year_profiler.warehouse import sql
-from year_profiler.warehouse.base import QUERY_TAG, Row, Warehouse
+from year_profiler.warehouse.base import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
 from year_profiler.warehouse.dialect import DatePart, Dialect
 from year_profiler.warehouse.sql import Node, call
 
@@ -38,7 +38,6 @@ _DIRECTIVES = {"Y": "YYYY", "m": "MM", "d": "DD", "b": "MON", "B": "MMMM", "H": 
 # Cancelled, no warehouse, timed out, no such object, no privilege, over the resource monitor's quota.
 _ABORTING_ERRORS = {604, 606, 630, 2003, 3001, 90073}
 _DRIVER_ERRORS = range(250_000, 400_000)
-_CLIENT_GRACE_SECONDS = 30
 
 
 class SnowflakeDialect(Dialect):
@@ -62,6 +61,10 @@ class SnowflakeDialect(Dialect):
         if column.kind in _FORMATS:
             return call("TO_CHAR", value, _FORMATS[column.kind])
         return super().to_text(value, column)
+
+    def prepared(self, value: Node, column: Column) -> Node:
+        # The listing doesn't tell collated text, which regular expressions refuse and COALESCE can't mix.
+        return call("COLLATE", value, "") if column.kind == "text" else value
 
     def is_finite(self, value: Node) -> Node:
         return sql.op(call("ABS", value), exp.LT, sql.cast("inf", "DOUBLE"))
@@ -123,12 +126,11 @@ class SnowflakeWarehouse(Warehouse):
     def inspect_query(self, query: exp.Query) -> TableInfo:
         from snowflake.connector.constants import FIELD_ID_TO_NAME
 
-        try:
+        def describe() -> Any:
             with self.connection.cursor() as cursor:
-                described = cursor.describe(self.dialect.render(query), _statement_params=self._statement_parameters())
-        except Exception as error:
-            raise QueryAbortedError(self._message(error), self._code(error)) from None
-        self.meter.statements += 1
+                return cursor.describe(self.dialect.render(query), _statement_params=self._statement_parameters())
+
+        described = self._ask(describe)
         type_names = {"FIXED": "NUMBER", "REAL": "FLOAT"}
         columns = []
         for field in described:
@@ -170,9 +172,9 @@ class SnowflakeWarehouse(Warehouse):
         }
 
     def _fetch(self, text: str) -> list[Row]:
-        # The driver cancels the query on Ctrl-C in the main thread. Its own timer only backs up the server's.
+        # The driver cancels the query on Ctrl-C in the main thread.
         with self.connection.cursor() as cursor:
-            timeout = self.timeout_seconds + _CLIENT_GRACE_SECONDS
+            timeout = self.timeout_seconds + CLIENT_GRACE_SECONDS
             cursor.execute(text, timeout=timeout, _statement_params=self._statement_parameters())
             return list(cursor.fetchall())
 

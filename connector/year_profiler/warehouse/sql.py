@@ -5,6 +5,7 @@ They share nodes where sqlglot's own builders copy them, which keeps a statement
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 
 from sqlglot import exp
 
@@ -141,6 +142,19 @@ def select(
     return query if source is None else query.from_(source_of(source), copy=False)
 
 
+def template(text: str, dialect: str, **values: Operand) -> Node:
+    """A constant statement of ours, with each :name in it replaced by a literal."""
+    return exp.replace_placeholders(_parsed(text, dialect), **{key: literal(value) for key, value in values.items()})
+
+
+def folded(values: Sequence[Node], operator: type[exp.Binary]) -> Node:
+    """All values joined by an associative operator, in a tree shallow enough for a thousand."""
+    if len(values) == 1:
+        return values[0]
+    half = len(values) // 2
+    return op(folded(values[:half], operator), operator, folded(values[half:], operator))
+
+
 def named(value: Node, alias: str) -> Node:
     return exp.Alias(this=value, alias=name(alias))
 
@@ -149,6 +163,11 @@ def source_of(rows: Node) -> Node:
     """`rows` in a form that may stand after FROM."""
     is_bare_query = isinstance(rows, exp.Query) and not (isinstance(rows, exp.Subquery) and rows.alias)
     return exp.Subquery(this=rows, alias=exp.TableAlias(this=name("t"))) if is_bare_query else rows
+
+
+@cache
+def _parsed(text: str, dialect: str) -> Node:
+    return exp.maybe_parse(text, dialect=dialect)
 
 
 def _enclosed(value: Operand) -> Node:

@@ -54,6 +54,7 @@ class ScanSettings(Section):
     )
     columns_per_statement: Count = Field(100, description="Wider tables are scanned in batches.")
     timeout_seconds: Count = Field(1800, description="For each statement. The server enforces it.")
+    files: FileSettings = Field(default_factory=FileSettings, description="How to read CSV and TSV files.")
 
 
 class TableSettings(ScanSettings):
@@ -105,7 +106,6 @@ class Settings(ScanSettings):
     dry_run: bool = Field(False, description="Show the plan; scan and write nothing.")
     budget: Budget = Field(default_factory=Budget, description="Limits for the whole run.")
     report: ReportSettings = Field(default_factory=ReportSettings, description="Files that a workflow writes.")
-    files: FileSettings = Field(default_factory=FileSettings, description="How to read CSV and TSV files.")
 
     def entries_for(self, table: str) -> list[str]:
         """The keys of `tables` that apply, the weakest first: patterns as written, then names by length."""

@@ -8,7 +8,7 @@ from year_profiler.describe.claims import contradiction, unproven
 
 WORDINGS = yaml.safe_load((Path(__file__).parent / "data/claims.yaml").read_text(encoding="utf-8"))["tuning"]
 HOLDING = {
-    "unique": column(distinct_count=900),
+    "unique": column(distinct_count=900, null_count=0),
     "never_null": column(null_count=0),
     "constant": column(distinct_count=1, min=7, max=7),
     "range": column(min=300, max=700),

@@ -3,9 +3,10 @@ import pytest
 from tests.impact.support import RENAME
 from tests.standins.openai import OpenAI
 from year_profiler.impact.assess import assess
-from year_profiler.impact.detect import Difference
+from year_profiler.impact.detect import Difference, Side, detect
 from year_profiler.impact.types import compare_types
 from year_profiler.impact.wording import FIELDS, objection
+from year_profiler.records.profile import TableProfile
 from year_profiler.records.schema import Dependent, Lineage
 from year_profiler.records.source import Column
 
@@ -69,6 +70,13 @@ def test_the_five_fields_are_there_whatever_the_model_says(sales, answer, worded
         assert (sales.changes(settings=settings, draft_columns=()), len(openai.requests)) == ([change], 1)
     assert (change.worded_by, change.risk) == (worded_by, "high")
     assert all(getattr(change, field) for field in FIELDS)
+
+
+def test_a_wide_table_with_every_column_renamed_is_paired_by_position():
+    before, after = (
+        Side([OLD.replace(name=f"{prefix}{n}") for n in range(500)], TableProfile(name="t")) for prefix in "AB"
+    )
+    assert [(d.old.name, d.new.name) for d in detect(before, after, {})] == [(f"A{n}", f"B{n}") for n in range(500)]
 
 
 def test_one_view_known_to_two_sources_is_named_once_with_its_owner():

@@ -17,9 +17,9 @@ def catalog(*columns, **fields):
     return (Lineage(source="catalog", **fields or {"dependents": (board,)}),)
 
 
-def test_a_first_run_only_saves_the_baseline(sales):
-    (views,) = sales.snapshot.baseline.lineage
-    assert sales.first.findings == sales.first.skips == ()
+def test_a_first_run_only_saves_the_baseline(first_run):
+    (views,) = first_run.snapshot.baseline.lineage
+    assert first_run.result.findings == first_run.result.skips == ()
     assert {dependent.name: dependent.columns for dependent in views.dependents} == {
         "V_REGION_REPORT": ("REGION", "SALES_AMOUNT"),
         "V_SALES_REPORT": ("ORDER_DATE", "SALES_AMOUNT"),

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from tests.impact.support import RENAME, SALES_DATA, Runs, names, outline
+from tests.impact.support import RENAME, SALES_DATA, VIEWS, Runs, names, outline
 from year_profiler.impact.metric_log import Event, fates
 from year_profiler.pipeline import Run
 from year_profiler.settings import parse_settings
@@ -81,6 +81,17 @@ def test_a_missing_edition_is_one_skip_and_is_learned_once(sales, snowflake, cap
         result = run.profile(sales.job, sales.warehouse).result
         assert (result.status, [skip.reason for skip in result.skips]) == ("profiled", ["lineage_unavailable"])
     assert sent(snowflake, "GET_LINEAGE") == caplog.text.count("Enterprise Edition") == 1
+
+
+def test_on_standard_edition_the_views_own_sql_still_names_them(sales, snowflake):
+    snowflake.refuse_lineage()
+    try:
+        sales.run(*VIEWS)
+        (change,) = sales.changes(RENAME)
+    finally:
+        for view in BOTH:
+            sales.execute(f"DROP VIEW IF EXISTS {view}")
+    assert (change.risk, names(change)) == ("high", BOTH)
 
 
 def test_without_the_log_or_todays_lineage_the_baseline_still_judges(sales, snowflake):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from year_profiler.describe.language import NUMBER, clauses
 
-_N = rf"(?:(?:about|around|roughly|approx\w*|a (?:low|high|minimum|maximum) of|as (?:low|high) as) )?({NUMBER})"
+_N = rf"(?:(?:about|around|roughly|approx\w*|a (?:low|high|minimum|maximum) of|as \w+ as) )?({NUMBER})"
 _UNIT = r"(?: ?%|°\w?| [a-z/]+)?"
 _SPANS = (
-    rf"\b(?:between|bounded by|limited by|(?:bounds|limits|extremes)(?: of| are)?) {_N}{_UNIT} and {_N}",
+    rf"\b(?:between|within|bounded by|limited by|(?:bounds|limits|extremes)(?: of| are)?) {_N}{_UNIT} and {_N}",
     rf"{_N}{_UNIT}(?: \([^()]*\))?[- ](?:up |all the way )?(?:to|through|thru|until)[- ]{_N}",
     rf"(?<![\d/-])(?<!iso )({NUMBER})%? ?(?:-|\.\.+|…) ?(-?\d+(?:\.\d+)?)(?![\d/-]|\.\d)",
     rf"\[{_N}, ?{_N}[\])]",
@@ -21,7 +21,8 @@ _SPANS = (
 _TOP = re.compile(
     r"\b(?:max\w*|highest|largest|biggest|greatest|peak\w*|ceiling|cap(?:s|ped)?|top(?:s|ping)? out|top value|upper"
     r"|(?:high|top) end"
-    r"|(?:at|the|very) most|up to|as (?:high|large|much) as|limited to|bounded above|reach\w*|(?:ends?|stops?) at)\b"
+    r"|(?:at|the|very) most|up to|as (?:high|large|much) as|limited to|limit (?:is|of)"
+    r"|bounded above|reach\w*|(?:ends?|stops?) at)\b"
 )
 _BOTTOM = re.compile(
     r"\b(?:min|minimum|lowest|smallest|floor(?= of| is|$)|floored|bottom\w*|low(?:er)? (?:bound|limit|end)|least"
@@ -94,7 +95,7 @@ def _single_bound(clause: str) -> Iterator[Bound]:
         if negated or _OF_ALL.search(clause):
             is_upper = bool(above) == bool(negated)
             yield Bound(high=limit, of_length=of_length) if is_upper else Bound(low=limit, of_length=of_length)
-    elif _TOP.search(around):
+    elif _TOP.search(around) and "lower" not in around:
         yield Bound(high=limit, of_length=of_length)
     elif _BOTTOM.search(around):
         yield Bound(low=limit, of_length=of_length)

@@ -63,6 +63,8 @@ class Drafter:
 
     def draft(self, profile: TableProfile, job: Job, warehouse: Warehouse, earlier: Snapshot | None) -> Drafts:
         model = self.model(warehouse)
+        if model is None and not (earlier and (earlier.drafts or earlier.draft_skips)):
+            return Drafts()
         outcomes: dict[str, Outcome] = {}
         questions = []
         for briefing in self._briefings(profile, job):

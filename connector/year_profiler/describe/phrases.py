@@ -37,7 +37,7 @@ _EVERYWHERE = _any(
     rf"(?:entire|whole|full|across the|across this) {_TABLE}|{_TABLE}[- ]wide|across (?:the )?{_ROWS}",
     rf"(?:all|every) (?:\w+ ){{0,2}}(?:{_ROWS}|values?|years?)|all of them|(?:are|they) all|all (?:are|have)",
 )
-_EACH = _any(_EVERYWHERE, rf"(?:each|per|any) (?:\w+ )?(?:{_ROWS}|values?|1)")
+_EACH = _any(_EVERYWHERE, rf"(?:each|per|any) (?:\w+ )?(?:{_ROWS}|values?|years?|1)")
 _ANY_EACH = _any(_EACH, "each|every|all")
 _OTHERS = _any(
     r"2|twice|another|others?|elsewhere|again|second|pair|multiple|several|more than (?:1|once)|the (?:next|rest)",
@@ -81,7 +81,7 @@ _VARY = _any(
 )
 _SAME = _any(
     r"same|identical|alike|uniform|homogene\w+|indistinguishable|equal(?! to)",
-    r"agree(?:s|ing)?|shared(?! with)|common to|in common",
+    r"agree(?:s|ing)?|shared(?! with)|common (?:to|value)|in common",
 )
 _STILL = (
     _any(_SAME, "unchanged|fixed|static|steady|flat|matching")
@@ -154,20 +154,20 @@ UNIQUE = Claim(
         (r"(?:all|only|pairwise|mutually) (?:distinct|different)|distinct (?:identifier|id|key)|values are distinct",),
         (near(_OCCURS, rf"once|{_ONE} time", 3),),
         (near(_IDENTIFIES, _A_ROW, 1),),
-        (_ROWS, r"apart|(?:be|is|are) (?:\w+ )?(?:identified|distinguished) by (?:it|this)"),
+        (_ROWS, r"apart|(?:be|is|are) (?:\w+ )?(?:identified|distinguished|keyed|indexed|addressed) by (?:it|this)"),
         (
             near(
                 r"to|on|in|by|for|match(?:es)?", rf"(?:only|just|exactly|a|at most) {_ONE} (?:row|record|entry|line)", 0
             ),
         ),
-        (rf"{_ONE} {_ROWS}", r"(?:per|for (?:each|every|any)) (?:\w+ )?(?:value|id|identifier|key|code)"),
+        (rf"{_ONE} {_ROWS}", r"(?:per|each|every|any) (?:\w+ )?(?:value|id|identifier|key|code)"),
         (rf"as many (?:\w+ )?values as (?:there are )?{_ROWS}",),
         (r"cardinality|distinct count|distinct values", r"(?:equals?|equal to|match(?:es)?) the (?:row|number)"),
     ),
     negated=(
         (_REPEAT,),
         (_OTHERS, rf"{_SAME}|shares?|match\w*|coincide"),
-        (r"shared$",),
+        (r"shared$|(?<=no )(?:identical|equal|matching) \w+",),
         (near(_OTHERS, _ROWS, 1), rf"{_HAS}|{_OCCURS}|uses|given"),
     ),
     unless=_any(
@@ -181,7 +181,7 @@ NEVER_NULL = Claim(
     affirmed=(
         (r"non-?(?:null|nullable|optional|missing|empty|blank)|gapless|mandatory|compulsory|obligatory",),
         (_GIVEN, _EVERYWHERE),
-        (_any(_FILLED, "exists?(?! per)"), _ANY_EACH),
+        (_any(_FILLED, r"(?:exists?|appears?)(?! per| once| only| exactly| twice)"), _ANY_EACH),
         (rf"(?:{_HAS}|finds?|expect|there is(?: \w+)?) (?:an?|some) (?:\w+ )?(?:value|entry)", _ANY_EACH),
         (rf"(?:each|every|all) (?:\w+ )?{_ROWS} \w+ (?:it|1|this)$",),
         (rf"{_MISSING} (?:\w+ )?(?:is|are) absent",),
@@ -219,7 +219,7 @@ CONSTANT = Claim(
         (rf"{_EVERYWHERE} (?:is|are|equals?|{_HAS}) (?:equal to |set to |the value )?(?!1$){_LITERAL}$",),
     ),
     negated=((near(_NO, _VARY, 3),), (near(_VARY, _NO, 2),)),
-    unless=rf"{_IN_GROUPS}|no 2|once|(?:of|for) (?:an?|the same) (?:given )?\w+$",
+    unless=rf"{_IN_GROUPS}|no 2(?! \w+ (?:differ|vary|are different))|once|(?:of|for) (?:an?|the same) (?:given )?\w+$",
 )
 
 REPEATS = Claim(affirmed=((r"(?:not|non)[- ]unique|values repeat|(?:has|contains?|with) duplicates",),))

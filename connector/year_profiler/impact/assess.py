@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from year_profiler.impact.detect import Difference
 from year_profiler.impact.lineage import merge
 from year_profiler.impact.types import compare_types
+from year_profiler.judge.wording import listed
 from year_profiler.records.schema import Dependent, Lineage, Risk, SchemaChange, Use
 
 _RISKS: dict[Use, Risk] = {"column": "high", "table": "medium", "none_recorded": "low", "unavailable": "unknown"}
@@ -81,7 +82,7 @@ def _summary(change: SchemaChange) -> str:
 
 
 def _reason(change: SchemaChange, *, capital: bool = True) -> str:
-    names, column = _listed([dependent.name for dependent in change.dependents]), change.old_name or change.column
+    names, column = _names(change), change.old_name or change.column
     reason = {
         "column": f"lineage records a use of {column} by {names}",
         "table": f"no use of {column} is recorded, but {names} may use it in a filter, join or SELECT *",
@@ -99,7 +100,7 @@ def _reason(change: SchemaChange, *, capital: bool = True) -> str:
 
 
 def _impact(change: SchemaChange) -> str:
-    names, column = _listed([dependent.name for dependent in change.dependents]), change.old_name or change.column
+    names, column = _names(change), change.old_name or change.column
     if change.change == "added":
         return f"SELECT * in {names} may give one more column, or fail." if names else "SELECT * gives one more column."
     if change.type_change == "widened":
@@ -115,7 +116,7 @@ def _action(change: SchemaChange) -> str:
         return f"Describe {change.column}, and accept this finding."
     if change.type_change == "widened":
         return "Widen any copy of the column, and accept this finding."
-    where = _listed([dependent.name for dependent in change.dependents]) or "the queries that read the table"
+    where = _names(change) or "the queries that read the table"
     task = {
         "renamed": f"replace {change.old_name} with {change.column} in {where}",
         "dropped": f"remove {change.column} from {where}",
@@ -123,11 +124,9 @@ def _action(change: SchemaChange) -> str:
     }[change.change]
     if change.use != "column":
         task = f"search {where} for {change.old_name or change.column}"
-    owners = _listed(list(dict.fromkeys(owner for dependent in change.dependents for owner in dependent.owners)))
+    owners = listed(list(dict.fromkeys(owner for dependent in change.dependents for owner in dependent.owners)))
     return f"Ask {owners} to {task}." if owners else f"{task[0].upper()}{task[1:]}."
 
 
-def _listed(names: list[str]) -> str:
-    if len(names) > _MOST_NAMED + 1:
-        names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+def _names(change: SchemaChange) -> str:
+    return listed([dependent.name for dependent in change.dependents], _MOST_NAMED)

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 from year_profiler.records.profile import Metrics, TableProfile
@@ -14,6 +15,8 @@ _COUNTS = ("null_count", "zero_count", "blank_count", "spaced_count", "distinct_
 _MEASURES = ("min", "max", "sum", "mean", "stddev", "min_length", "max_length", "mean_length")
 # Late corrections may touch a year or two between runs.
 _ALIKE_SHARE = 0.7
+# Beyond this, a column that is gone is compared only with the one in its place.
+_MOST_PAIRS = 10_000
 
 Likeness = Literal["same", "compatible", "unknown", "different"]
 """`compatible` numbers agree, but many columns would have them, such as no nulls and nothing else."""
@@ -80,7 +83,13 @@ def _inferred(gone: list[str], come: list[str], before: Side, after: Side) -> di
     years = _steady_years(before.profile, after.profile)
     old_numbers, new_numbers = _numbers(before.profile, years), _numbers(after.profile, years)
     scores = {}
-    for a, b in ((a, b) for a in gone for b in come if _could_become(old[a], new[b])):
+    at_place = {new_places[name]: name for name in come}
+    pairs = (
+        product(gone, come)
+        if len(gone) * len(come) <= _MOST_PAIRS
+        else ((name, at_place[old_places[name]]) for name in gone if old_places[name] in at_place)
+    )
+    for a, b in ((a, b) for a, b in pairs if _could_become(old[a], new[b])):
         likeness = _likeness(old_numbers.get(a, {}), new_numbers.get(b, {}))
         place, type_ = old_places[a] == new_places[b], old[a].data_type == new[b].data_type
         if (likeness == "same" and (place or type_)) or (likeness != "different" and place and type_):

@@ -32,7 +32,7 @@ class RunMemory:
         self.refusals: dict[str, str] = {}
         """By source: why it answers for no table."""
         self.views: dict[TablePath, Views | None] = {}
-        """By schema. None where the engine shows no view."""
+        """By database. None where the engine shows no view."""
 
     def say_once(self, topic: str, message: str, level: int = logging.WARNING) -> None:
         with self._lock:
@@ -77,17 +77,20 @@ def _from_snowflake(
 def _from_views(
     path: TablePath, names: Sequence[str], warehouse: Warehouse, depth: int, memory: RunMemory
 ) -> Lineage | None:
-    from year_profiler.impact.views import Views  # sqlglot's optimizer is slow to import
+    from year_profiler.impact.views import DEFAULT_SCHEMAS, Views  # sqlglot's optimizer is slow to import
 
-    if (schema := path[:-1]) not in memory.views:
+    if (database := path[:-2]) not in memory.views:
         try:
             definitions = warehouse.view_definitions()
-            ambiguous = warehouse.dialect.name != "snowflake" and any(view[:-1] != schema for view in definitions)
+            # Only a view outside the default schema can mean either of two tables by a bare name.
+            ambiguous = warehouse.dialect.name != "snowflake" and any(
+                len(view) > 1 and view[-2] not in DEFAULT_SCHEMAS for view in definitions
+            )
             tables = list(warehouse.list_tables().values()) if ambiguous else []
         except QueryError as error:
             return Lineage(source="views", unavailable=f"View definitions can't be read: {without_query_id(error)}.")
-        memory.views[schema] = Views(definitions, warehouse.dialect.name, tables) if definitions else None
-    views = memory.views[schema]
+        memory.views[database] = Views(definitions, warehouse.dialect.name, tables) if definitions else None
+    views = memory.views[database]
     return Lineage(source="views", dependents=tuple(views.dependents(path, names, depth))) if views else None
 
 
@@ -98,20 +101,25 @@ def without_query_id(error: Exception) -> str:
 
 def merge(lineage: Iterable[Lineage]) -> tuple[Dependent, ...]:
     """Each dependent once, with all that any source says of it."""
-    merged: list[Dependent] = []
+    by_last_name: dict[str, list[Dependent]] = {}
     for entry in lineage:
         for dependent in entry.dependents:
+            merged = by_last_name.setdefault(_folded(dependent).rsplit(".")[-1], [])
             twin = next((d for d in merged if entry.source not in d.sources and is_same(d, dependent)), None)
             if twin:
                 merged.remove(twin)
             merged.append(_combined(twin or dependent, dependent, entry.source))
-    return _nearest_first(merged)
+    return _nearest_first(dependent for merged in by_last_name.values() for dependent in merged)
 
 
 def is_same(one: Dependent, other: Dependent) -> bool:
     """The catalog puts the service's name before the warehouse's own, and quotes a part that holds a dot."""
-    shorter, longer = sorted((f".{d.name}".replace('"', "").casefold() for d in (one, other)), key=len)
+    shorter, longer = sorted(map(_folded, (one, other)), key=len)
     return longer.endswith(shorter)
+
+
+def _folded(dependent: Dependent) -> str:
+    return f".{dependent.name}".replace('"', "").casefold()
 
 
 def _combined(first: Dependent, second: Dependent, source: str) -> Dependent:

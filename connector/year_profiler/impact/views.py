@@ -11,7 +11,7 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from year_profiler.records.schema import Dependent
 from year_profiler.records.source import TablePath
 
-_DEFAULT_SCHEMAS = ("main", "public")
+DEFAULT_SCHEMAS = ("main", "public")
 _STAR = "*"
 Outputs = list[tuple[str, frozenset[str]]]
 """A relation's columns in order, each with the columns of our table that it is made from."""
@@ -119,7 +119,7 @@ class Views:
         if len(parts) >= len(path) or beside_view == path:
             return True
         # A bare name that the view's own schema lacks is looked up in the default one.
-        searches = self._dialect != "snowflake" and len(parts) == 1 and path[-2] in _DEFAULT_SCHEMAS
+        searches = self._dialect != "snowflake" and len(parts) == 1 and path[-2] in DEFAULT_SCHEMAS
         return searches and beside_view not in self._tables
 
 

@@ -18,8 +18,12 @@ SIGMAS = 5
 """With 60,000 series in a warehouse, a chance of one in a million is an everyday event."""
 UNUSUAL = 6
 """Times the median move between neighbouring years."""
-_NEIGHBOURHOOD = 6
+_NEARBY, _WIDER = 5, 15
+_FAULT_STEPS = 3
+_TAIL_TO_MEDIAN = 2.2
 _BASELINE_YEARS = 3
+_YEARS_FOR_SLOW_MOVES = 5
+"""With fewer, a move over two years can't be told from a drift."""
 _STILL_AWAY = 0.4
 _SHOULDER = 0.12
 _STRAIGHT = 0.85
@@ -58,6 +62,12 @@ def find_breaks(
     return _without_habits(list(series.breaks()), len(points))
 
 
+def recurs(change: Break[Point], points: Sequence[Point], gap: Callable[[Point, Point], Gap]) -> bool:
+    """Whether a passing state is also that of some year outside it, as in a cycle."""
+    others = (point for point in points if point not in change.span)
+    return not change.is_lasting and any(gap(other, change.after).size < _STILL_AWAY * change.size for other in others)
+
+
 class _Series(Generic[Point]):
     def __init__(
         self, points: Sequence[Point], gap: Callable[[Point, Point], Gap], least: float, strictness: float
@@ -84,10 +94,14 @@ class _Series(Generic[Point]):
             way_back = next((back for back in moves if end <= back[0] <= last < back[1]), None)
             if way_back and self._is_the_rarer_state(start, last):
                 ways_back.add(way_back)
-                last = way_back[1] - 1
+                while last + 1 < way_back[1] and self._is_on_the_way(start, end, last + 1):
+                    last += 1
             settled = end
             span, earlier = points[start + 1 : last + 1], points[: start + 1]
             yield Break(points[start], points[end], span, earlier, size, last == len(points) - 1)
+
+    def _is_on_the_way(self, start: int, end: int, year: int) -> bool:
+        return self._size(start, year) >= _SHOULDER * self._size(start, end) and self._is_straight(start, year, end)
 
     def _is_the_rarer_state(self, start: int, last: int) -> bool:
         """Otherwise the year before was the odd one, and the way back is news of its own."""
@@ -99,7 +113,7 @@ class _Series(Generic[Point]):
         """Pairs of the last year before a move and the first year after it. The largest claim their years first."""
         taken: set[int] = set()
         moves = []
-        for width in (1, 2):
+        for width in (1, 2) if len(self._points) >= _YEARS_FOR_SLOW_MOVES else (1,):
             starts = range(len(self._points) - width)
             for start in sorted(starts, key=lambda start: -self._size(start, start + width)):
                 end = start + width
@@ -118,10 +132,17 @@ class _Series(Generic[Point]):
         return size >= self._unusual * self._usual(start, end) * (end - start)
 
     def _usual(self, start: int, end: int) -> float:
-        nearby = range(max(0, start - _NEIGHBOURHOOD), min(len(self._steps), end + _NEIGHBOURHOOD))
-        others = sorted(self._steps[step].size for step in nearby if not start <= step < end)
-        # The largest may be the way back.
-        return median_low(others[:-1]) if len(others) > 1 else 0
+        """The median move, as the nearby years and the wider stretch tell it. A few years may be calm by luck."""
+        nearby, wider = (self._others(start, end, reach) for reach in (_NEARBY, _WIDER))
+        if len(nearby) < 2:
+            return 0
+        # The largest may be the way back, and the next few another fault. Those below them show a long tail.
+        tail = wider[: -_FAULT_STEPS - len(wider) // 10]
+        return max(median_low(nearby[:-1]), median_low(wider[:-1]), tail[-1] / _TAIL_TO_MEDIAN if tail else 0)
+
+    def _others(self, start: int, end: int, reach: int) -> list[float]:
+        around = range(max(0, start - reach), min(len(self._steps), end + reach))
+        return sorted(self._steps[step].size for step in around if not start <= step < end)
 
     def _widened(self, start: int, end: int, taken: set[int]) -> tuple[int, int]:
         """Takes in the years on either side in which the same change had begun, or wasn't yet complete."""
@@ -144,7 +165,9 @@ class _Series(Generic[Point]):
         return self._size(first, last) >= max(_STRAIGHT * sum(legs), max(legs) + min(legs) / 2)
 
     def _between(self, first: int, second: int) -> Gap:
-        return self._steps[first] if second == first + 1 else self._gap(self._points[first], self._points[second])
+        if abs(second - first) == 1:
+            return self._steps[min(first, second)]
+        return self._gap(self._points[first], self._points[second])
 
     def _size(self, first: int, second: int) -> float:
         return self._between(first, second).size

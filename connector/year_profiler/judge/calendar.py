@@ -5,22 +5,17 @@ from collections.abc import Sequence
 from year_profiler.records.profile import PLAUSIBLE_YEARS, TableProfile, YearRows
 
 _FAR_PAST = 20
-_FAR_FUTURE = 5
+_NEAR = 6
+"""Far enough for a year in the future, or for the year in which some calendar starts."""
 _STRAY_SHARE = 0.05
 _PARTIAL = 0.8
+_OFF_YEAR = 0.2
+_EPOCHS = (1899, 1900, 1904, 1970)
 
 
 def split_years(profile: TableProfile, this_year: int) -> tuple[list[YearRows], list[YearRows]]:
     """The table's real years, and the strays: impossible years, and small or one-date islands far from the rest."""
-    islands: list[list[YearRows]] = []
-    for year in (year for year in profile.years if year.year in PLAUSIBLE_YEARS):
-        far = _FAR_FUTURE if year.year > this_year + 1 else _FAR_PAST
-        if not islands or year.year - islands[-1][-1].year >= far:
-            islands.append([])
-        islands[-1].append(year)
-    # Islands everywhere are the table's rhythm, as with a census.
-    if len(islands) > 3 and all(len(island) == 1 for island in islands):
-        islands = [[year for island in islands for year in island]]
+    islands = _islands([year for year in profile.years if year.year in PLAUSIBLE_YEARS], this_year)
     main = max(islands, key=lambda island: (len(island) > 1, _rows(island)), default=[])
     real = [
         year
@@ -30,6 +25,21 @@ def split_years(profile: TableProfile, this_year: int) -> tuple[list[YearRows], 
     ]
     kept = {year.year for year in real}
     return real, [year for year in profile.years if year.year not in kept]
+
+
+def _islands(years: Sequence[YearRows], this_year: int) -> list[list[YearRows]]:
+    """From the last year back. The longer a history is, the longer the gaps in its thin beginning may be."""
+    islands: list[list[YearRows]] = []
+    for year in reversed(years):
+        later = islands[0] if islands else [year]
+        far = max(_FAR_PAST, (later[-1].year - later[0].year) // 2)
+        if later[0].year > this_year + 1 or (year.year in _EPOCHS and year.months and _is_one_date([year], later)):
+            far = _NEAR
+        if not islands or later[0].year - year.year >= far:
+            islands.insert(0, [])
+        islands[0].insert(0, year)
+    # Islands everywhere are the table's rhythm.
+    return [list(years)] if len(islands) == len(years) > 3 else islands
 
 
 def coverage(years: Sequence[YearRows], this_year: int) -> dict[int, float]:
@@ -44,9 +54,17 @@ def coverage(years: Sequence[YearRows], this_year: int) -> dict[int, float]:
     return covers
 
 
+def off_years(years: Sequence[YearRows]) -> frozenset[int]:
+    """Those with a small part of the rows of the years on both sides, as between elections."""
+    triples = zip(years, years[1:], years[2:], strict=False)
+    return frozenset(b.year for a, b, c in triples if b.row_count < _OFF_YEAR * min(a.row_count, c.row_count))
+
+
 def _cover(year: YearRows, neighbours: Sequence[YearRows], *, is_first: bool) -> float:
     by_rows = year.row_count / max(neighbour.row_count for neighbour in neighbours)
-    usual: list[int] = [sum(months) for months in zip(*(each.months for each in neighbours if each.months), strict=True)]
+    usual: list[int] = [
+        sum(months) for months in zip(*(each.months for each in neighbours if each.months), strict=True)
+    ]
     if year.months is None or not usual:
         return by_rows if by_rows < _PARTIAL else 1
     filled = [month for month, rows in enumerate(year.months) if rows]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from year_profiler.judge.calendar import coverage, split_years
+from year_profiler.judge.calendar import coverage, off_years, split_years
 from year_profiler.judge.limits import limits_for
 from year_profiler.judge.rules import COLUMN_RULES, TABLE_RULES
 from year_profiler.judge.views import ColumnView, Signal, TableView
@@ -13,17 +13,20 @@ from year_profiler.settings import Settings
 
 # What a faulty load does to the columns of its year by itself.
 _SIDE_EFFECTS: dict[FindingKind, set[FindingKind]] = {
+    "missing_year": {"level_shift"},
     "row_drop": {"level_shift", "values_changed"},
     "row_surge": {"level_shift", "values_changed", "lost_uniqueness"},
     "duplicate_rows": {"level_shift", "values_changed", "lost_uniqueness"},
 }
+_LOSSES: set[FindingKind] = {"stops_filled", "null_spike", "blank_spike", "placeholder", "frozen"}
 # These are about a few rows, so they explain nothing else in their years.
 _LOCAL: set[FindingKind] = {"non_finite", "implausible_date"}
 
 
 def table_view(profile: TableProfile, settings: Settings, this_year: int) -> TableView:
     years, strays = split_years(profile, this_year)
-    return TableView(profile, limits_for(settings, profile.name), this_year, years, strays, coverage(years, this_year))
+    limits = limits_for(settings, profile.name)
+    return TableView(profile, limits, this_year, years, strays, coverage(years, this_year), off_years(years))
 
 
 def column_view(table: TableView, column: ColumnProfile, settings: Settings) -> ColumnView:
@@ -36,12 +39,13 @@ def column_view(table: TableView, column: ColumnProfile, settings: Settings) -> 
 def find_causes(table: TableView, settings: Settings) -> list[list[Signal]]:
     """Each inner list is one finding. A rule that is switched off still explains its years, so no other takes over."""
     loads = _first_words(signal for rule in TABLE_RULES for signal in rule(table))
-    signals = list(loads)
+    signals: list[Signal] = []
     for column in table.profile.columns:
         view = column_view(table, column, settings)
         own = _first_words(signal for rule in COLUMN_RULES for signal in rule(view))
         signals += [signal for signal in own if not any(_is_side_effect(signal, load) for load in loads)]
-    return group_by_cause(signals, settings, table.profile.name)
+    loads = [load for load in loads if not _only_look_alike(load, signals, table)]
+    return group_by_cause([*loads, *signals], settings, table.profile.name)
 
 
 def group_by_cause(signals: Iterable[Signal], settings: Settings, table: str) -> list[list[Signal]]:
@@ -61,13 +65,26 @@ def _first_words(signals: Iterable[Signal]) -> list[Signal]:
 
 
 def _explains(cause: Signal, signal: Signal) -> bool:
-    if cause.kind in _LOCAL or cause.kind == "missing_year":
+    if (
+        cause.kind in _LOCAL
+        or cause.kind == "missing_year"
+        or (cause.kind, signal.kind) == ("duplicate_rows", "row_drop")
+    ):
         return False
     return not set(_years_of(cause, margin=1)).isdisjoint(_years_of(signal, margin=0))
 
 
 def _is_side_effect(signal: Signal, load: Signal) -> bool:
-    return signal.kind in _SIDE_EFFECTS.get(load.kind, ()) and signal.year in set(_years_of(load, margin=0))
+    years = {(load.through_year or 0) + 1} if load.kind == "missing_year" else set(_years_of(load, margin=0))
+    return signal.kind in _SIDE_EFFECTS.get(load.kind, ()) and signal.year in years
+
+
+def _only_look_alike(load: Signal, signals: Iterable[Signal], table: TableView) -> bool:
+    """Rows become copies of each other, with none added, when the column that told them apart loses its values."""
+    if load.kind != "duplicate_rows" or not any(s.kind in _LOSSES and s.year == load.year for s in signals):
+        return False
+    rows = [year.row_count for year in table.years if year.year <= (load.year or 0)][-2:]
+    return rows[-1] * (1 - load.seen / 2) <= rows[0]
 
 
 def _years_of(signal: Signal, margin: int) -> Iterator[int]:

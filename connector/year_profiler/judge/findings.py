@@ -31,7 +31,7 @@ def to_finding(
     lead = max(signals, key=lambda signal: (SEVERITIES.index(signal.severity), signal.rows))
     columns = tuple(dict.fromkeys(signal.column for signal in signals if signal.column is not None))
     others = [name for name in columns if name != lead.column]
-    too = f"; {wording.listed(others)} changed with it" if others else ""
+    too = f"; the same goes for {wording.listed(others)}" if others else ""
     names = sorted(first_names.get(name, name) for name in columns)
     cause = lead.cause if lead.kind == "history_changed" else ""
     return Finding(

@@ -11,13 +11,15 @@ from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import FindingKind, Severity
 from year_profiler.records.profile import YearMetrics
 
+_ROUNDING = 0.29
+"""The standard error of rounding to a whole number."""
 _MEDIAN_ERROR = 1.25
 """The standard error of a median, as a multiple of a mean's."""
 
 
 def medians(view: ColumnView) -> list[Level]:
     """Empty unless the median stays well clear of zero: near it, a median flips sign and jumps by any factor."""
-    years = [year for year in view.filled_years if year.median is not None]
+    years = [year for year in view.comparable_years if year.median is not None]
     if not _have_one_sign([year.median or 0 for year in years]) or _mostly(years, _is_near_zero):
         return []
     return [Level(year.year, abs(year.median or 0), _median_error(view, year)) for year in years]
@@ -25,7 +27,7 @@ def medians(view: ColumnView) -> list[Level]:
 
 def means(view: ColumnView) -> list[Level]:
     """Empty for a column with values on both sides of zero."""
-    years = [year for year in view.filled_years if year.mean and year.stddev is not None]
+    years = [year for year in view.comparable_years if year.mean and year.stddev is not None]
     if _mostly(years, _straddles_zero) or not _have_one_sign([year.mean or 0 for year in years]):
         return []
     return [Level(year.year, abs(year.mean or 0), _mean_error(view, year)) for year in years]
@@ -33,10 +35,18 @@ def means(view: ColumnView) -> list[Level]:
 
 def spreads(view: ColumnView) -> list[Level]:
     """The size of a column with values on both sides of zero. Empty for any other."""
-    years = [year for year in view.filled_years if year.stddev]
+    years = [year for year in view.comparable_years if year.stddev]
     if not _mostly(years, _straddles_zero):
         return []
     return [Level(year.year, year.stddev or 0, _spread_error(year)) for year in years]
+
+
+def mean_agrees(jump: Break[Level], view: ColumnView) -> bool:
+    """A median alone jumps when it lies between two clusters of values."""
+    mean = {level.year: level.value for level in means(view)}
+    if jump.before.year not in mean or jump.after.year not in mean:
+        return True
+    return math.log(mean[jump.after.year] / mean[jump.before.year]) / math.log(factor(jump)) >= 0.5
 
 
 def jump_signal(kind: FindingKind, severity: Severity, view: ColumnView, jump: Break[Level], metric: str) -> Signal:
@@ -95,7 +105,8 @@ def _variation(year: YearMetrics) -> float:
 def _median_error(view: ColumnView, year: YearMetrics) -> float:
     """As for a log-normal column with this mean and spread, which allows for a long tail."""
     log_spread = math.sqrt(2 * math.log(math.hypot(1, _variation(year))))
-    return _MEDIAN_ERROR * log_spread / math.sqrt(year.values_count * view.read(year, "median"))
+    sampling = _MEDIAN_ERROR * log_spread / math.sqrt(year.values_count * view.read(year, "median"))
+    return math.hypot(sampling, _ROUNDING / (year.median or 1) if view.column.kind == "integer" else 0)
 
 
 def _mean_error(view: ColumnView, year: YearMetrics) -> float:

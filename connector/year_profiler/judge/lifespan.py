@@ -32,7 +32,7 @@ def lifespan(view: ColumnView) -> Lifespan:
         return Lifespan([], years, [])
     # One or two years of use, then years of none, were a trial and not the birth.
     for position in (2, 1):
-        if len(used) > position + 1 and used[position] - used[position - 1] > _SETTLING_YEARS and used[0] > 0:
+        if len(used) > position + 1 and used[position] - used[position - 1] > 2 and used[0] > 0:
             used = used[position:]
             break
     alive = years[used[0] : used[-1] + 1]

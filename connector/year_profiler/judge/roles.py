@@ -29,7 +29,7 @@ def role_of(column: ColumnProfile) -> Role:
     counted = [year for year in column.years if year.values_count and year.distinct_count is not None]
     distinct = median(year.distinct_count or 0 for year in counted) if counted else None
     is_unique = bool(counted) and median(year.distinct_proportion or 0 for year in counted) >= _NEARLY_UNIQUE
-    if column.kind in DATES | {"time"} or (name[-1] in _CALENDAR_WORDS and "per" not in name):
+    if column.kind in DATES | {"time"} or (column.kind in NUMBERS and is_calendar_part(column.name)):
         return "date"
     if column.kind == "boolean" or (distinct and distinct <= 2 and (column.kind == "text" or _is_zero_or_one(column))):
         return "flag"
@@ -41,6 +41,12 @@ def role_of(column: ColumnProfile) -> Role:
     if is_unique and not spaced:
         return "key"
     return "code" if distinct is not None and distinct <= _MOST_CODES and not is_unique else "free_text"
+
+
+def is_calendar_part(name: str) -> bool:
+    """Whether it is named as a month, a quarter or the like, which follow the date and not the data."""
+    parts = words(name)
+    return bool(parts) and parts[-1] in _CALENDAR_WORDS and "per" not in parts
 
 
 def _role_of_number(column: ColumnProfile, last_word: str, distinct: float | None, *, is_unique: bool) -> Role:

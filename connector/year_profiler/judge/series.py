@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -52,8 +52,9 @@ class Mix:
 
     @classmethod
     def of_counts(cls, year: int, counts: Sequence[ValueCount], of: int, read: float, cover: float) -> "Mix":
+        listed = [entry.count for entry in counts]
         shares = {entry.value: entry.count / of for entry in counts}
-        return cls(year, shares, of, max(0, min([1 - sum(shares.values()), *shares.values()])), read, cover)
+        return cls(year, shares, of, max(0, min(of - sum(listed), *listed)) / of, read, cover)
 
     def at_most(self, value: Value) -> float:
         return self.shares.get(value, self.unlisted)
@@ -84,10 +85,17 @@ def high_stretches(shares: Sequence[Share], least: float, strictness: float) -> 
         if each.after.value > each.before.value:
             yield Stretch(each.span, each.before.value, each.is_lasting)
         elif each is breaks[0] and len(each.earlier) <= 2 < len(each.span):
-            moving = [share for share in each.span if share.year < each.after.year]
+            still_high = each.after.value + each.size / 2
+            moving = [share for share in each.span if share.year < each.after.year and share.value >= still_high]
             yield Stretch([*each.earlier, *moving], each.after.value)
-        elif each.reaches_end and not _ends_an_earlier_rise(each, breaks):
+        elif each.reaches_end and _is_a_clear_fall(each, least) and not _ends_an_earlier_rise(each, breaks):
             yield Stretch(each.earlier[-_TREND_YEARS:], each.after.value, ended_in=each.span[0].year)
+
+
+def _is_a_clear_fall(fall: Break[Share], least: float) -> bool:
+    """Data that got better is lesser news, so the fall must be larger, and hold."""
+    after = [share.value for share in fall.span if share.year >= fall.after.year][:_TREND_YEARS]
+    return median(share.value for share in fall.earlier[-_TREND_YEARS:]) - median(after) >= 1.5 * least
 
 
 def _ends_an_earlier_rise(fall: Break[Share], breaks: Sequence[Break[Share]]) -> bool:
@@ -109,8 +117,14 @@ def level_breaks(levels: Sequence[Level], ratio: float, strictness: float) -> li
     return [
         each
         for each in find_breaks(_with_trend(levels), _level_gap, least, strictness)
-        if not each.reaches_end or math.log(each.after.value / each.before.value) / math.log(factor(each)) > 0.5
+        if not each.reaches_end or _holds(each, least)
     ]
+
+
+def _holds(step: Break[Level], least: float) -> bool:
+    """Whether the years after a step are, trend or no trend, still that far from the year before it."""
+    after = [level.value for level in step.span if level.year >= step.after.year][:_TREND_YEARS]
+    return math.copysign(1, factor(step) - 1) * math.log(median(after) / step.before.value) >= 0.9 * least
 
 
 def expected(jump: Break[Level], level: Level) -> float:
@@ -140,43 +154,37 @@ def _with_trend(levels: Sequence[Level]) -> list[Level]:
     return trended
 
 
-def gains(first: Mix, second: Mix) -> dict[Value, float]:
-    """How much each value has gained in `second`, beyond doubt.
-
-    Part of a year may hold all of a seasonal value's rows, so there a gain counts only beyond what that could give.
-    """
-    allowance = max(1, first.cover / second.cover)
+def gains(first: Mix, second: Mix, allowance: float = 1) -> dict[Value, float]:
+    """How much each value has gained in `second`, beyond doubt."""
     gained = ((value, share - first.at_most(value) * allowance) for value, share in second.shares.items())
     return {value: gain for value, gain in gained if gain > 0}
 
 
-def arrivals(first: Mix, second: Mix) -> dict[Value, float]:
-    """The gains of the values that `first` hardly has. A part of a year can't show that it lacks a value."""
-    missed = max(0, 1 - first.cover / second.cover)
-    new = {v: gain for v, gain in gains(first, second).items() if first.at_most(v) <= _RARE * second.shares[v]}
-    return new if sum(new.values()) > missed else {}
-
-
 def turnover_gap(first: Mix, second: Mix) -> Gap:
     """The share of the rows whose values came or went."""
-    return _mix_gap(first, second, (sum(arrivals(*pair).values()) for pair in ((first, second), (second, first))))
+
+    def arrived(old: Mix, new: Mix) -> float:
+        return sum(gain for value, gain in gains(old, new).items() if old.at_most(value) <= _RARE * new.shares[value])
+
+    return _mix_gap(first, second, arrived)
 
 
 def shift_gap(first: Mix, second: Mix) -> Gap:
     """The largest move of any one value's share."""
-    return _mix_gap(first, second, (max(gains(*pair).values(), default=0) for pair in _fair_pairs(first, second)))
+    return _mix_gap(first, second, lambda old, new: max(gains(old, new).values(), default=0))
 
 
 def total_gap(first: Mix, second: Mix) -> Gap:
     """The share of the rows that would have to change for the two years to be alike."""
-    return _mix_gap(first, second, (sum(gains(*pair).values()) for pair in _fair_pairs(first, second)))
+    return _mix_gap(first, second, lambda old, new: sum(gains(old, new).values()))
 
 
-def _fair_pairs(first: Mix, second: Mix) -> list[tuple[Mix, Mix]]:
-    """A whole year's gain over part of a year says nothing."""
-    return [(a, b) for a, b in ((first, second), (second, first)) if b.cover <= a.cover]
+def may_be_seasonal(change: Break[Mix]) -> bool:
+    """Part of a year may hold all of a seasonal value's rows. Whether that alone could give most of the change."""
+    part, whole = sorted((change.before, change.after), key=lambda mix: mix.cover)
+    return part.cover < whole.cover and sum(gains(whole, part, whole.cover / part.cover).values()) < change.size / 3
 
 
-def _mix_gap(first: Mix, second: Mix, sizes: Iterable[float]) -> Gap:
-    size = max(sizes)
+def _mix_gap(first: Mix, second: Mix, moved: Callable[[Mix, Mix], float]) -> Gap:
+    size = max(moved(first, second), moved(second, first))
     return Gap(size, _noise(max(size / 2, 0.25), first, second))

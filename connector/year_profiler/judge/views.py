@@ -1,7 +1,7 @@
 """What a rule is given, and what it gives back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from year_profiler.judge.limits import Limits
 from year_profiler.judge.series import Mix, Share, Stretch, high_stretches
@@ -42,8 +42,9 @@ class TableView:
     years: Sequence[YearRows]
     """The real ones."""
     strays: Sequence[YearRows]
-    covers: dict[int, float] = field(default_factory=dict)
+    covers: dict[int, float]
     """For each partial year, the part of a whole year that it holds."""
+    off_years: frozenset[int]
 
     @property
     def read(self) -> float:
@@ -70,17 +71,22 @@ class ColumnView:
         """Those that have values enough to judge."""
         return [year for year in self.years if year.values_count * self.table.read >= self.limits.least.min_rows]
 
+    @property
+    def comparable_years(self) -> list[YearMetrics]:
+        """Without the years that are tiny beside both neighbours: an off year holds another kind of row."""
+        return [year for year in self.filled_years if year.year not in self.table.off_years]
+
     def read(self, year: YearMetrics, metric: str) -> float:
         """The part of the year's rows that `metric` was taken from."""
         return min(self.table.read, PROBED_ROWS / year.rows if metric in year.estimated else 1)
 
     def shares(self, count: Callable[[YearMetrics], int | None], metric: str = "") -> list[Share]:
         """`count` as a share of each year's values."""
-        counted = ((year, count(year)) for year in self.filled_years)
+        counted = ((year, count(year)) for year in self.comparable_years)
         return [Share(year.year, n, year.values_count, self.read(year, metric)) for year, n in counted if n is not None]
 
     def mixes(self, counts: Callable[[YearMetrics], Sequence[ValueCount] | None], metric: str) -> list[Mix]:
-        listed = ((year, counts(year)) for year in self.filled_years)
+        listed = ((year, counts(year)) for year in self.comparable_years)
         return [
             Mix.of_counts(year.year, each, year.values_count, self.read(year, metric), self.cover(year.year))
             for year, each in listed

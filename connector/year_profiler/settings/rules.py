@@ -20,7 +20,7 @@ class Thresholds(Section):
     key_repeat_share: Share = Field(0.01, description="Share of repeats in a column that is otherwise unique.")
     value_share: Share = Field(0.25, description="Share of rows whose codes changed.")
     format_share: Share = Field(0.3, description="Share of texts whose shape changed.")
-    row_ratio: Ratio = Field(1.6, description="Factor by which a year's rows miss the trend.")
+    row_ratio: Ratio = Field(1.7, description="Factor by which a year's rows miss the trend.")
     level_ratio: Ratio = Field(1.5, description="Factor by which a level or a text's length misses the trend.")
     scale_ratio: Ratio = Field(8, description="Factor from which a jump in level counts as a change of unit.")
     run_share: Share = Field(0.05, description="Move between runs, beyond the trend.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median
 
 from year_profiler.judge.series import Share, Stretch
 from year_profiler.judge.stretches import stretch_signal
@@ -22,7 +23,7 @@ def duplicate_rows(table: TableView) -> Iterator[Signal]:
     dates = next((column.years for column in table.profile.columns if column.name == table.profile.year_column), ())
     repeats = [Share(y.year, y.duplicate_count, y.rows) for y in dates if y.duplicate_count is not None]
     for stretch in table.stretches([share for share in repeats if share.year in judged], 2 * least.duplicate_share):
-        if stretch.ended_in is None and stretch.usual <= _ONE_PER_DATE:
+        if stretch.ended_in is None and stretch.usual <= _ONE_PER_DATE and _follows_the_calendar(repeats):
             evidence = Evidence("repeats", column=table.profile.year_column)
             yield _signal(stretch, f"{table.profile.year_column} repeats in", evidence, "rowCount")
 
@@ -34,6 +35,12 @@ def _is_beyond_chance(stretch: Stretch, copies: list[Share]) -> bool:
     usual_rows = min(copies, key=lambda share: abs(share.value - stretch.usual))
     distinct_rows = max(share.of - share.count for share in stretch.span)
     return distinct_rows <= 1.1 * (usual_rows.of - usual_rows.count) and 1 - stretch.seen <= 0.7 * (1 - stretch.usual)
+
+
+def _follows_the_calendar(repeats: list[Share]) -> bool:
+    """A table of one row per date has the same rows every year. Any other has just outgrown the calendar."""
+    rows = [share.of for share in repeats if share.value <= _ONE_PER_DATE]
+    return len(rows) >= 3 and median(abs(count / median(rows) - 1) for count in rows) <= _ONE_PER_DATE
 
 
 def _signal(stretch: Stretch, claim: str, evidence: Evidence, metric: str) -> Signal:

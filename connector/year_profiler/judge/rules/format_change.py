@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from year_profiler.judge.breaks import find_breaks
 from year_profiler.judge.levels import jump_signal
 from year_profiler.judge.mixes import mix_signal
-from year_profiler.judge.series import Level, level_breaks, total_gap
+from year_profiler.judge.series import Level, level_breaks, may_be_seasonal, total_gap
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.profile import YearMetrics
 
@@ -22,7 +22,8 @@ def format_change(view: ColumnView) -> Iterator[Signal]:
     has_codes = view.column.role in ("code", "flag") and any(year.top_values for year in view.years)
     if not has_codes:
         for change in find_breaks(shapes, total_gap, least.format_share, strictness):
-            yield mix_signal("format_change", view, change)
+            if not may_be_seasonal(change):
+                yield mix_signal("format_change", view, change)
     ratio = least.level_ratio * (_PROSE_ALLOWANCE if has_codes or not shapes else 1)
     lengths = [Level(year.year, year.mean_length, _error(view, year)) for year in view.filled_years if year.mean_length]
     for jump in level_breaks(lengths, ratio, strictness):

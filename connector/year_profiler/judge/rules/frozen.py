@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from year_profiler.judge import wording
+from year_profiler.judge.roles import is_calendar_part
 from year_profiler.judge.stretches import stretch_signal
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.base import Value
@@ -11,7 +12,6 @@ from year_profiler.records.evidence import Evidence
 from year_profiler.records.profile import YearMetrics
 
 _STUCK = 0.99
-_SHORTEST_COVER = 0.5
 
 
 def frozen(view: ColumnView) -> Iterator[Signal]:
@@ -21,8 +21,8 @@ def frozen(view: ColumnView) -> Iterator[Signal]:
     shares = view.shares(_most_frequent, "topValues")
     for stretch in view.stretches(shares, view.limits.least.value_share):
         peak = max(stretch.span, key=lambda share: share.value)
-        # A month's name or a season is rightly constant in a year that has just begun.
-        is_seasonal = view.column.role == "date" and view.cover(peak.year) < _SHORTEST_COVER
+        # A month's name or a season is rightly constant in part of a year.
+        is_seasonal = is_calendar_part(view.name) and view.cover(peak.year) < 1
         value = next((entry.value for entry in by_year[peak.year].top_values or ()), None)
         if peak.value < _STUCK or is_seasonal or _replaced_two_codes(view, value, stretch.span[0].year):
             continue

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from year_profiler.judge.breaks import Break
-from year_profiler.judge.levels import jump_signal, means, medians
-from year_profiler.judge.series import Level, factor, level_breaks
+from year_profiler.judge.levels import jump_signal, mean_agrees, means, medians
+from year_profiler.judge.series import level_breaks
 from year_profiler.judge.views import ColumnView, Signal
 
 _LEAST_YEARS = 5
 """With fewer, nothing says how much the level moves anyway."""
+_PASSING = 1.5
+"""A good or a bad year is more often the world's doing than a step that stays, so it must go this much further."""
 
 
 def level_shift(view: ColumnView) -> Iterator[Signal]:
@@ -20,14 +21,8 @@ def level_shift(view: ColumnView) -> Iterator[Signal]:
     metric, levels = ("median", by_median) if by_median else ("mean", by_mean)
     if len(levels) < _LEAST_YEARS:
         return
-    for jump in level_breaks(levels, view.limits.least.level_ratio, view.limits.strictness):
-        if len(jump.earlier) > 1 and _mean_agrees(jump, by_mean):
+    ratio = view.limits.least.level_ratio
+    for jump in level_breaks(levels, ratio, view.limits.strictness):
+        is_large = jump.is_lasting or jump.size >= _PASSING * math.log(ratio)
+        if is_large and len(jump.earlier) > 1 and mean_agrees(jump, view):
             yield jump_signal("level_shift", "warning", view, jump, metric)
-
-
-def _mean_agrees(jump: Break[Level], by_mean: list[Level]) -> bool:
-    """A median alone jumps when it lies between two clusters of values."""
-    mean = {level.year: level.value for level in by_mean}
-    if jump.before.year not in mean or jump.after.year not in mean:
-        return True
-    return math.log(mean[jump.after.year] / mean[jump.before.year]) / math.log(factor(jump)) >= 0.5

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from year_profiler.judge import wording
+from year_profiler.judge.roles import is_calendar_part
 from year_profiler.judge.series import Stretch
 from year_profiler.judge.stretches import stretch_signal
 from year_profiler.judge.views import ColumnView, Signal
@@ -30,13 +31,20 @@ def placeholder(view: ColumnView) -> Iterator[Signal]:
         shares = view.shares(lambda year, value=value: _count(year, value), "topValues")  # type: ignore[misc]
         for stretch in view.stretches(shares, least.placeholder_share):
             is_large = stretch.seen - stretch.usual >= least.missing_share
+            # Where a code such as None gives way to others, the codes were replaced.
+            if view.column.role in ("code", "flag") and (stretch.span[0] is shares[0] or stretch.ended_in):
+                continue
             if is_large or (stretch.usual <= _SELDOM and stretch.ended_in is None and _is_foreign(view, value)):
                 yield _signal(view, stretch, value)
 
 
 def repeated_value(view: ColumnView) -> Iterator[Signal]:
     """Any one value that takes over a column of many, as a default of 0 does."""
-    if view.column.role in ("code", "flag") or view.name == view.table.profile.year_column:
+    if (
+        view.column.role in ("code", "flag")
+        or is_calendar_part(view.name)
+        or view.name == view.table.profile.year_column
+    ):
         return
     by_year = {year.year: year for year in view.filled_years}
     shares = view.shares(lambda y: None if y.top_values is None else max([0, *(e.count for e in y.top_values)]))

@@ -41,10 +41,9 @@ def _lost_months(table: TableView, year: YearRows, around: Sequence[YearRows]) -
         if is_steady and months[month] <= _EMPTY * min(counts):
             lost[month] = round(median(counts))
     # Rows that only moved to other months weren't lost.
-    usual_total = median(sum((each.months or ())[first : last + 1]) for each in around)
-    others = [(months[m], median((each.months or ())[m] for each in around)) for m in filled if m not in lost]
-    has_moved = year.row_count >= usual_total and any(rows > 2 * usual + 10 for rows, usual in others)
-    return {} if has_moved else lost
+    most = [max(each.months[month] for each in around if each.months) for month in range(12)]
+    surplus = sum(rows for rows, before in zip(months, most, strict=True) if rows > 3 * before)
+    return {} if surplus >= sum(lost.values()) / 2 else lost
 
 
 def _signal(year: YearRows, lost: dict[int, int]) -> Signal:

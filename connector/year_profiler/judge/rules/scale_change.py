@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from year_profiler.judge.levels import jump_signal, means, medians, spreads
+from year_profiler.judge.levels import jump_signal, mean_agrees, means, medians, spreads
 from year_profiler.judge.series import level_breaks
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.source import NUMBERS
@@ -19,5 +19,6 @@ def scale_change(view: ColumnView) -> Iterator[Signal]:
     # The mean shows a change that came in mid-year before the median does; the median shows through outliers.
     for metric, levels in (("mean", means(view)), ("median", medians(view)), ("stddev", spreads(view))):
         for jump in level_breaks(levels, ratio, view.limits.strictness):
-            if not (is_id and len(jump.earlier) == 1):
+            is_only_starting = len(jump.earlier) == 1 and (is_id or view.cover(jump.before.year) < 1)
+            if not is_only_starting and mean_agrees(jump, view):
                 yield jump_signal("scale_change", "critical", view, jump, metric)

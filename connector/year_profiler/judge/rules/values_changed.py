@@ -1,25 +1,41 @@
 """Codes that were replaced by others, or a code whose share breaks from its trend."""
 
-from collections.abc import Iterator
-from statistics import median
+from collections.abc import Iterator, Sequence
+from statistics import median, median_low
 
-from year_profiler.judge.breaks import find_breaks
+from year_profiler.judge.breaks import find_breaks, recurs
 from year_profiler.judge.mixes import mix_signal
-from year_profiler.judge.series import shift_gap, turnover_gap
+from year_profiler.judge.series import Mix, may_be_seasonal, shift_gap, turnover_gap
 from year_profiler.judge.views import ColumnView, Signal
+from year_profiler.records.base import Value
 
 _LISTED = 0.5
 _TURNOVER = 0.8
 """Codes that come or go are surer news than shares that move, so a smaller part of the rows will do."""
+_ROTATION = 4
+"""Where new names come every year, a change must be this many years' worth of them."""
 
 
 def values_changed(view: ColumnView) -> Iterator[Signal]:
     if view.column.role not in ("code", "flag", "free_text"):
         return
     mixes = view.mixes(lambda year: year.top_values, "topValues")
-    if not mixes or median(sum(mix.shares.values()) for mix in mixes) < _LISTED:
+    if len(mixes) < 2 or median(sum(mix.shares.values()) for mix in mixes) < _LISTED:
         return
     least, strictness = view.limits.least.value_share, view.limits.strictness
-    for gap, share in ((turnover_gap, _TURNOVER * least), (shift_gap, least)):
-        for change in find_breaks(mixes, gap, share, strictness):
+    floor = _ROTATION * _yearly_novelty(mixes)
+    replaced = find_breaks(mixes, turnover_gap, max(_TURNOVER * least, floor), strictness)
+    moved = find_breaks(mixes, shift_gap, max(least, floor), strictness)
+    for change in (*replaced, *(change for change in moved if not recurs(change, mixes, shift_gap))):
+        if not may_be_seasonal(change):
             yield mix_signal("values_changed", view, change)
+
+
+def _yearly_novelty(mixes: Sequence[Mix]) -> float:
+    """The share of a typical year's rows whose value no earlier year had."""
+    known: set[Value] = set(mixes[0].shares)
+    novelty = []
+    for mix in mixes[1:]:
+        novelty.append(sum(share for value, share in mix.shares.items() if value not in known))
+        known.update(mix.shares)
+    return median_low(novelty)

@@ -1,7 +1,7 @@
-"""A run without OpenMetadata: which tables, by which year column, and with what state. The command and the API share it."""
+"""A run without OpenMetadata, for the command and the API: which tables, by which year column, with what state."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError, YearProfilerError
 from year_profiler.names import find_name, is_pattern, matches_table, suggest
@@ -10,10 +10,8 @@ from year_profiler.records.job import Job, YearHint
 from year_profiler.records.profile import Skip
 from year_profiler.records.results import TableResult
 from year_profiler.settings import Settings
-from year_profiler.sources import Source
+from year_profiler.sources import Needs, Source
 from year_profiler.state import StateFolder
-
-ERROR_STATUSES = ("misconfigured", "failed")
 
 
 @dataclass(frozen=True)
@@ -78,21 +76,28 @@ class StandaloneRun:
     def _profile(self, name: str) -> TableResult:
         table, wanted = self._source.tables[name], self._year_column
         earlier = self._state.load(name) if self._state else None
-        if wanted and name not in self._must_have and not _has(table.column_names(self._settings), wanted):
+        if wanted and name not in self._must_have and not _has(table.column_names(self._needs(name)), wanted):
             wanted = None
         hints = (YearHint(column=wanted, origin="--year-column"),) if wanted else ()
-        with table.open(self._settings, wanted) as opened:
+        with table.open(replace(self._needs(name), year_column=wanted, earlier=earlier)) as opened:
             job = Job(name=name, path=opened.path, year_hints=hints, guess_year_column=True)
             outcome = self._run.profile(job, opened.warehouse, earlier)
-        if self._state and outcome.snapshot:
-            self._state.save(outcome.snapshot)
-        return outcome.result.replace(skips=(*outcome.result.skips, *opened.notes))
+        if self._state and (snapshot := outcome.snapshot):
+            profile = snapshot.profile.replace(skips=opened.with_notes(snapshot.profile.skips))
+            self._state.save(snapshot.replace(profile=profile))
+        return _blaming_doubt(outcome.result.replace(skips=opened.with_notes(outcome.result.skips)), wanted)
+
+    def _needs(self, name: str) -> Needs:
+        settings = self._settings
+        own = settings.for_table(name)
+        sensitive = (*settings.sensitive_columns, *own.sensitive_columns)
+        return Needs(own, sensitive=sensitive, dry_run=settings.dry_run)
 
     def _require_somewhere(self, column: str) -> None:
         seen: set[str] = set()
         for name in self._choice.names:
             try:
-                seen.update(self._source.tables[name].column_names(self._settings))
+                seen.update(self._source.tables[name].column_names(self._needs(name)))
             except YearProfilerError:
                 continue  # it is reported when the table's turn comes
             if _has(seen, column):
@@ -103,6 +108,16 @@ class StandaloneRun:
 
 def _has(columns: Iterable[str], wanted: str) -> bool:
     return any(name.casefold() == wanted.casefold() for name in columns)
+
+
+def _blaming_doubt(result: TableResult, year_column: str | None) -> TableResult:
+    """Where a file's dates were left unread, that is why the table has no years, whatever the pipeline made of it."""
+    doubts = [skip for skip in result.skips if skip.reason == "year_in_doubt"]
+    doubts = [skip for skip in doubts if year_column is None or _has([skip.column or ""], year_column)]
+    cause = result.skips[0].reason if result.skips else None
+    if doubts and (cause in ("no_year_column", "year_column_is_text") or (cause == "bad_settings" and year_column)):
+        return result.replace(skips=(doubts[0].replace(column=None),))
+    return result
 
 
 def result_of(error: YearProfilerError, name: str) -> TableResult:

@@ -1,64 +1,181 @@
-"""The commands and their flags."""
+"""The commands, their flags and their help."""
 
-import sys
+from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from year_profiler.errors import YearProfilerError
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+class Severity(str, Enum):
+    info = "info"
+    warning = "warning"
+    critical = "critical"
+
+
+def _option(name: str, metavar: str, text: str, *short: str) -> Any:
+    return typer.Option(name, *short, metavar=metavar, help=text, show_default=False)
+
+
+_SOURCE = "A Parquet, CSV or DuckDB file, a folder of them, or a database URL."
+Tables = Annotated[
+    list[str] | None, _option("--table", "NAME", "Only this table, or those that fit * and ?. Repeatable.")
+]
+Excluded = Annotated[list[str] | None, _option("--exclude", "PATTERN", "Leave these tables out. Repeatable.")]
+Config = Annotated[
+    Path | None, _option("--config", "FILE", "Settings, or a workflow file. Default: YEAR_PROFILER_CONFIG.", "-c")
+]
+Json = Annotated[Path | None, _option("--json", "FILE", "Write the whole result; - for standard output.")]
+Html = Annotated[Path | None, _option("--html", "FILE", "Write the report, one page that needs no network.")]
+Csv = Annotated[Path | None, _option("--csv", "FILE", "Write one row for each column and year.")]
+Parquet = Annotated[Path | None, _option("--parquet", "FILE", "Write the same rows as Parquet.")]
+Dbt = Annotated[Path | None, _option("--dbt", "FILE", "Write a dbt schema.yml with drafts and recommended tests.")]
+FailOn = Annotated[
+    Severity | None,
+    typer.Option(
+        metavar="SEVERITY", case_sensitive=False, help="Exit 1 on a finding from info, warning or critical up."
+    ),
+]
+Workflow = Annotated[Path, _option("--config", "WORKFLOW", "The file that `metadata profile -c` runs.", "-c")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"year-profiler {version('openmetadata-year-profiler')}")
+        raise typer.Exit
 
 
 @app.callback()
-def root() -> None:
-    """Profile every column by year, and flag the years that look wrong."""
+def root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Profile every column by year, and flag the years that look wrong.
+
+    \b
+    Start with:
+      year-profiler profile orders.csv --html report.html
+    """
 
 
 @app.command()
 def profile(
-    source: str,
-    table: Annotated[list[str] | None, typer.Option()] = None,
-    year_column: str | None = None,
-    config: Path | None = None,
-    json: Path | None = None,
-    html: Path | None = None,
-    state: Path | None = None,
-    dry_run: bool = False,
-    fail_on: str | None = None,
-) -> None:
-    from year_profiler.records.findings import SEVERITIES
-    from year_profiler.records.results import RunResult
-    from year_profiler.settings import load_settings, settings_from_environment
-    from year_profiler.sources import open_source
-    from year_profiler.standalone import StandaloneRun, choose_tables
-    from year_profiler.state import StateFolder, write_atomically
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE)],
+    table: Tables = None,
+    exclude: Excluded = None,
+    year_column: Annotated[
+        str | None, _option("--year-column", "NAME", "What gives a row its year. Default: a guess.")
+    ] = None,
+    config: Config = None,
+    json: Json = None,
+    html: Html = None,
+    csv: Csv = None,
+    parquet: Parquet = None,
+    dbt: Dbt = None,
+    state: Annotated[Path | None, _option("--state", "DIR", "Keep snapshots here, and compare with the last.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and its SQL; scan nothing.")] = False,
+    fail_on: FailOn = None,
+) -> int:
+    """Profile tables by year, and show the findings.
 
-    settings = load_settings(config) if config else settings_from_environment()
-    settings = settings.replace(dry_run=dry_run or settings.dry_run)
-    with open_source(source) as opened:
-        choice = choose_tables(list(opened.tables), table or (), (), settings)
-        run = StandaloneRun(opened, choice, settings, year_column, StateFolder(state) if state else None)
-        result = RunResult(tables=tuple(run), errors=tuple(choice.errors))
-    if json:
-        write_atomically(json, result.to_json().encode())
-    if html:
-        from year_profiler.report.html import render_html
+    \b
+    Examples:
+      year-profiler profile orders.csv --html report.html
+      year-profiler profile exports/ --exclude 'tmp_*' --year-column created_at
+      year-profiler profile postgresql://me@localhost/shop --table 'sales.*'
+      year-profiler profile snowflake://my_connection/DB/SALES --dry-run
+      year-profiler profile shop.duckdb --state .profiles --fail-on critical
 
-        write_atomically(html, render_html(result).encode())
-    for each in result.tables:
-        print(each.name, each.status, *(f"\n  {f.message}" for f in each.findings), *(s.detail for s in each.skips))
-    statuses = {each.status for each in result.tables}
-    if "failed" in statuses or "misconfigured" in statuses or result.errors:
-        raise typer.Exit(3 if "failed" in statuses else 2)
-    failing = SEVERITIES[SEVERITIES.index(fail_on) :] if fail_on else ()
-    raise typer.Exit(int(any(f.severity in failing for each in result.tables for f in each.findings)))
+    Exit 0: it ran. 1: a finding at or above --fail-on. 2: bad usage, settings or input. 3: a table failed.
+    """
+    from year_profiler.cli.profiling import Request, run_profile
+
+    outputs = {"json": json, "html": html, "csv": csv, "parquet": parquet, "dbt": dbt}
+    request = Request.of(table, exclude, config, outputs, fail_on and fail_on.value)
+    return run_profile(source, request, year_column, state, dry_run=dry_run)
 
 
-def main() -> None:
-    try:
-        app(prog_name="year-profiler")
-    except YearProfilerError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+@app.command()
+def judge(
+    state: Annotated[Path, _option("--state", "DIR", "The folder that `profile --state` wrote. It is only read.")],
+    table: Tables = None,
+    exclude: Excluded = None,
+    config: Config = None,
+    json: Json = None,
+    html: Html = None,
+    csv: Csv = None,
+    parquet: Parquet = None,
+    dbt: Dbt = None,
+    fail_on: FailOn = None,
+) -> int:
+    """Judge stored profiles again, with no connection.
+
+    \b
+    Example:
+      year-profiler judge --state .profiles --config stricter.yaml --html report.html
+    """
+    from year_profiler.cli.profiling import Request, run_judge
+
+    outputs = {"json": json, "html": html, "csv": csv, "parquet": parquet, "dbt": dbt}
+    return run_judge(state, Request.of(table, exclude, config, outputs, fail_on and fail_on.value))
+
+
+@app.command()
+def init(
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE, show_default=False)] = None,
+    config: Annotated[Path | None, _option("--config", "WORKFLOW", "A workflow to start from.", "-c")] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="A new file; - for standard output.")
+    ] = Path("year-profile.yaml"),
+) -> int:
+    """Write a workflow with a year column for each table.
+
+    It scans nothing. With SOURCE it writes settings for `profile --config` instead. With neither SOURCE nor a workflow,
+    it asks the catalog that OPENMETADATA_URL, OPENMETADATA_TOKEN and OPENMETADATA_SERVICE name.
+
+    \b
+    Examples:
+      year-profiler init -c snowflake.yaml -o yearly.yaml
+      year-profiler init shop.duckdb -o settings.yaml
+    """
+    from year_profiler.cli.init import run_init
+
+    return run_init(source, config, output)
+
+
+@app.command()
+def setup(
+    config: Workflow,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes; make none.")] = False,
+) -> int:
+    """Give the catalog's profiler bot its permissions.
+
+    Needed once. It takes an admin's token from OPENMETADATA_ADMIN_TOKEN, or else uses the workflow's.
+
+    \b
+    Example:
+      year-profiler setup -c snowflake.yaml --dry-run
+    """
+    from year_profiler.cli.catalog import run_setup
+
+    return run_setup(config, dry_run=dry_run)
+
+
+@app.command()
+def doctor(config: Workflow) -> int:
+    """Check that a workflow can run, and say what to mend.
+
+    Exit 0: no check failed. 2: one did.
+
+    \b
+    Example:
+      year-profiler doctor -c snowflake.yaml
+    """
+    from year_profiler.cli.catalog import run_doctor
+
+    return run_doctor(config)

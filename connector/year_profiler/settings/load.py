@@ -1,7 +1,8 @@
 """Reading settings from YAML, with errors that name the key and never quote a value."""
 
-import codecs
 import os
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
@@ -10,53 +11,86 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from year_profiler.charsets import guess_encoding, wide_encoding
 from year_profiler.errors import SettingsError
 from year_profiler.names import suggest
 from year_profiler.settings.base import Section
 from year_profiler.settings.model import Settings
 
 ENVIRONMENT_VARIABLE = "YEAR_PROFILER_CONFIG"
+WORKFLOW_KEY = "yearProfile"
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 200_000
 _MOST_ERRORS = 3
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def load_settings(path: str | os.PathLike[str]) -> Settings:
-    """The settings in a YAML or JSON file."""
+    """The settings in a YAML or JSON file, which may be a whole workflow."""
     try:
         with Path(path).open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise SettingsError(f"Can't read the settings file {path}: {error.strerror}.") from None
     _require_small(raw, str(path))
-    return parse_settings(_parse_yaml(_decode(raw), str(path)), str(path))
+    data = _parse_yaml(_decode(raw), str(path))
+    if isinstance(data, dict) and {"source", "processor", "workflowConfig"}.intersection(data):
+        return _workflow_settings(data, str(path))
+    return parse_settings(data, str(path))
+
+
+def _workflow_settings(data: Any, origin: str) -> Settings:
+    for key in ("processor", "config", WORKFLOW_KEY):
+        if not isinstance(data, dict) or key not in data:
+            raise SettingsError(
+                f"{origin} is a workflow with no processor.config.{WORKFLOW_KEY}. Add it, or name no file."
+            )
+        data = data[key]
+    _require_few_entries(data, origin)
+    return parse_settings(_with_variables(data), f"{origin}, processor.config.{WORKFLOW_KEY}")
+
+
+def _with_variables(data: object) -> object:
+    """As OpenMetadata fills them in."""
+    if isinstance(data, dict):
+        return {_with_variables(key): _with_variables(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(_with_variables, data))
+    return os.path.expandvars(data) if isinstance(data, str) else data
 
 
 def settings_from_environment() -> Settings:
     """The settings that YEAR_PROFILER_CONFIG holds or points to, or else the defaults."""
+    file = file_from_environment()
+    return load_settings(file) if file else parse_settings(_environment_data(), ENVIRONMENT_VARIABLE)
+
+
+def file_from_environment() -> Path | None:
+    """The file that YEAR_PROFILER_CONFIG points to, if it doesn't hold the settings itself."""
+    is_path = isinstance(_environment_data(), str)
+    return Path(os.environ[ENVIRONMENT_VARIABLE].strip()).expanduser() if is_path else None
+
+
+def _environment_data() -> object:
     text = os.environ.get(ENVIRONMENT_VARIABLE, "")
     _require_small(text, ENVIRONMENT_VARIABLE)
-    data = _parse_yaml(text, ENVIRONMENT_VARIABLE)
-    return load_settings(text.strip()) if isinstance(data, str) else parse_settings(data, ENVIRONMENT_VARIABLE)
+    return _parse_yaml(text, ENVIRONMENT_VARIABLE)
 
 
 def parse_settings(data: object, origin: str = "settings") -> Settings:
     """The settings in a mapping with camelCase keys. `origin` says in errors where it came from."""
     if data is not None and not isinstance(data, dict):
         raise SettingsError(f"{origin} should hold keys and values, such as 'sensitivity: high'.")
-    if any(index == MAX_ENTRIES for index, _ in enumerate(_entries(data))):
-        raise SettingsError(f"{origin} has over {MAX_ENTRIES:,} entries, aliases expanded. Use patterns for tables.")
+    _require_few_entries(data, origin)
     try:
         return Settings.model_validate(data or {})
     except ValidationError as error:
         faults = [_explain(fault) for fault in error.errors()[:_MOST_ERRORS]]
         raise SettingsError(f"{origin}: {' '.join(faults)}") from None
+
+
+def _require_few_entries(data: object, origin: str) -> None:
+    if any(index == MAX_ENTRIES for index, _ in enumerate(_entries(data))):
+        raise SettingsError(f"{origin} has over {MAX_ENTRIES:,} entries, aliases expanded. Use patterns for tables.")
 
 
 def _require_small(content: str | bytes, origin: str) -> None:
@@ -65,13 +99,12 @@ def _require_small(content: str | bytes, origin: str) -> None:
 
 
 def _decode(raw: bytes) -> str:
-    marked = next((encoding for mark, encoding in _MARKS.items() if raw.startswith(mark)), None)
-    if marked is None and b"\0" in raw[:2]:
-        marked = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    if wide := wide_encoding(raw[:4096]):
+        return raw.decode(wide, errors="replace")
     try:
-        return raw.decode(marked or "utf-8-sig")
+        return raw.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+        return raw.decode(guess_encoding(raw)[0], errors="replace")
 
 
 class _Loader(yaml.SafeLoader):
@@ -85,10 +118,21 @@ class _Loader(yaml.SafeLoader):
             seen.add(key.value)
         return super().construct_mapping(node, deep)
 
+    def construct_as_typed(self, node: yaml.ScalarNode) -> object:
+        """YAML would make other things of a column named `no`, the id 012345670123 or the note 2024-01-31."""
+        if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", node.value):
+            return int(node.value)
+        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
+
+for _tag in ("int", "bool", "timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_as_typed)
+
 
 def _parse_yaml(text: str, origin: str) -> object:
-    # YAML forbids a tab where people leave them: at the end of a line.
-    trimmed = "\n".join(line.rstrip() for line in text.rstrip("\x1a").splitlines())
+    # What copying from a web page or a chat leaves, and tabs at the ends of lines, which YAML forbids.
+    lines = unicodedata.normalize("NFC", text).replace("\xa0", " ").rstrip("\x1a").splitlines()
+    trimmed = "\n".join("" if line.startswith("```") else line.rstrip() for line in lines)
     try:
         return yaml.load(trimmed, _Loader)
     except yaml.MarkedYAMLError as error:

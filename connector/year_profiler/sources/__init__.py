@@ -1,6 +1,6 @@
 """What people point the command at: files, folders, database URLs and data frames."""
 
-from year_profiler.sources.opening import open_source
-from year_profiler.sources.source import Source, SourceTable
+from year_profiler.sources.opening import open_frame, open_source
+from year_profiler.sources.source import Needs, Source
 
-__all__ = ["Source", "SourceTable", "open_source"]
+__all__ = ["Needs", "Source", "open_frame", "open_source"]

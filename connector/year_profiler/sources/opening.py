@@ -1,25 +1,145 @@
 """From SOURCE to its tables."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import unquote
 
-from year_profiler.errors import InputError
-from year_profiler.sources.source import DatabaseTable, Source, SourceTable
+import duckdb
+
+from year_profiler.errors import InputError, QueryError, SkippedError
+from year_profiler.names import suggest
+from year_profiler.sources.formats import format_of, is_dataset, is_table_file, table_names
+from year_profiler.sources.source import DatabaseTable, Needs, Opened, Source, SourceTable, UnreadableTable
+from year_profiler.warehouse.base import Warehouse
+from year_profiler.warehouse.connect import from_url
 from year_profiler.warehouse.duckdb import DuckDBWarehouse, connect
-from year_profiler.warehouse.files import FileWarehouse
+from year_profiler.warehouse.files import FileWarehouse, readable, spill_to
+
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+:]+)://")
+_FILE_URL = re.compile(r"(?:duckdb|sqlite)[\w+]*:///?(?P<path>[^?]*)")
+_REMOTE = ("http", "https", "s3", "s3a", "gs", "az", "abfss", "hdfs", "ftp", "file")
 
 
 @contextmanager
 def open_source(source: str) -> Iterator[Source]:
-    path = Path(source)
-    if not path.exists():
-        raise InputError(f"There is no file or folder {source}.")
-    files = sorted(f for f in path.iterdir() if f.suffix in (".parquet", ".duckdb")) if path.is_dir() else [path]
-    tables: dict[str, SourceTable] = {}
+    """A path or a database URL. Raises InputError if it has no table to offer."""
     with ExitStack() as stack:
-        for file in files:
-            warehouse = FileWarehouse([file]) if file.suffix == ".parquet" else DuckDBWarehouse(connect(file), file)
-            stack.enter_context(closing(warehouse))
-            tables |= {name: DatabaseTable(warehouse, where) for name, where in warehouse.list_tables().items()}
-        yield Source(tables, files)
+        try:
+            opener = _Opener(stack)
+            opened = opener.url(source) if _URL.match(source) else opener.path(source)
+        except SkippedError as error:
+            raise InputError(str(error)) from None
+        except OSError as error:
+            raise InputError(f"Can't read {error.filename}: {error.strerror}.") from None
+        yield opened
+
+
+@contextmanager
+def open_frame(frame: object, name: str) -> Iterator[Source]:
+    """A pandas or polars data frame, or an Arrow table. DuckDB reads it where it is."""
+    with TemporaryDirectory(prefix="year-profiler-") as scratch, closing(spill_to(connect(), Path(scratch))) as db:
+        try:
+            db.register(name, frame)
+        except ImportError as error:
+            raise InputError(f"DuckDB needs {error.name} to read this frame. Run: pip install {error.name}") from None
+        except (duckdb.Error, TypeError):
+            kinds = "a path, a database URL, a pandas or polars data frame, or an Arrow table"
+            raise InputError(f"This {type(frame).__name__} can't be profiled. Pass {kinds}.") from None
+        yield Source({name: DatabaseTable(DuckDBWarehouse(db), (name,))})
+
+
+@dataclass(frozen=True)
+class _ParquetTable(SourceTable):
+    path: Path
+    scratch: Path
+
+    @contextmanager
+    def open(self, needs: Needs) -> Iterator[Opened]:
+        with closing(FileWarehouse([self.path])) as warehouse:
+            spill_to(warehouse.connection, self.scratch)
+            yield Opened(warehouse, (self.path.stem,))
+
+
+class _Opener:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._scratch = Path(stack.enter_context(TemporaryDirectory(prefix="year-profiler-")))
+
+    def url(self, url: str) -> Source:
+        scheme = url.partition(":")[0].lower()
+        if scheme in _REMOTE:
+            raise InputError(f"Files aren't read from {scheme}:// addresses. Give the path of a local copy.")
+        local = _FILE_URL.match(url)
+        tables = self._database(from_url(url), "The database")
+        return Source(tables, [Path(unquote(local["path"])).expanduser()] if local else [])
+
+    def path(self, text: str) -> Source:
+        path = Path(text).expanduser()
+        if not text or not path.exists():
+            raise InputError(_missing(text, path))
+        if not (path.is_dir() or path.is_file()):
+            raise InputError(f"{text} is a pipe or a device, and a table is read more than once. Save it to a file.")
+        path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        if path.is_dir() and not is_dataset(path):
+            return self._folder(path)
+        return Source(self._file(path, table_names([path])[0], prefix=""), [path])
+
+    def _folder(self, folder: Path) -> Source:
+        paths = [path for path in sorted(folder.iterdir()) if _is_table(path)]
+        if not paths:
+            raise InputError(f"{folder} holds no Parquet, CSV, TSV or DuckDB file. Subfolders aren't searched.")
+        tables: dict[str, SourceTable] = {}
+        for path, name in zip(paths, table_names(paths), strict=True):
+            try:
+                found = self._file(path, name, prefix=f"{name}.")
+            except (InputError, SkippedError) as error:
+                found = {name: UnreadableTable(error)}
+            for key, table in found.items():
+                tables[f"{key} ({readable(path.name)})" if key in tables else key] = table
+        return Source(tables, [folder, *paths])
+
+    def _file(self, path: Path, name: str, prefix: str) -> dict[str, SourceTable]:
+        kind = format_of(path)
+        if kind == "parquet":
+            return {name: _ParquetTable(path, self._scratch)}
+        if kind == "text":
+            from year_profiler.sources.delimited import DelimitedTable
+
+            return {name: DelimitedTable(path)}
+        if kind == "sqlite":
+            return self._database(from_url(f"sqlite:///{path}"), path.name, prefix)
+        return self._database(DuckDBWarehouse(connect(Path(readable(str(path)))), path), path.name, prefix)
+
+    def _database(self, warehouse: Warehouse, subject: str, prefix: str = "") -> dict[str, SourceTable]:
+        self._stack.enter_context(closing(warehouse))
+        if isinstance(warehouse, DuckDBWarehouse):
+            spill_to(warehouse.connection, self._scratch)
+        try:
+            listed = warehouse.list_tables()
+        except QueryError as error:
+            raise InputError(f"{subject} doesn't list its tables: {error}") from None
+        if not listed:
+            raise SkippedError("no_tables", f"{subject} shows no table or view. Check its name, and who may see them.")
+        return {prefix + name: DatabaseTable(warehouse, path) for name, path in listed.items()}
+
+
+def _is_table(path: Path) -> bool:
+    if not path.is_dir():
+        return is_table_file(path) and (path.is_file() or not path.exists())
+    try:
+        return not path.name.startswith((".", "_")) and is_dataset(path)
+    except (SkippedError, OSError):
+        return False
+
+
+def _missing(text: str, path: Path) -> str:
+    if re.search(r"@|(?i:password|pwd)\s*=", text):  # perhaps a login, which is not to be repeated
+        return "SOURCE is no file or folder. Write a database's URL as scheme://user:password@host/database."
+    if "*" in text:
+        return f"There is no file {text}. Name the folder, and choose its files with --table PATTERN."
+    beside = (each.name for each in path.parent.iterdir() if is_table_file(each)) if path.parent.is_dir() else ()
+    return f"There is no file or folder {text!r}.{suggest(path.name, beside)}"

@@ -1,34 +1,47 @@
 """A source's tables, each opened only when its turn comes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from year_profiler.errors import YearProfilerError
 from year_profiler.records.profile import Skip
+from year_profiler.records.snapshot import Snapshot
 from year_profiler.records.source import TablePath
-from year_profiler.settings import Settings
+from year_profiler.settings import TableSettings
 from year_profiler.warehouse.base import Warehouse
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a run asks of one table. Only a text file, whose columns have yet to get their types, depends on it."""
+
+    own: TableSettings
+    year_column: str | None = None
+    sensitive: tuple[str, ...] = ()
+    dry_run: bool = False
+    earlier: Snapshot | None = None
 
 
 @dataclass(frozen=True)
 class Opened:
     warehouse: Warehouse
     path: TablePath
-    notes: tuple[Skip, ...] = ()
-    """What couldn't be read as it stood."""
+    with_notes: Callable[[tuple[Skip, ...]], tuple[Skip, ...]] = tuple
+    """Adds to the profile's skips what couldn't be read as it stood."""
 
 
-class SourceTable:
+class SourceTable(ABC):
     """Both methods raise the project's errors for a table that can't be read."""
 
-    def column_names(self, settings: Settings) -> list[str]:
-        with self.open(settings, None) as opened:
-            return [column.name for column in opened.warehouse.inspect(opened.path).columns]
+    @abstractmethod
+    def open(self, needs: Needs) -> AbstractContextManager[Opened]: ...
 
-    @contextmanager
-    def open(self, settings: Settings, year_column: str | None) -> Iterator[Opened]:
-        raise NotImplementedError
+    def column_names(self, needs: Needs) -> list[str]:
+        with self.open(needs) as opened:
+            return [column.name for column in opened.warehouse.inspect(opened.path).columns]
 
 
 @dataclass(frozen=True)
@@ -36,14 +49,23 @@ class DatabaseTable(SourceTable):
     warehouse: Warehouse
     path: TablePath
 
-    @contextmanager
-    def open(self, settings: Settings, year_column: str | None) -> Iterator[Opened]:
-        yield Opened(self.warehouse, self.path)
+    def open(self, needs: Needs) -> AbstractContextManager[Opened]:
+        return nullcontext(Opened(self.warehouse, self.path))
+
+
+@dataclass(frozen=True)
+class UnreadableTable(SourceTable):
+    """A file in a folder, whose fault mustn't cost the others their turn."""
+
+    error: YearProfilerError
+
+    def open(self, needs: Needs) -> AbstractContextManager[Opened]:
+        raise self.error
 
 
 @dataclass(frozen=True)
 class Source:
     tables: dict[str, SourceTable]
     """In the source's order, by the name to show."""
-    files: list[Path] = field(default_factory=list)
-    """All that is read, so that no output is written over it."""
+    paths: list[Path] = field(default_factory=list)
+    """The files and folders that are read, so that no output is written over them."""

@@ -1,0 +1,124 @@
+"""The commands `profile` and `judge`."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import cast
+
+from year_profiler.cli.results import Results
+from year_profiler.errors import InputError, SettingsError
+from year_profiler.names import matches
+from year_profiler.outputs import Format, check_outputs, require_writable
+from year_profiler.pipeline import judge_again
+from year_profiler.records.results import TableResult
+from year_profiler.records.snapshot import Snapshot
+from year_profiler.settings import Settings, load_settings, settings_from_environment
+from year_profiler.settings.load import file_from_environment
+from year_profiler.sources import open_source
+from year_profiler.standalone import StandaloneRun, choose_tables, result_of
+from year_profiler.state import StateFolder
+
+
+@dataclass(frozen=True)
+class Request:
+    """The flags that both commands have."""
+
+    tables: Sequence[str]
+    excluded: Sequence[str]
+    settings: Settings
+    settings_files: list[Path]
+    outputs: dict[Format, Path]
+    fail_on: str | None
+
+    @classmethod
+    def of(
+        cls,
+        tables: Sequence[str] | None,
+        excluded: Sequence[str] | None,
+        config: Path | None,
+        outputs: Mapping[str, Path | None],
+        fail_on: str | None,
+    ) -> "Request":
+        settings = load_settings(config.expanduser()) if config else settings_from_environment()
+        file = config.expanduser() if config else file_from_environment()
+        named = {cast(Format, kind): path.expanduser() for kind, path in outputs.items() if path}
+        return cls(tables or (), excluded or (), settings, [file] if file else [], named, fail_on)
+
+
+def run_profile(source: str, request: Request, year_column: str | None, state: Path | None, *, dry_run: bool) -> int:
+    settings = request.settings.replace(dry_run=dry_run or request.settings.dry_run)
+    if settings.dry_run:  # a plan has no metrics to export
+        request = replace(request, outputs={k: path for k, path in request.outputs.items() if k in ("json", "html")})
+    check_outputs(request.outputs, request.settings_files)
+    folder = StateFolder(state.expanduser()) if state else None
+    if state and not settings.dry_run:
+        require_writable(state.expanduser() / "snapshot", "--state")
+    with Results() as results:
+        with open_source(source) as opened:
+            check_outputs(request.outputs, opened.paths)
+            choice = choose_tables(list(opened.tables), request.tables, request.excluded, settings)
+            run = StandaloneRun(opened, choice, settings, year_column, folder)
+            _profile_each(run, choice.names, results)
+        return results.deliver(choice.errors, request.outputs, request.fail_on)
+
+
+def _profile_each(run: StandaloneRun, names: Sequence[str], results: Results) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = (
+        SpinnerColumn("line"),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    progress = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4)
+    task = progress.add_task("", total=len(names))
+    if sys.stderr.isatty():
+        progress.start()
+    try:
+        for done, name in enumerate(names):
+            progress.update(task, completed=done, description="".join(filter(str.isprintable, name)))
+            results.add(run.profile(name))
+    finally:
+        if sys.stderr.isatty():
+            progress.stop()
+
+
+def run_judge(state: Path, request: Request) -> int:
+    folder = StateFolder(state.expanduser())
+    check_outputs(request.outputs, [*request.settings_files, *state.expanduser().glob("*.snapshot.json")])
+    unreadable: list[str] = []
+    names = [snapshot.profile.name for snapshot in _snapshots(folder, unreadable)]
+    if not names and not unreadable:
+        raise InputError(f"{state} holds no snapshot. Run `year-profiler profile SOURCE --state {state}` first.")
+    # A configured table may well have no snapshot, so the settings' names aren't checked here.
+    choice = choose_tables(names, request.tables, request.excluded, Settings())
+    with Results() as results:
+        for snapshot in _snapshots(folder, []):
+            if snapshot.profile.name in choice.names:
+                results.add(_judged(snapshot, request.settings))
+        return results.deliver([*unreadable, *choice.errors], request.outputs, request.fail_on)
+
+
+def _snapshots(folder: StateFolder, errors: list[str]) -> Iterator[Snapshot]:
+    """One that can't be read doesn't end the others."""
+    pending = folder.load_all()
+    while True:
+        try:
+            yield from pending
+            return
+        except InputError as error:
+            errors.append(str(error))
+
+
+def _judged(snapshot: Snapshot, settings: Settings) -> TableResult:
+    name = snapshot.profile.name
+    patterns = (*settings.sensitive_columns, *settings.for_table(name).sensitive_columns)
+    for column in snapshot.profile.columns:
+        if not column.sensitive and any(matches(pattern, column.name) for pattern in patterns):
+            detail = f"{column.name} is sensitive now, and the snapshot holds its values. Profile the table again."
+            return result_of(SettingsError(detail), name)
+    return judge_again(snapshot, settings, date.today())

@@ -1,0 +1,95 @@
+"""A run's results on their way to the files, the terminal and the exit code."""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from year_profiler.cli.messages import BAD_INPUT, FAILED, FINDINGS, OK, complain, say
+from year_profiler.errors import InputError
+from year_profiler.outputs import STANDARD_OUTPUT, Format, is_stream, write_output
+from year_profiler.records.findings import SEVERITIES
+from year_profiler.records.results import RunResult, TableResult
+from year_profiler.report.terminal import print_result
+
+_FAULTY = ("misconfigured", "failed")
+_MOST_COMPLAINTS = 20
+
+
+class Results:
+    """The metrics by year wait in a temporary file, so that memory doesn't grow with them from table to table."""
+
+    def __init__(self) -> None:
+        self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (closed on leaving the context)
+        self._outlines: list[TableResult] = []
+
+    def __enter__(self) -> "Results":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.close()
+
+    def add(self, table: TableResult) -> None:
+        self._spool.write(table.to_json().encode() + b"\n")
+        columns = (
+            column.replace(
+                years=(),
+                undated=None,
+                all_years=column.all_years and column.all_years.replace(top_values=None, shapes=None),
+            )
+            for column in table.columns
+        )
+        self._outlines.append(table.replace(columns=tuple(columns)))
+
+    def __iter__(self) -> Iterator[TableResult]:
+        self._spool.seek(0)
+        return map(TableResult.model_validate_json, self._spool)
+
+    def deliver(self, errors: Sequence[str], outputs: Mapping[Format, Path], fail_on: str | None) -> int:
+        """Writes and prints all that was asked for, and gives the exit code."""
+        faults = [
+            *(f"{table.name}: {table.skips[0].detail}" for table in self._outlines if table.status in _FAULTY),
+            *errors,
+        ]
+        is_lost = bool(faults) and all(table.status in (*_FAULTY, "skipped") for table in self._outlines)
+        kept = {kind: path for kind, path in outputs.items() if is_lost and not is_stream(path) and path.exists()}
+        written, unwritten = self._write({k: path for k, path in outputs.items() if k not in kept}, errors)
+        has_summary = not {STANDARD_OUTPUT, Path("/dev/stdout")}.intersection(outputs.values()) and not (
+            is_lost and all(table.status in _FAULTY for table in self._outlines)
+        )
+        if has_summary:
+            print_result(RunResult(tables=tuple(self._outlines), errors=tuple(errors)), Console(highlight=False))
+            if written:
+                say(f"  Wrote {', '.join(map(str, written))}.")
+        # The summary lists the faults too, and a terminal needn't show them twice.
+        _complain_of([*([] if has_summary and sys.stdout.isatty() else faults), *unwritten])
+        if kept:
+            complain(f"Nothing was profiled, so {', '.join(map(str, kept.values()))} stayed as it was.", label="")
+        return self._exit_code(bool(faults or unwritten), fail_on)
+
+    def _write(self, outputs: Mapping[Format, Path], errors: Sequence[str]) -> tuple[list[Path], list[str]]:
+        written, unwritten = [], []
+        for kind, path in outputs.items():
+            try:
+                write_output(kind, path, self, errors)
+                written.append(path)
+            except InputError as error:
+                unwritten.append(str(error))
+        return written, unwritten
+
+    def _exit_code(self, has_faults: bool, fail_on: str | None) -> int:
+        if any(table.status == "failed" for table in self._outlines):
+            return FAILED
+        if has_faults:
+            return BAD_INPUT
+        failing = SEVERITIES[SEVERITIES.index(fail_on) :] if fail_on else ()
+        return FINDINGS if any(f.severity in failing for table in self._outlines for f in table.findings) else OK
+
+
+def _complain_of(faults: Sequence[str]) -> None:
+    for fault in faults[:_MOST_COMPLAINTS]:
+        complain(fault)
+    if len(faults) > _MOST_COMPLAINTS:
+        complain(f"There are {len(faults) - _MOST_COMPLAINTS:,} more; --json lists them all.")

@@ -1,0 +1,125 @@
+"""The files that a run writes: checked before the first scan, and each replaced whole or not at all."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from year_profiler.errors import InputError
+from year_profiler.records.results import RunResult, TableResult
+from year_profiler.report.dbt import FIRST_LINE, write_dbt
+from year_profiler.report.export import write_csv, write_parquet
+from year_profiler.report.json_result import write_json
+from year_profiler.sources.formats import is_table_file
+
+Format = Literal["json", "html", "csv", "parquet", "dbt"]
+STANDARD_OUTPUT = Path("-")
+
+
+def check_outputs(outputs: Mapping[Format, Path], inputs: Sequence[Path] = ()) -> None:
+    """Raises InputError for one that can't be written, or whose writing would destroy something."""
+    taken: dict[Path, Format] = {}
+    for kind, path in outputs.items():
+        if (other := taken.setdefault(_real(path), kind)) != kind:
+            raise InputError(f"--{other} and --{kind} both name {path}. Give each a file of its own.")
+        if is_stream(path):
+            continue
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            raise InputError(f"--{kind}: {path} is a folder. Name a file.")
+        require_writable(path, f"--{kind}")
+        _require_apart(path, inputs, f"--{kind}")
+        if kind == "dbt" and path.exists() and not path.read_bytes().startswith(FIRST_LINE[:26].encode()):
+            raise InputError(f"--dbt: {path} may hold someone's own work. Name a new file, and copy from it.")
+
+
+def require_writable(path: Path, flag: str) -> None:
+    """Tries the nearest folder that exists, and leaves nothing there."""
+    try:
+        real = _real(path)
+        if real.exists() and not os.access(real, os.W_OK):
+            raise InputError(f"{flag}: {path} is read-only. Name another place.")
+        with tempfile.TemporaryDirectory(dir=next(folder for folder in real.parents if folder.exists()), prefix="."):
+            pass
+    except OSError as error:
+        raise InputError(f"{flag}: can't write {path}: {error.strerror}. Name another place.") from None
+
+
+def _require_apart(path: Path, inputs: Sequence[Path], flag: str) -> None:
+    real = _real(path)
+    for each in map(_real, inputs):
+        if real.exists() and each.exists() and real.samefile(each):
+            raise InputError(f"{flag}: {path} is what this run reads. Name another file.")
+        if each == real.parent and is_table_file(real):
+            raise InputError(f"{flag}: the next run would take {path} for a table of its folder. Write it elsewhere.")
+        if each in real.parents and each.is_dir() and real.suffix == ".parquet" and real.exists():
+            raise InputError(f"{flag}: {path} is inside what this run reads. Name another file.")
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def is_stream(path: Path) -> bool:
+    """Standard output, a pipe or a device: these are written to, and never replaced."""
+    if path == STANDARD_OUTPUT or str(path).startswith(("/dev/std", "/dev/fd/")):
+        return True
+    return os.path.exists(path) and not path.is_file() and not path.is_dir()  # noqa: PTH110
+
+
+def write_output(kind: Format, path: Path, tables: Iterable[TableResult], errors: Sequence[str]) -> None:
+    writers: dict[Format, Callable[[Path], object]] = {
+        "json": lambda draft: write_json(tables, errors, draft),
+        "html": lambda draft: _write_html(RunResult(tables=tuple(tables), errors=tuple(errors)), draft),
+        "csv": lambda draft: write_csv(tables, draft),
+        "parquet": lambda draft: write_parquet(tables, draft),
+        "dbt": lambda draft: write_dbt(tables, draft),
+    }
+    with replacing(path) as draft:
+        writers[kind](draft)
+
+
+def _write_html(result: RunResult, path: Path) -> None:
+    from year_profiler.report.html import render_html
+
+    path.write_text(render_html(result), encoding="utf-8")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the place of `path` in one step. A link and a file's permissions stay."""
+    try:
+        folder = None if is_stream(path) else _real(path).parent
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
+            yield (draft := Path(scratch, "draft"))
+            if folder:
+                _move(draft, _real(path))
+            else:
+                _pour(draft, path)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def _move(draft: Path, path: Path) -> None:
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    if path.exists():
+        shutil.copymode(path, draft)
+    draft.replace(path)
+
+
+def _pour(draft: Path, path: Path) -> None:
+    with draft.open("rb") as file:
+        if path == STANDARD_OUTPUT:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+            sys.stdout.flush()
+            return
+        with path.open("ab") as stream:
+            shutil.copyfileobj(file, stream)

@@ -1,0 +1,174 @@
+"""Where the table is in a file: its separator, its header, and what stands above and below it."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+
+from year_profiler.errors import InputError
+from year_profiler.settings.files import FileSettings
+from year_profiler.sources.delimited.content import Content
+from year_profiler.sources.delimited.rows import read_rows
+from year_profiler.sources.delimited.spellings import MARKERS, looks_like_date, looks_typed
+
+_SEPARATORS = ("\t", ";", "|", ",")
+_SAMPLE_LINES = 400
+_SAMPLE_LENGTH = 500_000
+_TOTAL = re.compile(r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)\b", re.IGNORECASE)
+
+Cells = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]
+    """One for each cell of a row, all different."""
+    unnamed: set[str]
+    """Those that the header left blank."""
+    header: list[str]
+    """As it stands in the file; empty if there is none."""
+    skip: int
+    """Rows before the first row of data."""
+    first_line: int
+    """That row's line, from 1."""
+    typed: set[int]
+    """The positions that hold numbers or dates."""
+    has_units_row: bool = False
+
+    def is_footer(self, cells: Cells) -> bool:
+        """Whether a row at the very end is a total or a footnote."""
+        filled = [(index, cell.strip()) for index, cell in enumerate(cells) if cell.strip()]
+        if not filled or any(looks_like_date(cell) for _, cell in filled):
+            return False
+        index, label = filled[0]
+        if _TOTAL.match(label):
+            return index in self.typed or len(filled) < len(self.names)
+        is_alone = len(filled) == 1 and index == 0 and len(self.names) > 1
+        return is_alone and not looks_typed(label) and (0 in self.typed or len(cells) == 1 or len(self.names) > 2)
+
+
+def find_layout(content: Content, settings: FileSettings) -> Layout:
+    lines = _first_lines(content)
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{content.file.name} is empty. Export it again.")
+    told = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
+    if told:
+        lines[0] = "\n"
+    separator = settings.separator or (told[1] if told else max(_SEPARATORS, key=lambda each: _merit(lines, each)))
+    read = list(read_rows(iter(lines), separator))
+    rows = [[cell.strip() for cell in row.cells] for row in read]
+    body = _later_half(rows)
+    typed = _typed_positions(body)
+    at = _find_header(rows, body, typed) if settings.header_row is None else settings.header_row - 1
+    if at >= len(rows) or (at >= 0 and not any(rows[at])):
+        raise InputError(f"{content.file.name} has no names in row {at + 1}. Check files.headerRow.")
+    header = rows[at] if at >= 0 else []
+    width = len(header) or Counter(map(len, body or rows)).most_common(1)[0][0]
+    _require_width(content, [row for row in rows[at + 1 :] if any(row)], width)
+    has_units_row = bool(header) and _is_units_row(rows[at + 1] if at + 1 < len(rows) else [], typed)
+    skip = at + 1 + has_units_row if header else next((i for i, row in enumerate(rows) if _is_wide(row, width)), 0)
+    names = _distinct_names(header or [""] * width)
+    unnamed = {name for name, cell in zip(names, header, strict=False) if not cell}
+    first_line = read[skip].line if skip < len(read) else len(lines) + 1
+    return Layout(separator, names, unnamed, header, skip, first_line, typed, has_units_row)
+
+
+def _first_lines(content: Content) -> list[str]:
+    lines, length = [], 0
+    with content.lines() as every_line:
+        for line in islice(every_line, _SAMPLE_LINES):
+            lines.append(line)
+            length += len(line)
+            if length > _SAMPLE_LENGTH and len(lines) > 5:
+                break
+    return lines
+
+
+def _merit(lines: list[str], separator: str) -> int:
+    """The right separator gives rows of one width, and frees the most numbers and dates from their neighbours."""
+    rows = [row.cells for row in read_rows(iter(lines), separator) if any(row.cells)]
+    width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (1, 0)
+    freed = sum(looks_typed(cell.strip()) for row in rows if len(row) == width for cell in row[:50])
+    return 2 * freed + (alike if width > 1 else 0) + any(len(row) > 1 for row in rows)
+
+
+def _later_half(rows: Sequence[Cells]) -> list[Cells]:
+    """Rows that are surely data, if the file has any: well filled, and clear of whatever stands at the top."""
+    most = max((sum(map(bool, row)) for row in rows), default=0)
+    full = [row for row in rows if sum(map(bool, row)) > min(most - 1, most // 3, 1) or any(map(looks_typed, row))]
+    return full[len(full) // 2 :]
+
+
+def _typed_positions(body: Sequence[Cells]) -> set[int]:
+    votes: Counter[int] = Counter()
+    for row in body:
+        votes.update({index: 1 if looks_typed(cell) else -2 for index, cell in enumerate(row) if _says_something(cell)})
+    return {index for index, balance in votes.items() if balance > 0}
+
+
+def _find_header(rows: Sequence[Cells], body: Sequence[Cells], typed: set[int]) -> int:
+    """Of the rows above the data, the one with the most names; -1 if none will do."""
+    used = len({index for row in body for index, cell in enumerate(row) if cell})
+    wide = [index for index, row in enumerate(rows) if _is_wide(row, used) and not _is_comment(row, used)]
+    if not typed:
+        return wide[0] if wide else next((index for index, row in enumerate(rows) if any(row)), -1)
+    first_data = next((index for index in wide if _is_data(rows[index], typed)), len(rows))
+
+    def merit(index: int) -> tuple[int, int, bool]:
+        cells = set(filter(None, rows[index]))
+        starts_block = index == 0 or not any(rows[index - 1])
+        return (
+            sum(not looks_typed(cell) for cell in cells),
+            len(cells),
+            starts_block and all(map(any, rows[index:first_data])),
+        )
+
+    above = [index for index in wide if index < first_data and not any(map(looks_like_date, rows[index][:1]))]
+    return max(above, key=merit, default=-1)
+
+
+def _is_wide(row: Cells, width: int) -> bool:
+    return sum(map(bool, row)) * 2 > width or (width == len(row) == 2 and bool(row[1]))
+
+
+def _is_comment(row: Cells, width: int) -> bool:
+    return row[0].startswith("# ") and len(row) < width
+
+
+def _is_data(row: Cells, typed: set[int]) -> bool:
+    cells = [cell for index, cell in enumerate(row) if index in typed and _says_something(cell)]
+    return bool(cells) and all(map(looks_typed, cells))
+
+
+def _is_units_row(row: Cells, typed: set[int]) -> bool:
+    """Words, and no number or date, where the rows below have those."""
+    return not any(map(looks_typed, row)) and any(_says_something(row[index]) for index in typed if index < len(row))
+
+
+def _says_something(cell: str) -> bool:
+    return bool(cell) and cell not in MARKERS
+
+
+def _require_width(content: Content, rows: Sequence[Cells], width: int) -> None:
+    longer = [row for row in rows if any(row[width:])]
+    if len(longer) * 2 > len(rows):
+        raise InputError(
+            f"{content.file.name} has {width} column names, but rows of {len(longer[0])} values. "
+            "Quote the values that hold the separator, or set files.separator or files.headerRow."
+        )
+
+
+def _distinct_names(header: Cells) -> list[str]:
+    """DuckDB tells no names apart by letter case."""
+    names, taken = [], set()
+    for position, cell in enumerate(header, start=1):
+        name = wanted = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column{position}"
+        numbers = count(2)
+        while name.casefold() in taken:
+            name = f"{wanted}_{next(numbers)}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names

@@ -1,0 +1,110 @@
+"""One pass over every value, which counts how each column's values are spelled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from year_profiler.settings.files import SERIAL, FileSettings
+from year_profiler.sources.delimited import spellings
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.base import Warehouse
+from year_profiler.warehouse.sql import Node, call
+
+
+@dataclass(frozen=True)
+class Group:
+    """The values of one column that are spelled alike."""
+
+    form: str
+    """A key of NUMBER_FORMS, or one of the names in `_form`."""
+    rows: int
+    least: str
+    greatest: str
+    """Both in the order of text."""
+    longest: int
+    is_untidy: bool
+    """Some have spaces around them, or accents as separate characters."""
+    is_dressed: bool
+    """Some numbers have more than a sign, digits and one mark."""
+    first_unit: str | None
+    last_unit: str | None
+    days_leading: int
+    months_leading: int
+    """Dates whose second number can't be a month."""
+    fitting_format: int
+    """Values that files.dateFormat reads."""
+
+
+def fits(value: Node, pattern: str) -> Node:
+    return call("REGEXP_FULL_MATCH", value, pattern)
+
+
+def holds(value: Node, pattern: str) -> Node:
+    return call("REGEXP_MATCHES", value, pattern)
+
+
+def try_cast(value: Node, data_type: str) -> Node:
+    return exp.TryCast(this=value, to=exp.DataType.build(data_type, dialect="duckdb"))
+
+
+def survey(warehouse: Warehouse, texts: Node, names: Sequence[str], settings: FileSettings) -> dict[str, list[Group]]:
+    raw, value, form = sql.column("raw"), sql.column("value"), sql.column("form")
+    listed = {
+        "position": call("UNNEST", call("RANGE", len(names))),
+        "raw": call("UNNEST", exp.Array(expressions=[sql.column(name) for name in names])),
+    }
+    trimmed = sql.select([exp.Star(), sql.named(call("TRIM", raw), "value")], sql.select(listed, texts))
+    formed = sql.select([exp.Star(), sql.named(_form(value, settings), "form")], trimmed)
+    is_date = sql.equal(form, "date")
+    is_number = sql.one_of(form, list(spellings.NUMBER_FORMS))
+    is_dressed = sql.when(is_number, sql.negate(fits(value, spellings.BARE_NUMBER)), False)
+    unit = sql.when(is_dressed, call("NULLIF", call("REGEXP_REPLACE", value, spellings.NOT_UNIT, "", "g"), ""))
+    date_format = None if settings.date_format == SERIAL else settings.date_format
+    outputs = [
+        call("COALESCE", call("MIN", value), ""),
+        call("COALESCE", call("MAX", value), ""),
+        call("COALESCE", call("MAX", call("STRLEN", value)), 0),
+        call("COALESCE", call("BOOL_OR", sql.op(call("NFC_NORMALIZE", value), exp.NEQ, raw)), False),
+        call("BOOL_OR", is_dressed),
+        call("MIN", unit),
+        call("MAX", unit),
+        sql.count_if(sql.when(is_date, holds(value, spellings.DAY_LEADS))),
+        sql.count_if(sql.when(is_date, holds(value, spellings.MONTH_LEADS))),
+        call("COUNT", call("TRY_STRPTIME", value, date_format) if date_format else None),
+    ]
+    # Each marker, and each shape of date, makes a group of its own.
+    shape = call("REGEXP_REPLACE", value, r"\d", "9", "g")
+    detail = sql.case([(sql.equal(form, "marker"), value), (is_date, shape)])
+    keys = [sql.column("position"), form]
+    statement = sql.select([*keys, sql.count_rows(), *outputs], formed, group=sql.group_by(*keys, detail))
+    groups: dict[str, list[Group]] = {name: [] for name in names}
+    for position, *fields in sorted(warehouse.run(statement), key=lambda row: row[:4]):
+        groups[names[position]].append(Group(*fields))
+    return groups
+
+
+def _form(value: Node, settings: FileSettings) -> Node:
+    """The commonest forms come first, since a value is tried only until one fits."""
+    markers = spellings.MARKERS if settings.null_values is None else settings.null_values
+    numbers = [(fits(value, form.pattern), name) for name, form in spellings.NUMBER_FORMS.items()]
+    words = [(fits(value, spellings.BOOLEAN), "boolean"), (fits(value, spellings.NON_FINITE), "non_finite")]
+
+    def valid(data_type: str, name: str) -> Node:
+        return sql.when(sql.is_null(try_cast(value, data_type)), "text", name)
+
+    return sql.case(
+        [
+            (sql.equal(sql.coalesce(value, ""), ""), "empty"),
+            (sql.one_of(value, markers or [None]), "marker"),
+            (fits(value, spellings.INTEGER), "plain_integer"),
+            (sql.negate(holds(value, r"\d")), sql.case(words, "text")),
+            (fits(value, spellings.ISO_DATE), valid("DATE", "iso_date")),
+            (fits(value, spellings.NUMBER), sql.case([(fits(value, spellings.CODE), "code"), *numbers])),
+            (fits(value, spellings.ISO_TIMESTAMP), valid("TIMESTAMP", "iso_timestamp")),
+            (fits(value, spellings.ISO_ZONED), valid("TIMESTAMPTZ", "iso_zoned")),
+            (fits(value, spellings.TIME), "time"),
+            (fits(value, spellings.DATE), "date"),
+        ],
+        "text",
+    )

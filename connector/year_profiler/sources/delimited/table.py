@@ -1,0 +1,95 @@
+"""A CSV or TSV file as a table."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlglot import exp
+
+from year_profiler.errors import SkippedError
+from year_profiler.records.base import digest
+from year_profiler.records.profile import Skip
+from year_profiler.records.snapshot import Snapshot
+from year_profiler.records.source import TableInfo, TablePath
+from year_profiler.sources.delimited.content import examine
+from year_profiler.sources.delimited.layout import find_layout
+from year_profiler.sources.delimited.reading import FileRows, Request, read_file
+from year_profiler.sources.source import Needs, Opened, SourceTable
+from year_profiler.warehouse import sql
+from year_profiler.warehouse.base import Row
+from year_profiler.warehouse.duckdb import DuckDBWarehouse, connect, file_token
+from year_profiler.warehouse.files import spill_to
+from year_profiler.warehouse.sql import Node
+
+_READER_VERSION = 1
+"""Raised when files are read differently, so that an unchanged one is read again."""
+_NOTE_REASONS = ("bad_values", "bad_rows", "file_guess", "year_in_doubt", "read_as_text")
+
+
+@dataclass(frozen=True)
+class DelimitedTable(SourceTable):
+    file: Path
+
+    def column_names(self, needs: Needs) -> list[str]:
+        settings = needs.own.files
+        return find_layout(examine(self.file, settings.encoding, whole=False), settings).names
+
+    @contextmanager
+    def open(self, needs: Needs) -> Iterator[Opened]:
+        own = needs.own
+        if self.file.stat().st_size > own.max_bytes and not own.sample:
+            raise SkippedError("too_large", "The file is over maxBytes. Raise that setting for the table.")
+        year_column = own.year_column or needs.year_column
+        request = Request(own.files, year_column, own.year_format is not None, needs.sensitive, needs.dry_run)
+        with (
+            TemporaryDirectory(prefix="year-profiler-") as scratch,
+            closing(_FileWarehouse(self.file, request, needs.earlier, Path(scratch))) as warehouse,
+        ):
+            yield Opened(warehouse, (self.file.stem,), warehouse.with_notes)
+
+
+class _FileWarehouse(DuckDBWarehouse):
+    """Reads nothing until it must: what an unchanged file holds is known from its snapshot."""
+
+    def __init__(self, file: Path, request: Request, earlier: Snapshot | None, scratch: Path) -> None:
+        super().__init__(spill_to(connect(), scratch))
+        self._path, self._request, self._scratch = file, request, scratch
+        asked = (request.settings.to_json(), request.year_column, request.year_is_text, request.sensitive)
+        self._token = f"{file_token(file)}:{digest(_READER_VERSION, file, *asked)}"
+        self._known = earlier if earlier and earlier.change_token == self._token else None
+
+    def inspect(self, path: TablePath) -> TableInfo:
+        table = TableInfo(path=path, columns=(), size_bytes=self._path.stat().st_size, change_token=self._token)
+        if self._known and self._known.baseline:
+            return table.replace(columns=self._known.baseline.columns, row_estimate=self._known.profile.row_count)
+        return table.replace(columns=self._describe(self._rows.relation), row_estimate=self._rows.row_count)
+
+    def relation(self, path: TablePath) -> Node:
+        return exp.Var(this=self._known.origin.rows_sql) if self._known else self._rows.relation
+
+    def view_definitions(self) -> dict[TablePath, str]:
+        return {}
+
+    def with_notes(self, skips: tuple[Skip, ...]) -> tuple[Skip, ...]:
+        """With this reading's notes in place of any earlier ones, if the file was read."""
+        if "_rows" not in vars(self):
+            return skips
+        return (*(skip for skip in skips if skip.reason not in _NOTE_REASONS), *self._rows.notes)
+
+    @cached_property
+    def _rows(self) -> FileRows:
+        reader = DuckDBWarehouse(self.connection)  # with a meter of its own: the cost counts the profile's statements
+        reader.timeout_seconds = self.timeout_seconds
+        return read_file(self._path, self._request, reader, self._scratch)
+
+    @cached_property
+    def _substitution(self) -> tuple[str, str]:
+        shown, working = (sql.source_of(each) for each in (self._rows.relation, self._rows.working_relation))
+        return self.dialect.render(shown), self.dialect.render(working)
+
+    def _fetch(self, text: str) -> list[Row]:
+        # People are shown the SQL that reads their file. What runs reads its tidy copy, if it needed one.
+        return super()._fetch(text.replace(*self._substitution))

@@ -1,0 +1,88 @@
+"""What a file is, by its first bytes, and which files of a folder are tables."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from year_profiler.errors import InputError, SkippedError
+from year_profiler.warehouse.files import dataset_files, readable
+
+Format = Literal["parquet", "duckdb", "sqlite", "text"]
+
+_TEXT_ENDING = r"\.(csv|tsv|tab|psv)(\.gz)?"
+_PARQUET_ENDING = r"(\.(snappy|gz|gzip|zstd))?\.(parquet|pq)"
+_WORKBOOK_ENDING = r"\.(xlsx|xlsm|xlsb|xls|ods|numbers)"
+_TABLE_ENDING = re.compile(
+    rf"({_TEXT_ENDING}|{_PARQUET_ENDING}|{_WORKBOOK_ENDING}|\.(duckdb|ddb|sqlite3?))$", re.IGNORECASE
+)
+_ARCHIVES = (b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_PART = re.compile(r"(part[-._]|data_)\d+.*\.parquet", re.IGNORECASE)
+
+
+def format_of(path: Path) -> Format:
+    """Raises SkippedError for a format that isn't supported, and InputError for a file that isn't what it says."""
+    if path.is_dir():
+        return "parquet"
+    start = _first_bytes(path)
+    if start.startswith(b"PAR1"):
+        return "parquet"
+    if start[8:12] == b"DUCK":
+        return "duckdb"
+    if start.startswith(b"SQLite format 3"):
+        return "sqlite"
+    name = readable(path.name)
+    if not start:
+        raise InputError(f"{name} is empty. Export it again.")
+    if re.search(rf"({_PARQUET_ENDING}|\.duckdb)$", name, re.IGNORECASE):
+        raise InputError(f"{name} is damaged, or not what its name says. Copy or export it again.")
+    if remedy := _unsupported(name, start):
+        raise SkippedError("unsupported_file", f"{name} {remedy}")
+    return "text"
+
+
+def _unsupported(name: str, start: bytes) -> str | None:
+    is_zipped_workbook = start.startswith(b"PK") and re.search(rb"\[Content_Types\]|xl/|_rels/|docProps/", start)
+    if is_zipped_workbook or start.startswith(b"\xd0\xcf\x11\xe0") or re.search(f"(?i){_WORKBOOK_ENDING}$", name):
+        return "is a spreadsheet workbook, which can't be read. Save the sheet as CSV, and profile that."
+    if start.startswith(_ARCHIVES):
+        return "is an archive. Unpack it first; only gzip is read as it is."
+    if re.match(rb'(?i)(\xef\xbb\xbf)?\s*(\[?\s*\{\s*"|<\?xml|<!doctype|<html|%PDF)', start):
+        return "holds JSON, XML, HTML or PDF, and no table of text. Save it as CSV or Parquet."
+    return None
+
+
+def _first_bytes(file: Path) -> bytes:
+    try:
+        with file.open("rb") as raw:
+            return raw.read(512)
+    except OSError as error:
+        raise InputError(f"Can't read {file}: {error.strerror}.") from None
+
+
+def is_table_file(path: Path) -> bool:
+    """Whether a file of this name counts as a table of its folder. Hidden files and Excel's locks don't."""
+    return _TABLE_ENDING.search(path.name) is not None and not path.name.startswith((".", "~$"))
+
+
+def is_dataset(folder: Path) -> bool:
+    """Whether a folder is one table in many Parquet files, as Spark, Hive, Arrow and DuckDB write it."""
+    entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "_"))]
+    is_split = all("=" in entry.name if entry.is_dir() else _PART.fullmatch(entry.name) for entry in entries)
+    # These keep files of rows that have since been deleted.
+    is_versioned = (folder / "_delta_log").exists() or (folder / ".hoodie").exists()
+    if is_versioned:
+        raise SkippedError("unsupported_file", f"{folder.name} is a Delta or Hudi table. Profile it by a spark:// URL.")
+    return (is_split or folder.suffix == ".parquet") and bool(dataset_files(folder))
+
+
+def table_names(paths: list[Path]) -> list[str]:
+    """Each file's name without its ending, unless two would then be alike."""
+    names = [readable(path.name) for path in paths]
+    stems = [_TABLE_ENDING.sub("", name) if _TABLE_ENDING.search(name) else _plain_stem(name) for name in names]
+    uses = Counter(stem.casefold() for stem in stems)
+    return [stem if stem and uses[stem.casefold()] == 1 else name for name, stem in zip(names, stems, strict=True)]
+
+
+def _plain_stem(name: str) -> str:
+    return re.sub(r"(?i)(\.(txt|dat|db))?(\.gz)?$", "", name, count=1)

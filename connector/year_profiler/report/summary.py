@@ -1,19 +1,14 @@
 """What the terminal and the page both say of a whole run: the order of its findings, its coverage and its cost."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from year_profiler.judge import wording
 from year_profiler.records.findings import SEVERITIES, Finding
-from year_profiler.records.results import Cost, TableResult
+from year_profiler.records.profile import Skip
+from year_profiler.records.results import Cost, RunResult, TableResult
 
-STATUS_WORDS = {
-    "profiled": "profiled",
-    "unchanged": "unchanged",
-    "planned": "planned",
-    "skipped": "skipped",
-    "misconfigured": "misconfigured",
-    "failed": "failed",
-}
+STATUSES = ("profiled", "unchanged", "planned", "skipped", "misconfigured", "failed")
 VERDICT_WORDS = {
     "flagged": "flagged",
     "passed": "passed",
@@ -49,12 +44,26 @@ def column_coverage(tables: Iterable[TableResult]) -> dict[str, int]:
 
 
 def table_coverage(tables: Iterable[TableResult]) -> dict[str, int]:
-    return _tally((table.status for table in tables), STATUS_WORDS)
+    return _tally((table.status for table in tables), STATUSES)
 
 
 def _tally(keys: Iterable[str], order: Iterable[str]) -> dict[str, int]:
     counts = Counter(keys)
     return {key: counts[key] for key in order if counts[key]}
+
+
+def is_fault(table: TableResult, skip: Skip) -> bool:
+    return table.status in ("misconfigured", "failed") and skip.column is None
+
+
+def faults(result: RunResult) -> list[str]:
+    """What went wrong, each cause once."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for table in result.tables:
+        for skip in table.skips:
+            if is_fault(table, skip):
+                names[skip.detail].append(table.name)
+    return [*(f"{wording.listed(tables)}: {detail}" for detail, tables in names.items()), *result.errors]
 
 
 def total_cost(tables: Sequence[TableResult]) -> Cost:

@@ -1,13 +1,13 @@
 """A run's result in a terminal: the tables, then the findings, then the totals, which stay on the screen."""
 
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
 from year_profiler.judge import wording
 from year_profiler.records.findings import SEVERITIES, Finding
-from year_profiler.records.profile import Skip
 from year_profiler.records.results import RunResult, TableResult
 from year_profiler.report import summary
 from year_profiler.report.summary import counted
@@ -33,7 +33,7 @@ def print_result(result: RunResult, console: Console) -> None:
     _print_drafts(measured, lines)
     _print_skips(tables, lines)
     _print_findings(measured, lines)
-    _print_faults(result, lines)
+    _print_faults(summary.faults(result), lines)
     _print_totals(tables, lines)
 
 
@@ -107,13 +107,15 @@ def _print_drafts(tables: Sequence[TableResult], lines: Lines) -> None:
 def _print_skips(tables: Sequence[TableResult], lines: Lines) -> None:
     """What was skipped for the same reason in the same words is said once."""
     subjects: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for table in sorted(tables, key=lambda table: table.status != "skipped"):
+    for table in tables:
         for skip in table.skips:
-            if not _is_fault(table, skip):
+            if not summary.is_fault(table, skip):
                 subjects[skip.reason, skip.detail].append(f"{table.name}.{skip.column}" if skip.column else table.name)
     if subjects:
         lines.heading("Skipped")
-    groups = list(subjects.items())
+    # Reasons take turns, so that 200 tables with no year column can't hide one file's bad rows.
+    turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    groups = sorted(subjects.items(), key=lambda group: next(turns[group[0][0]]))
     for (reason, detail), names in groups[:_MOST_SKIPS]:
         lines.add((wording.listed(names), "bold"), f": {detail}", (f" ({reason})", "dim"), indent=2)
     rest = Counter(reason for (reason, _), names in groups[_MOST_SKIPS:] for _ in names)
@@ -121,22 +123,11 @@ def _print_skips(tables: Sequence[TableResult], lines: Lines) -> None:
     _print_rest(rest.total(), "skip", lines, f" ({reasons})")
 
 
-def _is_fault(table: TableResult, skip: Skip) -> bool:
-    return table.status in ("misconfigured", "failed") and skip.column is None
-
-
-def _print_faults(result: RunResult, lines: Lines) -> None:
-    names: dict[str, list[str]] = defaultdict(list)
-    for table in result.tables:
-        for skip in table.skips:
-            if _is_fault(table, skip):
-                names[skip.detail].append(table.name)
-    if names or result.errors:
+def _print_faults(faults: Sequence[str], lines: Lines) -> None:
+    if faults:
         lines.heading("Errors", style="bold red")
-    for detail, tables in names.items():
-        lines.add((wording.listed(tables), "bold"), f": {detail}", indent=2)
-    for error in result.errors:
-        lines.add(error, indent=2)
+    for fault in faults:
+        lines.add(fault, indent=2)
 
 
 def _print_totals(tables: Sequence[TableResult], lines: Lines) -> None:

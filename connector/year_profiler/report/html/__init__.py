@@ -1,11 +1,8 @@
-"""A run's result as one page that needs no network."""
+"""A run's result as one page that needs no network.
 
-from html import escape
+`data` shapes the result, `page` packs it into the template, and the scripts in assets/ draw it.
+"""
 
-from year_profiler.records.results import RunResult
-from year_profiler.report.summary import ranked
+from year_profiler.report.html.page import render_html
 
-
-def render_html(result: RunResult) -> str:
-    items = "".join(f"<li>{escape(t.name)}: {escape(f.message)}</li>" for t, f in ranked(result.tables))
-    return f'<!doctype html><meta charset="utf-8"><title>Year profile</title><h1>Findings</h1><ol>{items}</ol>'
+__all__ = ["render_html"]

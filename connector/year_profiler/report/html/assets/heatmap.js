@@ -1,0 +1,179 @@
+// A table's columns by its years, coloured by one metric. Flagged cells carry a frame and a sign as well.
+
+const HEAT_METRICS = ["nullProportion", "distinctCount", "mean", "median", "stddev", "topShare", "zeroCount", "blankCount", "meanLength"];
+const SHARE_STEPS = [0, 0.02, 0.1, 0.3, 0.7];
+const RATIO_STEPS = [1.15, 1.5, 2, 4];
+const CELLS_AT_ONCE = 6000;
+const heatChoice = { metric: "nullProportion" };
+
+function heatMap(table) {
+  const keys = HEAT_METRICS.filter((key) => table.columns.some((column) => hasMetric(column, METRICS[key])));
+  if (!keys.length || !table.years.length) return null;
+  const flagged = table.columns.filter((column) => column.outcome === "flagged");
+  const box = h("div");
+  let columns = table.columns;
+  let key = keys.includes(heatChoice.metric) ? heatChoice.metric : keys[0];
+  function draw() {
+    const left = box.querySelector(".scroll")?.scrollLeft ?? 0;
+    fill(box, heatLegend(METRICS[key]), heatGrid(table, columns, METRICS[key]));
+    box.querySelector(".scroll").scrollLeft = left;
+  }
+  function chooseMetric(chosen) {
+    key = heatChoice.metric = chosen;
+    draw();
+  }
+  function chooseColumns(chosen) {
+    columns = chosen;
+    draw();
+  }
+  const sets = [[table.columns, "All columns"], [flagged, ["Flagged", h("span.count", flagged.length)]]];
+  const filters = h(
+    "div.filters",
+    choice("Metric", keys.map((each) => [each, METRICS[each].title]), key, chooseMetric),
+    flagged.length > 0 && flagged.length < table.columns.length && choice("Columns", sets, columns, chooseColumns),
+  );
+  draw();
+  return [filters, box];
+}
+
+function heatLegend(metric) {
+  const swatches = (...classes) => h("span.ramp", classes.map((name) => h(`i.swatch.${name}`)));
+  const scale = metric.isShare
+    ? ["0%", swatches("s0", "s1", "s2", "s3", "s4", "s5"), "100%"]
+    : ["¼", swatches("d4", "d3", "d2", "d1", "s0", "u1", "u2", "u3", "u4"), "4 times the column's usual"];
+  return h("ul.legend", h("li", scale), h("li", h("i.swatch.void"), "no value"), SEVERITIES.map((each) => h("li", mark(each), each)));
+}
+
+/** The class that colours a value: shares on one scale, levels against the column's median year. */
+function shader(values, metric) {
+  if (metric.isShare) return (value) => `s${SHARE_STEPS.filter((step) => value > step).length}`;
+  const usual = middle(values);
+  const reach = Math.max(...values.map((value) => Math.abs(value - usual)));
+  // A ratio says nothing where the sign changes, so there the farthest year gets the middle shade.
+  const hasOneSign = usual !== 0 && values.every((value) => value * usual >= 0);
+  return (value) => {
+    if (value === usual) return "s0";
+    const ratio = hasOneSign ? Math.max(value / usual, usual / value) : 1 + Math.abs(value - usual) / reach;
+    const step = RATIO_STEPS.filter((least) => ratio >= least).length;
+    return step ? `${value > usual ? "u" : "d"}${step}` : "s0";
+  };
+}
+
+function heatGrid(table, columns, metric) {
+  const body = h("tbody", rowCountLine(table));
+  const grid = h("table.heat", { role: "grid", "aria-label": `${metric.title} by column and year`, style: { "--years": table.years.length } }, h("thead", yearsLine(table)), body);
+  const line = (column) => columnLine(table, column, metric);
+  const view = paged(columns, Math.ceil(CELLS_AT_ONCE / table.years.length), line, body, h("div.card.scroll", grid));
+  body.rows[0].cells[0].tabIndex = 0;
+  steer(grid, table);
+  new ResizeObserver(() => fitLabels(grid, table)).observe(grid);
+  return view;
+}
+
+/** Numbers in the cells, and every year's label, only where they have room. */
+function fitLabels(grid, table) {
+  const heads = [...grid.rows[0].cells].slice(1);
+  const width = heads[0].getBoundingClientRect().width;
+  grid.classList.toggle("roomy", width >= 46);
+  grid.classList.toggle("tight", width < 12);
+  const every = [1, 2, 5, 10].find((step) => step * width >= 34) ?? 10;
+  const wanted = [...heads.keys()].filter((slot) => table.years[slot] % every === 0);
+  const strays = table.strays.map((year) => table.years.indexOf(year));
+  const placed = [];
+  for (const slot of [...strays, ...wanted, ...heads.keys()]) {
+    if (placed.every((other) => Math.abs(other - slot) >= every)) placed.push(slot);
+  }
+  heads.forEach((head, slot) => head.classList.toggle("labelled", placed.includes(slot)));
+}
+
+const afterBreak = (table, slot) => (slot && table.years[slot] - table.years[slot - 1] > 1 ? ".broken" : "");
+
+function yearsLine(table) {
+  const head = (year, slot) => h(`th${afterBreak(table, slot)}`, { scope: "col" }, h("span", year));
+  return h("tr", h("th", { scope: "col" }, "Column"), table.years.map(head));
+}
+
+/** A line of cells. `cell` gives a slot's class and content; `describe` is called only when someone points at one. */
+function heatLine(table, head, findings, cell, describe) {
+  const severities = table.years.map((year) => worst(flagging(findings, year), year));
+  const cells = severities.map((severity, slot) => {
+    const [shade, content] = cell(slot);
+    if (!severity) return h(`td.${shade}${afterBreak(table, slot)}`, content);
+    const [starts, ends] = [severities[slot - 1] !== severity, severities[slot + 1] !== severity];
+    const classes = `${shade}.flag.${severity}${starts ? ".starts" : ""}${ends ? ".ends" : ""}${afterBreak(table, slot)}`;
+    return h(`td.${classes}`, starts && mark(severity), content, h("span.unseen", ` flagged, ${severity}`));
+  });
+  const explain = (slot) => [describe(slot), flagging(findings, table.years[slot]).map((f) => h("p", mark(f.severity), " ", f.message))];
+  return Object.assign(h("tr", h("th", { scope: "row" }, head), cells), { explain });
+}
+
+function rowCountLine(table) {
+  const most = Math.max(1, ...realSlots(table).map((slot) => table.rows[slot]));
+  const cell = (slot) => {
+    const height = `${table.rows[slot] ? Math.max(4, Math.min(100, (100 * table.rows[slot]) / most)) : 0}%`;
+    const text = about(table.estimated.includes("rowCount")) + short(table.rows[slot]);
+    return ["rows", [h("i.column-bar", { style: { height } }), h("span.value", text)]];
+  };
+  const loads = table.findings.filter((finding) => !finding.columns.length);
+  return heatLine(table, h("b", "Rows"), loads, cell, (slot) => h("div", `${rowsText(table, table.rows[slot])} rows`));
+}
+
+function columnLine(table, column, metric) {
+  const values = table.years.map((_, slot) => drawable(metric.read(column, slot)));
+  const real = realSlots(table).map((slot) => values[slot]).filter(isNumber);
+  const shade = shader(real.length ? real : values.filter(isNumber), metric);
+  const cell = (slot) => {
+    if (values[slot] === null) return ["void"];
+    const text = about(isEstimate(column, metric.source, slot)) + (metric.isShare ? percent : short)(values[slot]);
+    return [shade(values[slot]), h(values[slot] ? "span.value" : "span.value.zero", text)];
+  };
+  const absence = (slot) => (column.outcome === "skipped" ? "skipped" : table.rows[slot] ? "no value" : "no rows");
+  const describe = (slot) => h("div", h("bdi", column.name), `\n${metric.title}: ${reading(column, metric, slot) ?? absence(slot)}`);
+  const link = h("a.name", { href: address("table", table.name, column.name), tabindex: -1, title: column.name }, column.name);
+  return Object.assign(heatLine(table, link, findingsOf(table, column), cell, describe), { link });
+}
+
+/** One stop for the Tab key; arrows move within, and Enter or a click opens the column. */
+function steer(grid, table) {
+  const body = grid.tBodies[0];
+  const cellOf = (event) => event.target.closest("tbody :is(td, th)");
+  function explain(cell) {
+    if (!cell?.cellIndex) return hideTip();
+    const slot = cell.cellIndex - 1;
+    const note = yearNote(table, slot);
+    showTip(cell, [h("b", table.years[slot]), note && ` (${note})`, cell.parentNode.explain(slot)]);
+  }
+  function moveTo(cell) {
+    body.querySelectorAll("[tabindex='0']").forEach((other) => other.setAttribute("tabindex", -1));
+    cell.tabIndex = 0;
+    cell.focus();
+  }
+  function onKey(event) {
+    const cell = cellOf(event) ?? event.target.cells[0];
+    const [y, x] = [cell.parentNode.sectionRowIndex, cell.cellIndex];
+    const moves = {
+      ArrowUp: [y - 1, x], ArrowDown: [y + 1, x], ArrowLeft: [y, x - 1], ArrowRight: [y, x + 1],
+      PageUp: [y - 10, x], PageDown: [y + 10, x], Home: [y, 0], End: [y, table.years.length],
+    };
+    if (event.altKey || event.metaKey) return;
+    if (event.key === "Enter" || event.key === " ") cell.parentNode.link?.click();
+    else if (event.key in moves) {
+      const [line, place] = moves[event.key];
+      const target = body.rows[Math.max(0, Math.min(line, body.rows.length - 1))].cells[place] ?? cell;
+      moveTo(target);
+      // After the scrolling that focus may cause, which hides the tip.
+      requestAnimationFrame(() => explain(target));
+    } else return;
+    event.preventDefault();
+  }
+  body.addEventListener("keydown", onKey);
+  body.addEventListener("click", (event) => {
+    const cell = cellOf(event);
+    if (!cell || event.target.closest("a")) return;
+    moveTo(cell);
+    cell.parentNode.link?.click();
+  });
+  body.addEventListener("pointerover", (event) => explain(cellOf(event)));
+  body.addEventListener("pointerleave", hideTip);
+  body.addEventListener("focusout", hideTip);
+}

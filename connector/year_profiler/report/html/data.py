@@ -1,0 +1,135 @@
+"""The result as the page's script reads it: a small part for the whole run, and each table's numbers apart."""
+
+import calendar
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from year_profiler.records.base import Record
+from year_profiler.records.findings import Finding
+from year_profiler.records.profile import ColumnProfile, Metrics
+from year_profiler.records.results import RunResult, TableResult
+from year_profiler.report import summary
+from year_profiler.report.html.axis import axis_of
+from year_profiler.report.html.values import Listing, changed_mix, label, portable, usual_mix
+
+Data = dict[str, Any]
+
+_DRAWN = (
+    *("values_count", "null_count", "distinct_count", "duplicate_count", "zero_count", "blank_count", "copy_count"),
+    *("non_finite_count", "implausible_count", "min", "max", "mean", "median", "sum", "stddev"),
+    *("min_length", "max_length", "mean_length"),
+)
+_ROUNDED = ("mean", "stddev", "mean_length")
+_LISTINGS: dict[str | None, Listing] = {"topValues": "top_values", "shapes": "shapes"}
+_MOST_LISTED = 12
+_TABLE_FIELDS = {
+    *("name", "status", "year_column", "year_column_reason", "row_count", "undated_rows", "duplicate_rows"),
+    *("estimated", "sample_percent", "from_year", "skips", "cost"),
+}
+
+
+def run_data(result: RunResult) -> Data:
+    """Findings point to their table by its place in the list."""
+    tables = result.tables
+    places = {id(table): place for place, table in enumerate(tables)}
+    closed = [(table, finding) for table in tables for finding in (*table.accepted_findings, *table.gone_findings)]
+    return {
+        "tables": [_overview(table) for table in tables],
+        "findings": [_finding(finding, places[id(table)]) for table, finding in (*summary.ranked(tables), *closed)],
+        "faults": summary.faults(result),
+        "tableCoverage": summary.table_coverage(tables),
+        "columnCoverage": summary.column_coverage(tables),
+        "cost": _dump(summary.total_cost(tables)),
+    }
+
+
+def _dump(record: Record, **options: Any) -> Data:
+    return record.model_dump(mode="json", by_alias=True, **options)
+
+
+def _finding(finding: Finding, place: int) -> Data:
+    return _dump(finding, exclude={"seen", "expected"}, exclude_none=True) | {"table": place}
+
+
+def _overview(table: TableResult) -> Data:
+    axis, outcomes = axis_of(table), summary.column_outcomes(table)
+    rows = {year.year: year.row_count for year in table.years}
+    usable = {column.name: column.usable_years for column in table.columns}
+    days = sorted(str(year.measured_on) for year in table.years if year.measured_on)
+    return _dump(table, include=_TABLE_FIELDS) | {
+        "years": axis.years,
+        "strays": axis.strays,
+        "partial": axis.partial,
+        "leftOut": {"years": len(axis.left_out), "rows": sum(year.row_count for year in axis.left_out)},
+        "rows": [rows.get(year, 0) for year in axis.years],
+        "measured": [days[0], days[-1]] if days else None,
+        "columns": [
+            {"name": name, "outcome": each, "usableYears": usable.get(name)} for name, each in outcomes.items()
+        ],
+        "plan": table.dry_run and _dump(table.dry_run, exclude={"sql"}) | {"scans": len(table.dry_run.sql)},
+    }
+
+
+def table_data(table: TableResult) -> Data:
+    """Lists by year follow the table's axis. A column's lists have two more places: undated rows, and all rows."""
+    years = axis_of(table).years
+    by_year = {year.year: year for year in table.years}
+    findings = (*table.findings, *table.accepted_findings, *table.gone_findings)
+    return {
+        "years": [_dump(by_year[year], exclude={"year"}) if year in by_year else None for year in years],
+        "columns": [_column(column, years) for column in table.columns],
+        "charts": {finding.id: _chart(finding, table, years) for finding in findings},
+        "drafts": [_dump(draft) for draft in table.drafts],
+        "tests": [_dump(test) for test in table.recommended_tests],
+        "sql": table.dry_run.sql if table.dry_run else (),
+    }
+
+
+def _column(column: ColumnProfile, years: Sequence[int]) -> Data:
+    by_year = {year.year: year for year in column.years}
+    slots: list[Metrics | None] = [*map(by_year.get, years), column.undated, column.all_years]
+    metrics = {to_camel(field): _series(slots, field) for field in _DRAWN}
+    tops = [each.top_values[0] if each and each.top_values else None for each in slots]
+    metrics |= {"topValue": [top and label(top.value) for top in tops], "topCount": [top and top.count for top in tops]}
+    estimates = sorted({key for each in slots if each for key in each.estimated})
+    return _dump(column, include={"name", "data_type", "kind", "nullable", "partitions", "sensitive", "role"}) | {
+        "metrics": {key: series for key, series in metrics.items() if any(each is not None for each in series)},
+        "estimated": {key: [int(bool(each and key in each.estimated)) for each in slots] for key in estimates},
+        **{key: _listing(column, listing, years) for key, listing in _LISTINGS.items() if key},
+    }
+
+
+def _series(slots: Sequence[Metrics | None], field: str) -> list[Any]:
+    numbers = [each and getattr(each, field) for each in slots]
+    if field in _ROUNDED:
+        numbers = [each and (round(each, 1) if abs(each) >= 1e5 else float(f"{each:.6g}")) for each in numbers]
+    return [portable(each) for each in numbers]
+
+
+def _listing(column: ColumnProfile, listing: Listing, years: Sequence[int]) -> Data:
+    overall = getattr(column.all_years, listing, None) or ()
+    return {
+        "counts": [(label(entry.value), entry.count) for entry in overall[:_MOST_LISTED]],
+        "mix": usual_mix(column, listing, years),
+    }
+
+
+def _chart(finding: Finding, table: TableResult, years: Sequence[int]) -> Data | None:
+    """Which numbers show the finding. None for one that isn't about years."""
+    if finding.metric is None or not years:
+        return None
+    months = [number for number in range(1, 13) if calendar.month_name[number] in finding.message]
+    if finding.kind == "row_drop" and months:
+        return {"months": months}
+    if finding.metric in ("rowCount", "duplicateRows"):
+        return {"metric": finding.metric}
+    own = [column for column in table.columns if column.name in finding.columns and column.all_years]
+    # The sentence opens with its worst column.
+    column = max(own, key=lambda each: finding.message.startswith(each.name) * len(each.name), default=None)
+    if column is None:
+        return None
+    listing = _LISTINGS.get(finding.metric)
+    mix = listing and (changed_mix(column, listing, years, finding) or usual_mix(column, listing, years))
+    return {"metric": finding.metric, "column": column.name, "mix": mix}

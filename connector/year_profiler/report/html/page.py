@@ -1,0 +1,54 @@
+"""The template filled with its style, its script and the run's data."""
+
+import base64
+import hashlib
+import json
+import zlib
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+
+from year_profiler.records.results import RunResult
+from year_profiler.report import summary
+from year_profiler.report.html.data import run_data, table_data
+
+_SCRIPTS = ("dom", "format", "data", "metrics", "charts", "findings", "heatmap", "column", "table", "run", "app")
+"""Joined in this order into one module, since a page with no network can't import."""
+_STYLES = ("base", "charts")
+_MOST_PLAIN_FINDINGS = 200
+
+
+def render_html(result: RunResult) -> str:
+    """The same result always gives the same page. Write it as UTF-8."""
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    findings = summary.ranked(result.tables)
+    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(_asset("page.html"))
+    page = template.render(
+        subject=result.tables[0].name if len(result.tables) == 1 else summary.counted(len(result.tables), "table"),
+        script=script,
+        script_hash=_hash(script),
+        style=style,
+        style_hash=_hash(style),
+        run=_packed(run_data(result)),
+        tables=[_packed(table_data(table)) for table in result.tables],
+        finding_count=summary.counted(len(findings), "finding"),
+        findings=findings[:_MOST_PLAIN_FINDINGS],
+        faults=summary.faults(result),
+    )
+    # A file's name can hold bytes that are no character.
+    return page.encode(errors="replace").decode()
+
+
+def _asset(name: str) -> str:
+    return (files("year_profiler.report.html") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"
+
+
+def _packed(data: object) -> str:
+    """Small, and free of any character that HTML gives a meaning. Each table is unpacked only when it is shown."""
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False)
+    return base64.b64encode(zlib.compress(text.encode())).decode()

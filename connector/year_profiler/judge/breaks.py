@@ -146,7 +146,7 @@ class _Series(Generic[Point]):
 
     def _widened(self, start: int, end: int, taken: set[int]) -> tuple[int, int]:
         """Takes in the years on either side in which the same change had begun, or wasn't yet complete."""
-        least = max(_SHOULDER * self._size(start, end), 2.5 * self._usual(start, end))
+        least = max(min(_SHOULDER * self._size(start, end), self._least / 4), 2.5 * self._usual(start, end))
 
         def goes_on(step: int, first: int, middle: int, last: int) -> bool:
             if step in taken or not 0 <= step < len(self._steps):

@@ -1,6 +1,7 @@
 """Which of a table's years are real, and which are only partly there."""
 
 from collections.abc import Sequence
+from statistics import median
 
 from year_profiler.records.profile import PLAUSIBLE_YEARS, TableProfile, YearRows
 
@@ -67,9 +68,15 @@ def _cover(year: YearRows, neighbours: Sequence[YearRows], *, is_first: bool) ->
     ]
     if year.months is None or not usual:
         return by_rows if by_rows < _PARTIAL else 1
-    filled = [month for month, rows in enumerate(year.months) if rows]
-    reached = usual[filled[0] :] if is_first else usual[: filled[-1] + 1]
+    full = full_months(year.months, usual)
+    reached = usual[full[0] :] if is_first else usual[: full[-1] + 1]
     return max(sum(reached) / sum(usual), 0.01)
+
+
+def full_months(months: Sequence[int], usual: Sequence[float]) -> list[int]:
+    """Those with at least half their usual part of the year. A history often fades in and out over some months."""
+    rates = {month: rows / max(usual[month], 1) for month, rows in enumerate(months) if rows}
+    return [month for month, rate in rates.items() if rate >= median(rates.values()) / 2]
 
 
 def _rows(years: Sequence[YearRows]) -> int:

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from statistics import median
 
 from year_profiler.judge.breaks import Break, Gap, find_breaks
@@ -83,13 +84,18 @@ def high_stretches(shares: Sequence[Share], least: float, strictness: float) -> 
     breaks = find_breaks(shares, share_gap, least, strictness)
     for each in breaks:
         if each.after.value > each.before.value:
-            yield Stretch(each.span, each.before.value, each.is_lasting)
+            yield _rise(each)
         elif each is breaks[0] and len(each.earlier) <= 2 < len(each.span):
             still_high = each.after.value + each.size / 2
             moving = [share for share in each.span if share.year < each.after.year and share.value >= still_high]
             yield Stretch([*each.earlier, *moving], each.after.value)
         elif each.reaches_end and _is_a_clear_fall(each, least) and not _ends_an_earlier_rise(each, breaks):
             yield Stretch(each.earlier[-_TREND_YEARS:], each.after.value, ended_in=each.span[0].year)
+
+
+def _rise(rise: Break[Share]) -> Stretch:
+    high = list(takewhile(lambda share: share.value > rise.before.value, rise.span)) or [rise.after]
+    return Stretch(high, rise.before.value, rise.is_lasting and len(high) == len(rise.span))
 
 
 def _is_a_clear_fall(fall: Break[Share], least: float) -> bool:

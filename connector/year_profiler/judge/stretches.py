@@ -32,6 +32,6 @@ def stretch_signal(kind: FindingKind, stretch: Stretch, claim: str, evidence: Ev
     )
     if stretch.ended_in is None:
         return signal
-    sentence = f"{claim} {usual} of rows since {stretch.ended_in}, down from {seen} {period}"
+    sentence = f"{claim} {seen} of rows {period}, which fell to {usual} from {stretch.ended_in}"
     year = stretch.ended_in
     return replace(signal, severity="info", year=year, through_year=year, sentence=sentence, cause="ended")

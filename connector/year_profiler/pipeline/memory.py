@@ -52,8 +52,22 @@ def renamed(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
     )
 
 
-def forgetting_sensitive(snapshot: Snapshot, sensitive: set[str]) -> Snapshot:
+def still_sensitive(
+    heirs: frozenset[str], earlier: Snapshot, now: Snapshot, renames: Mapping[str, str]
+) -> tuple[str, ...]:
+    """Of the columns that were measured as if sensitive, those that the renames found don't clear."""
+    gone = _sensitive(earlier.profile) - {column.name for column in (now.baseline or now.profile).columns}
+    known = {*earlier.still_sensitive, *(new for old, new in renames.items() if old in gone)}
+    unexplained = heirs.difference(renames.values()) if gone.difference(renames) else frozenset()
+    return tuple(sorted(heirs & known | unexplained))
+
+
+def forgetting_sensitive(snapshot: Snapshot, now: TableProfile) -> Snapshot:
     """Without the findings that may quote a column which has been tagged sensitive since."""
-    newly = sensitive - {column.name for column in snapshot.profile.columns if column.sensitive}
+    newly = _sensitive(now) - _sensitive(snapshot.profile)
     kept = (f for f in snapshot.findings if f.kind == "schema_change" or newly.isdisjoint(f.columns))
     return snapshot.replace(findings=tuple(kept))
+
+
+def _sensitive(profile: TableProfile) -> set[str]:
+    return {column.name for column in profile.columns if column.sensitive}

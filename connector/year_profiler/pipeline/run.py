@@ -7,22 +7,22 @@ from datetime import date
 
 from year_profiler.describe import Drafter
 from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError
-from year_profiler.impact import RunMemory, review_schema
-from year_profiler.judge.history import add_run
+from year_profiler.impact import RunMemory, SchemaReview, review_schema
 from year_profiler.judge.limits import limits_for
 from year_profiler.judge.roles import with_roles
 from year_profiler.measure import planned_scans, planned_statements
 from year_profiler.measure.evidence import origin_of
 from year_profiler.measure.tally import reason_for
 from year_profiler.pipeline.budget import Purse
-from year_profiler.pipeline.judging import BETWEEN_RUNS, Judge
+from year_profiler.pipeline.judging import Judge
 from year_profiler.pipeline.measuring import Pass, choose_pass, keeping_guess, take
-from year_profiler.pipeline.memory import forgetting_sensitive, renamed, without_values
+from year_profiler.pipeline.memory import forgetting_sensitive, renamed, still_sensitive, without_values
 from year_profiler.plan.plan import Plan, plan_table
 from year_profiler.records.findings import Finding
 from year_profiler.records.job import Job
 from year_profiler.records.profile import ColumnProfile, Skip, TableProfile
-from year_profiler.records.results import Cost, DryRun, TableResult
+from year_profiler.records.results import Cost, DryRun, Status, TableResult
+from year_profiler.records.schema import SchemaBaseline
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.settings import Settings
 from year_profiler.warehouse.base import Warehouse
@@ -57,7 +57,7 @@ class Run:
         try:
             outcome = self._profile(job, warehouse, earlier)
         except Exception as error:
-            outcome = Outcome(self._result_of(error, job))
+            outcome = Outcome(result_of(error, job.name))
         spent = Cost(
             statements=warehouse.meter.statements - before.statements,
             scans=warehouse.meter.scans - before.scans,
@@ -69,7 +69,7 @@ class Run:
 
     def _profile(self, job: Job, warehouse: Warehouse, earlier: Snapshot | None) -> Outcome:
         self._configure(warehouse, job)
-        plan = keeping_guess(plan_table(job, warehouse, self.settings, self._today.year), earlier)
+        plan = keeping_guess(plan_table(job, warehouse, self.settings, self._today.year, earlier), earlier)
         rules_digest = self._judge.digest(job.name, [target.name for target in plan.targets])
         chosen = choose_pass(plan, earlier, rules_digest, self._today)
         if self.settings.dry_run:
@@ -114,54 +114,40 @@ class Run:
     def _judge_and_describe(
         self, job: Job, chosen: Pass, warehouse: Warehouse, now: Snapshot, earlier: Snapshot | None
     ) -> tuple[TableResult, Snapshot]:
-        review = None
-        if self._keeps_state:
-            model, table = self.drafter.model(warehouse), chosen.plan.table
-            review = review_schema(
-                job, table, now.profile, earlier, warehouse, self.settings, model, memory=self._memory
-            )
-            now = now.replace(baseline=review.baseline)
-            job = job.replace(column_descriptions=job.column_descriptions | {d.column: d.text for d in review.drafts})
+        review = self._review_schema(job, chosen.plan, warehouse, now, earlier)
+        now = now.replace(baseline=review.baseline)
         if earlier:
-            earlier = renamed(earlier, review.renames if review else {})
-            earlier = forgetting_sensitive(earlier, {column.name for column in now.profile.columns if column.sensitive})
+            now = now.replace(still_sensitive=still_sensitive(chosen.plan.heirs, earlier, now, review.renames))
+            earlier = forgetting_sensitive(renamed(earlier, review.renames), now.profile)
             now = now.replace(first_names=earlier.first_names)
-        now, findings = self._findings(chosen, now, earlier)
-        findings += [each for each in (review.findings if review else ()) if self._is_enabled(each, job)]
+        now, findings = self._judge.find(now, earlier, chosen)
+        findings += [each for each in review.findings if self._is_enabled(each, job)]
         result, now = self._judge.conclude(now, findings, earlier, job.accepted)
-        drafts = self.drafter.draft(now.profile, job, warehouse, earlier)
+        described = job.column_descriptions | {draft.column: draft.text for draft in review.drafts}
+        drafts = self.drafter.draft(now.profile, job.replace(column_descriptions=described), warehouse, earlier)
         result = result.replace(
-            drafts=(*(review.drafts if review else ()), *drafts.drafts),
-            skips=(*result.skips, *(review.skips if review else ()), *drafts.skips),
-            cost=Cost(model_calls=drafts.model_calls + (review.model_calls if review else 0)),
+            drafts=(*review.drafts, *drafts.drafts),
+            skips=(*result.skips, *review.skips, *drafts.skips, *map(_counts_only, now.still_sensitive)),
+            cost=Cost(model_calls=drafts.model_calls + review.model_calls),
         )
         return result, now.replace(drafts=drafts.kept, draft_skips=drafts.lasting_skips)
 
-    def _findings(self, chosen: Pass, now: Snapshot, earlier: Snapshot | None) -> tuple[Snapshot, list[Finding]]:
-        is_comparable = earlier and (earlier.rows_digest, earlier.profile.year_column) == (
-            now.rows_digest,
-            now.profile.year_column,
+    def _review_schema(
+        self, job: Job, plan: Plan, warehouse: Warehouse, now: Snapshot, earlier: Snapshot | None
+    ) -> SchemaReview:
+        if not self._keeps_state:  # lineage is read only to be saved
+            return SchemaReview(SchemaBaseline(columns=plan.table.columns))
+        model = self.drafter.model(warehouse)
+        return review_schema(
+            job, plan.table, now.profile, earlier, warehouse, self.settings, model, memory=self._memory
         )
-        if earlier is None or not is_comparable:
-            return now.replace(runs=add_run((), now.profile, self._today)), self._judge.by_year(now)
-        runs = earlier.runs if earlier.profile.from_year == now.profile.from_year else ()
-        now = now.replace(runs=add_run(runs, now.profile, self._today))
-        stored = [finding for finding in earlier.findings if finding.kind not in BETWEEN_RUNS]
-        if chosen.extent == "none":
-            return now, self._judge.by_year(now) if earlier.holds_values else stored
-        findings = self._judge.by_year(now)
-        if chosen.extent == "recent" and not earlier.holds_values:
-            # The older years came without their values, so what was found in them stands until the next full pass.
-            first = chosen.plan.from_year or 0
-            findings = [f for f in stored if (f.year or 0) <= first] + [f for f in findings if (f.year or 0) > first]
-        return now, findings + self._judge.between_runs(now, earlier.profile)
 
     def _is_enabled(self, finding: Finding, job: Job) -> bool:
         columns: tuple[str | None, ...] = finding.columns or (None,)
         return any(finding.kind not in limits_for(self.settings, job.name, name).disabled for name in columns)
 
     def _dry_run(self, chosen: Pass, job: Job, warehouse: Warehouse, earlier: Snapshot | None) -> TableResult:
-        plan: Plan = chosen.plan
+        plan = chosen.plan
         statements = [] if chosen.extent == "none" else planned_statements(plan)
         self._purse.reserve(len(statements), plan.table.size_bytes or 0)
         columns = [ColumnProfile(**target.column.model_dump(), sensitive=target.sensitive) for target in plan.targets]
@@ -179,21 +165,26 @@ class Run:
             ),
         )
 
-    @staticmethod
-    def _result_of(error: Exception, job: Job) -> TableResult:
-        def ended(status: str, reason: str, detail: str) -> TableResult:
-            return TableResult(name=job.name, skips=(Skip(reason=reason, detail=detail),)).replace(status=status)
 
-        if isinstance(error, SkippedError):
-            return ended("skipped", error.reason, str(error))
-        if isinstance(error, SettingsError | InputError):
-            return ended(
-                "misconfigured", "bad_settings" if isinstance(error, SettingsError) else "bad_input", str(error)
-            )
-        if isinstance(error, QueryError):
-            return ended("failed", "query_failed", str(error))
-        # The text of an unforeseen error may hold any value, so only its type and place are passed on.
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        logger.debug("%s failed at:\n%s", job.name, "".join(traceback.format_tb(error.__traceback__)))
-        where = f"{type(error).__name__} in {place.name}, line {place.lineno}"
-        return ended("failed", "internal_error", f"A fault in year-profiler ({where}). Please report it.")
+def _counts_only(column: str) -> Skip:
+    detail = "Only counts are taken: it may be a sensitive column under a new name. Removing the snapshot lifts this."
+    return Skip(column=column, reason="may_be_sensitive", detail=detail)
+
+
+def result_of(error: Exception, table: str) -> TableResult:
+    """The result of a table that `error` ended."""
+
+    def ended(status: Status, reason: str, detail: str) -> TableResult:
+        return TableResult(name=table, status=status, skips=(Skip(reason=reason, detail=detail),))
+
+    if isinstance(error, SkippedError):
+        return ended("skipped", error.reason, str(error))
+    if isinstance(error, SettingsError | InputError):
+        return ended("misconfigured", "bad_settings" if isinstance(error, SettingsError) else "bad_input", str(error))
+    if isinstance(error, QueryError):
+        return ended("failed", "query_failed", str(error))
+    # The text of an unforeseen error may hold any value, so only its type and place are passed on.
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    logger.debug("%s failed at:\n%s", table, "".join(traceback.format_tb(error.__traceback__)))
+    where = f"{type(error).__name__} in {place.name}, line {place.lineno}"
+    return ended("failed", "internal_error", f"A fault in year-profiler ({where}). Please report it.")

@@ -22,9 +22,8 @@ def candidates(columns: Iterable[Column]) -> list[tuple[Column, str]]:
     """The columns that could give the year, best first, each with the reason to think so."""
     scored = [(column, *merit) for column in columns if (merit := _merit(column))]
     scored.sort(key=lambda entry: -entry[1])
-    if len(scored) == 1:
-        return [(column, f"the only column that can give a year ({why})") for column, _, why in scored]
-    return [(column, f"{why}, out of {len(scored)} candidates") for column, _, why in scored]
+    field = "the only candidate" if len(scored) == 1 else f"out of {len(scored)} candidates"
+    return [(column, f"{why}, {field}") for column, _, why in scored]
 
 
 def looks_like_date_text(column: Column) -> bool:

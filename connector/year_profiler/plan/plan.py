@@ -12,6 +12,7 @@ from year_profiler.plan.year_column import YearColumn, guessed_year_columns, nam
 from year_profiler.records.base import digest
 from year_profiler.records.job import Job, RowFilter, Sample, YearHint
 from year_profiler.records.profile import MetricGroup
+from year_profiler.records.snapshot import Snapshot
 from year_profiler.records.source import Column, TableInfo
 from year_profiler.settings import Settings, TableSettings
 from year_profiler.warehouse import sql
@@ -54,6 +55,8 @@ class Plan:
     filters: tuple[Node, ...]
     sample: Sample | None
     from_year: int | None = None
+    heirs: frozenset[str] = frozenset()
+    """Sensitive only because they may be a sensitive column under a new name."""
 
     @property
     def rows_digest(self) -> str:
@@ -69,7 +72,9 @@ class Plan:
         return digest(self.counts_duplicates, self.settings.max_years, self.from_year, *targets)
 
 
-def plan_table(job: Job, warehouse: Warehouse, settings: Settings, this_year: int) -> Plan:
+def plan_table(
+    job: Job, warehouse: Warehouse, settings: Settings, this_year: int, earlier: Snapshot | None = None
+) -> Plan:
     """Raises SkippedError for a table to leave alone, and SettingsError for one that the settings don't fit."""
     own = settings.for_table(job.name)
     table = warehouse.inspect(job.path)
@@ -79,6 +84,8 @@ def plan_table(job: Job, warehouse: Warehouse, settings: Settings, this_year: in
         raise SkippedError("too_many_columns", f"It has over {MAX_COLUMNS:,} columns. Profile views of fewer.")
     _require_configured_columns(job.name, columns, settings)
     sensitive = _sensitive_names(columns, job, (*settings.sensitive_columns, *own.sensitive_columns))
+    heirs = _heirs_of_sensitive(columns, earlier) - sensitive if earlier else set()
+    sensitive |= heirs
     shareable = [column for column in columns if column.name not in sensitive]
     year_column, *other_guesses = _year_columns(job, columns, shareable, settings, own, warehouse.dialect)
     metrics = frozenset(own.metrics).difference(job.disabled_metrics, ["topValues"] if job.hide_values else [])
@@ -92,6 +99,7 @@ def plan_table(job: Job, warehouse: Warehouse, settings: Settings, this_year: in
         targets=tuple(_target(column, metrics, job, sensitive) for column in columns if _is_chosen(column, job, own)),
         counts_duplicates="duplicates" in metrics,
         has_sensitive_columns=bool(sensitive),
+        heirs=frozenset(heirs),
         relation=query or warehouse.relation(job.path),
         is_table=query is None and not table.is_view,
         filters=tuple(_condition(row_filter, columns) for row_filter in job.filters),
@@ -139,6 +147,14 @@ def _sensitive_names(columns: Sequence[Column], job: Job, patterns: Sequence[str
     tagged = {name.casefold() for name in job.sensitive_columns}
     names = (column.name for column in columns)
     return {name for name in names if name.casefold() in tagged or any(matches(p, name) for p in patterns)}
+
+
+def _heirs_of_sensitive(columns: Sequence[Column], earlier: Snapshot) -> set[str]:
+    """A rename can be told only after the scan, so until then any new column may be the sensitive one that is gone."""
+    names = {column.name for column in columns}
+    known = {column.name for column in (earlier.baseline or earlier.profile).columns}
+    is_one_gone = any(column.sensitive and column.name not in names for column in earlier.profile.columns)
+    return names.intersection(earlier.still_sensitive) | (names - known if is_one_gone else set())
 
 
 def _is_chosen(column: Column, job: Job, own: TableSettings) -> bool:

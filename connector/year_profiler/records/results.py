@@ -7,6 +7,8 @@ from year_profiler.records.drafts import Draft
 from year_profiler.records.findings import Finding, RecommendedTest
 from year_profiler.records.profile import TableProfile
 
+Status = Literal["profiled", "unchanged", "planned", "skipped", "misconfigured", "failed"]
+
 
 class Cost(Record):
     statements: int = 0
@@ -27,7 +29,7 @@ class DryRun(Record):
 
 
 class TableResult(TableProfile):
-    status: Literal["profiled", "unchanged", "planned", "skipped", "misconfigured", "failed"] = "profiled"
+    status: Status = "profiled"
     """For the last three, the skip with no column says why."""
     findings: tuple[Finding, ...] = ()
     """Those that are open, by rank."""

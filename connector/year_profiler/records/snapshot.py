@@ -60,6 +60,8 @@ class Snapshot(Record):
     """By finding id: its number when it was accepted."""
     first_names: dict[str, str] = {}
     """For each renamed column, the name that its findings' ids were made from."""
+    still_sensitive: tuple[str, ...] = ()
+    """Columns that are, or may be, a sensitive one under a new name. A rename loses its tag."""
     runs: tuple[RunPoint, ...] = ()
     baseline: SchemaBaseline | None = None
     drafts: tuple[Draft, ...] = ()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from year_profiler.judge import wording
 from year_profiler.judge.roles import is_calendar_part
+from year_profiler.judge.series import Stretch
 from year_profiler.judge.stretches import stretch_signal
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.base import Value
@@ -31,9 +32,16 @@ def frozen(view: ColumnView) -> Iterator[Signal]:
         else:
             claim = f"{view.name} is stuck on {wording.quoted(value)} in"
             evidence = Evidence("among", column=view.name, values=(value,))
-        signal = stretch_signal("frozen", stretch, claim, evidence, "distinctCount")
+        signal = stretch_signal("frozen", _while_stuck(stretch), claim, evidence, "distinctCount")
         sentence = signal.sentence.replace(", against ", ", where the most frequent value has ")
         yield replace(signal, sentence=sentence) if stretch.ended_in is None else signal
+
+
+def _while_stuck(stretch: Stretch) -> Stretch:
+    """The years that are wholly stuck, and the one on either side in which it began or ended."""
+    stuck = [index for index, share in enumerate(stretch.span) if share.value >= _STUCK]
+    span = stretch.span[max(0, stuck[0] - 1) : stuck[-1] + 2]
+    return replace(stretch, span=span, is_lasting=stretch.is_lasting and stuck[-1] == len(stretch.span) - 1)
 
 
 def _most_frequent(year: YearMetrics) -> int | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from year_profiler.judge import wording
+from year_profiler.judge.calendar import full_months
 from year_profiler.judge.row_counts import row_jumps, row_signal
 from year_profiler.judge.series import factor
 from year_profiler.judge.views import Signal, TableView
@@ -31,18 +32,17 @@ def row_drop(table: TableView) -> Iterator[Signal]:
 def _lost_months(table: TableView, year: YearRows, around: Sequence[YearRows]) -> dict[int, int]:
     """The months that are empty though all the years around fill them, each with its usual rows."""
     months = year.months or ()
-    filled = [month for month, rows in enumerate(months) if rows]
-    first = filled[0] if year is table.years[0] else 0
-    last = filled[-1] if year is table.years[-1] or year.year == table.this_year else 11
+    by_month = list(zip(*(each.months for each in around if each.months), strict=True))
+    full = full_months(months, [median(counts) for counts in by_month])
+    first = full[0] if year is table.years[0] else 0
+    last = full[-1] if year is table.years[-1] or year.year == table.this_year else 11
     lost = {}
     for month in range(first, last + 1):
-        counts = [each.months[month] for each in around if each.months]
-        is_steady = min(counts) * table.read >= _LEAST_MONTH_ROWS and min(counts) >= median(counts) / 2
-        if is_steady and months[month] <= _EMPTY * min(counts):
-            lost[month] = round(median(counts))
+        fewest, usual = min(by_month[month]), median(by_month[month])
+        if fewest * table.read >= _LEAST_MONTH_ROWS and fewest >= usual / 2 and months[month] <= _EMPTY * fewest:
+            lost[month] = round(usual)
     # Rows that only moved to other months weren't lost.
-    most = [max(each.months[month] for each in around if each.months) for month in range(12)]
-    surplus = sum(rows for rows, before in zip(months, most, strict=True) if rows > 3 * before)
+    surplus = sum(rows for rows, counts in zip(months, by_month, strict=True) if rows > 3 * max(counts))
     return {} if surplus >= sum(lost.values()) / 2 else lost
 
 

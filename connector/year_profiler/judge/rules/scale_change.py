@@ -1,9 +1,11 @@
 """A change of unit, such as cents for dollars: the whole column jumps by an order of magnitude."""
 
+import math
 from collections.abc import Iterator
 
+from year_profiler.judge.breaks import Break
 from year_profiler.judge.levels import jump_signal, mean_agrees, means, medians, spreads
-from year_profiler.judge.series import level_breaks
+from year_profiler.judge.series import Level, level_breaks
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.source import NUMBERS
 
@@ -12,7 +14,7 @@ _ID_ALLOWANCE = 5
 
 
 def scale_change(view: ColumnView) -> Iterator[Signal]:
-    if view.column.kind not in NUMBERS or view.name == view.table.profile.year_column:
+    if view.column.kind not in NUMBERS or view.column.role == "flag" or view.name == view.table.profile.year_column:
         return
     is_id = view.column.role in ("key", "rising_id")
     ratio = view.limits.least.scale_ratio * (_ID_ALLOWANCE if is_id else 1)
@@ -20,5 +22,12 @@ def scale_change(view: ColumnView) -> Iterator[Signal]:
     for metric, levels in (("mean", means(view)), ("median", medians(view)), ("stddev", spreads(view))):
         for jump in level_breaks(levels, ratio, view.limits.strictness):
             is_only_starting = len(jump.earlier) == 1 and (is_id or view.cover(jump.before.year) < 1)
-            if not is_only_starting and mean_agrees(jump, view):
+            if not is_only_starting and mean_agrees(jump, view) and not _is_from_zeros(jump, view):
                 yield jump_signal("scale_change", "critical", view, jump, metric)
+
+
+def _is_from_zeros(jump: Break[Level], view: ColumnView) -> bool:
+    """No unit turns a number into zero."""
+    ends = (year for year in view.years if year.year in (jump.before.year, jump.after.year))
+    fewer, more = sorted(1 - (year.zero_count or 0) / year.values_count for year in ends)
+    return fewer < more * math.exp(-jump.size / 2)

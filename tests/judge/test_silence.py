@@ -1,0 +1,66 @@
+"""What is normal, and is never flagged."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.judge.healthy import COLUMN_COUNT, healthy_table
+from tests.tables import Table, by_year, flags
+from year_profiler.judge.breaks import find_breaks
+from year_profiler.judge.series import Share, share_gap
+
+NOISE = "hash(y, i) % 50"
+NORMAL = {
+    "growth and inflation": by_year(
+        f"(100 + {NOISE}) * 1.07 ** (y - 2015) AS x", [int(500 * 1.4**k) for k in range(9)]
+    ),
+    "growth that levels off": by_year(counts=[40, 120, 360, 1000, 2000, 2100, 2150, 2200]),
+    "growth that sets in": by_year(counts=[500, 510, 520, 700, 1100, 1700, 2600]),
+    "ids that rise from one": by_year("(y - 2015) * 1000 + i + 1 AS x"),
+    "a few nulls": by_year(f"if(y = 2017 AND i % 200 = 0, NULL, {NOISE}) AS x"),
+    "nulls that creep up": by_year(f"if(hash(i, y) % 100 < (y - 2015) * 9, NULL, {NOISE}) AS x"),
+    "a share that drifts": by_year("if(hash(i, y) % 100 < (y - 2015) * 13, 'web', 'shop') AS x"),
+    "names that rotate": by_year("'Storm ' || y || chr(65 + (i % 6)::INT) AS x"),
+    "a two-year cycle of rows": by_year(counts=[2000, 100] * 4),
+    "a four-year cycle of rows": by_year(counts=[500, 500, 3000, 500] * 3, first=2012),
+    "a four-year cycle of codes": by_year("if(y % 4 = 0 AND i % 4 > 0, 'national', 'local') AS x", [400] * 11),
+    "a median near zero": by_year("(hash(y, i) % 2001) / 1000 - 1 + (y % 3 - 1) * 0.01 AS x"),
+    "one huge outlier": by_year(f"if(y = 2018 AND i = 5, 1e9, 100 + {NOISE}) AS x"),
+    "years with too few rows": by_year(f"if(y = 2017, NULL, {NOISE}) AS x", [8, 3, 12, 5, 20, 9]),
+    "a thin beginning with gaps": by_year(counts=[2, 0, 1, 4, 9, 40, 150, 400, 500, 520]),
+    "a column that is always empty or constant": by_year("NULL::INT AS x, 7 AS z"),
+    "an open end date": by_year(
+        "if(y = 2021 AND i % 30 = 0, DATE '9999-12-31', make_date(y::INT + 1, 1, 1) + i::INT) AS x"
+    ),
+    "due dates in the next years": by_year(counts=[1000] * 6 + [300, 40], first=2021),
+    "a table of every fourth year": f"FROM ({by_year(counts=[100] * 21, first=2000)}) WHERE year(d) % 4 = 0",
+}
+
+
+@pytest.mark.parametrize("query", NORMAL.values(), ids=NORMAL)
+def test_normal(query):
+    assert flags(Table(query).profile()) == []
+
+
+@pytest.mark.parametrize(("first", "last"), [("2020-11-01", "2026-02-15"), ("2020-06-01", "2025-03-20")])
+def test_partial_first_and_last_years_with_their_seasons(first, last):
+    seasons = """15 - 12 * cos(i / n * 6.28) + hash(y, i) % 300 / 100 AS temperature, 1 + i * 12 // n AS month,
+                 ['winter', 'spring', 'summer', 'autumn'][1 + i * 4 // n] AS season"""
+    table = Table(f"FROM ({by_year(seasons, first=2020)}) WHERE d BETWEEN '{first}' AND '{last}'")
+    assert flags(table.profile()) == []
+
+
+def test_healthy_tables_give_at_most_one_finding_in_500_columns():
+    seeds = range(1000, 1042)
+    findings = [finding.message for seed in seeds for finding in Table(healthy_table(seed)).profile().findings]
+    assert len(findings) <= len(seeds) * COLUMN_COUNT / 500, findings
+
+
+@given(st.lists(st.integers(0, 1000), max_size=30))
+def test_a_break_is_large_and_lies_within_its_series(counts):
+    shares = [Share(2000 + index, count, 1000) for index, count in enumerate(counts)]
+    breaks = find_breaks(shares, share_gap, 0.2)
+    assert len({each.span[0].year for each in breaks}) == len(breaks)
+    for each in breaks:
+        assert each.before.year + 1 == each.span[0].year <= each.after.year <= each.span[-1].year
+        assert abs(each.after.value - each.before.value) >= 0.2

@@ -1,0 +1,117 @@
+"""Scans that are spared: unchanged tables, recent years, the size guard, the budget and the dry run."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.tables import TODAY, Table, by_year, flags
+from year_profiler.pipeline import Run
+from year_profiler.records.job import Job, Sample
+from year_profiler.settings import parse_settings
+
+FAULTY = by_year(
+    "if(y = 2022 AND i < 400, NULL, hash(y, i) % 500) AS x, if(y = 2021, 'a', 'c' || i % 5) AS c", first=2020
+)
+FLAGS = [("frozen", ["c"], 2021), ("null_spike", ["x"], 2022)]
+
+
+class Tokened(Table):
+    """With a change token that the test moves."""
+
+    token = "1"
+
+    def __init__(self, query):
+        super().__init__(query)
+        inspect = self.warehouse.inspect
+        self.warehouse.inspect = lambda path: inspect(path).replace(change_token=self.token)
+
+
+@pytest.mark.parametrize("holds_values", [True, False])
+def test_an_unchanged_table_is_not_scanned(holds_values):
+    table = Tokened(FAULTY)
+    first, stored = table.profile(snapshot_holds_values=holds_values), table.snapshot
+    second = table.profile(snapshot_holds_values=holds_values, today=TODAY + timedelta(7))
+    assert (first.cost.scans, second.cost.scans, second.status) == (3, 0, "unchanged")
+    assert flags(first) == flags(second) == FLAGS
+    assert [finding.sql for finding in first.findings] == [finding.sql for finding in second.findings]
+    assert first.recommended_tests == second.recommended_tests
+    assert table.snapshot.repeats(stored)
+
+
+@pytest.mark.parametrize(
+    ("settings", "token", "holds_values", "scans"),
+    [
+        ({"sensitivity": "low"}, "1", True, 0),
+        ({"sensitivity": "low"}, "1", False, 3),
+        ({}, "2", True, 3),
+        ({}, None, True, 3),
+        ({"skipUnchanged": False}, "1", True, 3),
+        ({"sensitiveColumns": "c"}, "1", True, 3),
+    ],
+)
+def test_what_brings_a_scan_back(settings, token, holds_values, scans):
+    table = Tokened(FAULTY)
+    table.profile(snapshot_holds_values=holds_values)
+    table.token = token
+    assert table.profile(settings, snapshot_holds_values=holds_values).cost.scans == scans
+
+
+@pytest.mark.parametrize("holds_values", [True, False])
+def test_recent_years_between_full_passes(holds_values):
+    table, settings = Tokened(FAULTY), {"recentYears": 2, "fullPassDays": 30}
+
+    def run(days):
+        return table.profile(settings, today=TODAY + timedelta(days), snapshot_holds_values=holds_values)
+
+    run(0)
+    table.db.execute("DELETE FROM t WHERE year(d) IN (2020, 2026) AND id % 10 = 0")
+    table.token = "2"
+    recent = run(7)
+    assert [(year.row_count, (year.measured_on - TODAY).days) for year in recent.years] == [
+        *[(1000, 0)] * 5,
+        (1000, 7),
+        (900, 7),
+    ]
+    assert flags(recent) == FLAGS
+    total = recent.column("x").all_years
+    assert (recent.row_count, total.null_count, total.distinct_count) == (6900, 400, pytest.approx(500, rel=0.02))
+    assert "distinctCount" in total.estimated
+    assert run(14).status == "unchanged"
+    # The token is as it was, but the older years haven't been read since it moved.
+    assert ("history_changed", [], 2020) in flags(run(30))
+    assert run(70).status == "unchanged"
+
+
+def test_the_size_guard():
+    table = Table(by_year())
+    result = table.profile({"maxRows": 5000})
+    assert (result.status, result.skips[0].reason, result.cost.scans) == ("skipped", "too_large", 0)
+    assert table.profile({"maxRows": 5000, "tables": {"t": {"maxRows": 7000}}}).row_count == 7000
+
+
+def test_dynamic_sampling_applies_only_above_the_size_guard():
+    table, tiers = Table(by_year()), ((1000, Sample(percent=50)), (10**6, Sample(percent=10)))
+    assert table.profile(dynamic_sampling=tiers).sample_percent is None
+    result = table.profile({"maxRows": 5000}, dynamic_sampling=tiers)
+    assert (result.sample_percent, result.estimated) == (50, ("rowCount",))
+    assert result.row_count == pytest.approx(7000, rel=0.1)
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_the_budget_is_never_overdrawn(dry_run):
+    table = Table(FAULTY)
+    run = Run(parse_settings({"budget": {"maxScans": 8}, "dryRun": dry_run}), keeps_state=False)
+    job = Job(name="t", path=("t",), guess_year_column=True)
+    results = [run.profile(job, table.warehouse).result for _ in range(3)]
+    assert [result.status for result in results] == ["planned" if dry_run else "profiled"] * 2 + ["skipped"]
+    assert "budget.maxScans" in results[2].skips[0].detail
+    assert table.warehouse.meter.scans == (0 if dry_run else 6)
+
+
+def test_a_dry_run_shows_statements_that_run_and_sends_none_of_them():
+    table = Table(FAULTY)
+    result = table.profile({"dryRun": True})
+    assert (result.cost.scans, result.dry_run.row_estimate, table.snapshot) == (0, 7000, None)
+    assert len(result.dry_run.sql) == 3
+    assert not set(result.dry_run.sql) & set(table.sent)
+    assert all(table.rows(statement) for statement in result.dry_run.sql)

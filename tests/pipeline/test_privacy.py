@@ -1,0 +1,65 @@
+"""No value of a sensitive column reaches a result or a snapshot."""
+
+import pytest
+
+from tests.tables import Table, by_year, flags
+
+CANARIES = ("CANARY", "987654", "1961-")
+SECRETS = """if(y = 2018, 'CANARY', 'CANARY' || i % 7) AS name, 987654000 + i % 9 AS salary,
+             DATE '1961-03-04' + (i % 5)::INT AS born"""
+
+
+def leaks(*records):
+    return [canary for canary in CANARIES if any(canary in record.to_json() for record in records)]
+
+
+def test_the_canaries_show_when_nothing_is_sensitive():
+    assert leaks(Table(by_year(SECRETS)).profile()) == list(CANARIES)
+
+
+@pytest.mark.parametrize(
+    "how",
+    [{"settings": {"sensitiveColumns": ["NAME", "sal*", "born"]}}, {"sensitive_columns": ("NAME", "salary", "born")}],
+)
+def test_sensitive_columns_give_counts_and_are_still_judged(how):
+    table = Table(by_year(SECRETS))
+    result = table.profile(**how)
+    assert leaks(result, table.snapshot) == []
+    assert flags(result) == [("frozen", ["name"], 2018)]
+    assert result.column("salary").all_years.distinct_count == 9
+
+
+def test_a_column_tagged_later_takes_its_earlier_findings_along():
+    table = Table(by_year("if(y = 2018, 'CANARY' || i % 3, 'c' || i % 3) AS name"))
+    assert leaks(table.profile()) == ["CANARY"]
+    assert leaks(table.profile(sensitive_columns=("name",)), table.snapshot) == []
+
+
+def test_a_sensitive_column_stays_so_under_a_new_name():
+    table = Table(by_year("987654000 + (y * i) % 900 AS salary, i % 3 AS x"))
+    table.profile(sensitive_columns=("salary",))
+    table.db.execute("ALTER TABLE t RENAME salary TO pay; ALTER TABLE t ADD note TEXT DEFAULT 'plain'")
+    for _ in range(2):
+        result = table.profile()
+        assert leaks(result, table.snapshot) == []
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("pay", "may_be_sensitive")]
+    assert result.column("note").all_years.top_values[0].value == "plain"
+
+
+def test_a_database_error_is_withheld_where_it_may_quote_a_sensitive_value():
+    table = Table(by_year("'CANARY' AS name"))
+    table.db.execute("ALTER TABLE t RENAME TO raw; CREATE VIEW t AS SELECT *, name::INT AS number FROM raw")
+    assert leaks(table.profile(excluded_columns=("name",))) == ["CANARY"]
+    result = table.profile(sensitive_columns=("name",))
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("number", "query_failed")]
+    assert leaks(result, table.snapshot) == []
+
+
+def test_a_snapshot_for_the_catalog_holds_no_value():
+    table = Table(by_year(SECRETS.replace("y = 2018", "false")))
+    assert leaks(table.profile(snapshot_holds_values=False)) == list(CANARIES)
+    assert leaks(table.snapshot) == []
+
+
+def test_no_frequent_value_is_taken_where_sample_data_is_forbidden():
+    assert "CANARY" not in Table(by_year(SECRETS)).profile(hide_values=True).to_json()

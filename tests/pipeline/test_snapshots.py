@@ -1,0 +1,80 @@
+"""Stored snapshots. data/ holds one of each released format, which every later release must open: never edit one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.tables import TODAY, Table, by_year, flags
+from year_profiler.errors import InputError
+from year_profiler.pipeline import judge_again
+from year_profiler.records.snapshot import load_snapshot
+from year_profiler.settings import Settings
+from year_profiler.state import StateFolder
+
+FORMAT_1 = Path(__file__).parent / "data" / "format-1.json"
+STORED = by_year("if(y = 2017 AND i < 40, NULL, i % 3) AS amount", counts=[100] * 4)
+
+
+def is_within(stored, opened):
+    if isinstance(stored, dict):
+        return all(key in opened and is_within(value, opened[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(opened) and all(map(is_within, stored, opened))
+    return stored == opened
+
+
+def test_format_1_opens_whole_and_its_finding_keeps_its_id():
+    stored = json.loads(FORMAT_1.read_text())
+    snapshot = load_snapshot(stored, "format-1.json")
+    assert is_within(stored, json.loads(snapshot.to_json()))
+    assert flags(judge_again(snapshot, Settings(), TODAY)) == [("null_spike", ["amount"], 2017)]
+    table = Table(STORED)
+    table.snapshot = snapshot
+    assert [(each.id, each.status) for each in table.profile().findings] == [(stored["findings"][0]["id"], "ongoing")]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    table = Table(STORED)
+    table.profile()
+    StateFolder(tmp_path).save(table.snapshot)
+    (file,) = tmp_path.iterdir()
+    return table.snapshot, file
+
+
+def test_a_snapshot_comes_back_as_it_was_saved(tmp_path, saved):
+    assert StateFolder(tmp_path).load("t").to_json() == saved[0].to_json()
+    assert StateFolder(tmp_path).load("T") is None
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [('{"formatVersion": 2}', "newer year-profiler"), ('{"formatV', "isn't a readable"), ("[]", "isn't a")],
+)
+def test_a_snapshot_that_cannot_be_read_is_an_error(tmp_path, saved, content, message):
+    saved[1].write_text(content)
+    with pytest.raises(InputError, match=message):
+        StateFolder(tmp_path).load("t")
+
+
+def test_a_write_that_fails_leaves_the_last_snapshot(tmp_path, saved, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    snapshot, file = saved
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(InputError, match="No space left"):
+        StateFolder(tmp_path).save(snapshot.replace(findings=()))
+    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], snapshot.to_json())
+
+
+def test_a_renamed_column_keeps_its_finding_and_its_acceptance():
+    table = Table(STORED)
+    (finding,) = table.profile().findings
+    settings = {"accepted": [{"id": finding.id, "note": "Known"}]}
+    for old, new in (("amount", "net"), ("net", "net_amount")):
+        table.db.execute(f"ALTER TABLE t RENAME {old} TO {new}")
+        result = table.profile(settings)
+        assert [(each.id, each.columns) for each in result.accepted_findings] == [(finding.id, (new,))]
+    assert all("net_amount" in run.columns for run in table.snapshot.runs)

@@ -89,6 +89,8 @@ def named_year_column(
         by_name = {column.name: column for column in columns}
         column = by_name[require_name(hints[0].column, by_name, entry=hints[0].origin, noun="column")]
         return _usable(column, f"named by {hints[0].origin}", settings, dialect)
+    if dialect.name == "snowflake":  # a clustering key is only a hint for the guess, which a workflow must ask for
+        return None
     partitions = [column for column in columns if column.partitions and column.kind in DATES]
     return _usable(partitions[0], "it partitions the table", settings, dialect) if partitions else None
 

@@ -1,0 +1,63 @@
+# Each target makes the venvs that it needs. PYTHON picks the interpreter for them.
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest
+NEEDS_MORE := postgres or spark or browser or dbt or om113 or package
+export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
+
+.PHONY: demo test test-all test-more check style docs bench test-catalog test-snowflake
+
+demo: .venv/.demo ## Profile generated TPC-H tables with two planted errors, and write out/report.html
+	$(BIN)/python examples/demo.py
+
+test: .venv/.dev .venv-fakesnow/.ready ## The tests that need only Python
+	$(PYTEST) -n 2 --dist loadfile -m "not ($(NEEDS_MORE))"
+
+test-all: test test-more ## Also those that need PostgreSQL, Java, Chromium, dbt, the 1.13 client or a fresh venv
+
+test-more: .venv/.more .venv-fakesnow/.ready .venv-om113/.ready
+	$(PYTEST) -n 2 --dist loadfile -m "$(NEEDS_MORE)"
+
+check: .venv/.dev ## Style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+style: .venv/.dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+docs: .venv/.dev ## Write the files that are generated from the models
+	$(BIN)/python docs/write_settings.py
+	$(BIN)/python -m year_profiler.report.json_result > connector/year_profiler/report/result.schema.json
+
+bench: .venv/.dev .venv-fakesnow/.ready ## Speed and memory. Needs PostgreSQL's server programs
+	$(BIN)/python -m benchmarks.speed
+
+test-catalog: .venv/.dev .venv-fakesnow/.ready ## The catalog tests on a real server: see docs/testing.md
+	@test -n "$$OPENMETADATA_TEST_URL" || { echo "Set OPENMETADATA_TEST_URL and OPENMETADATA_TEST_ADMIN_TOKEN." >&2; exit 2; }
+	$(PYTEST) tests/catalog -m "not ($(NEEDS_MORE))"
+
+test-snowflake: .venv/.dev ## The conformance suite on a real account: see docs/testing.md
+	@test -n "$$SNOWFLAKE_TEST_URL" || { echo "Set SNOWFLAKE_TEST_URL." >&2; exit 2; }
+	$(PYTEST) tests/engines -k snowflake
+
+# An old pip takes many minutes to resolve OpenMetadata's dependencies.
+%/bin/python:
+	$(PYTHON) -m venv $*
+	$*/bin/python -m pip install --quiet --upgrade pip
+.PRECIOUS: %/bin/python
+
+.venv/.demo .venv/.dev .venv/.more: .venv/.%: pyproject.toml setup.py | .venv/bin/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@
+
+# fakesnow's own dependencies clash with OpenMetadata's.
+.venv-fakesnow/.ready: | .venv-fakesnow/bin/python
+	$(@D)/bin/python -m pip install --quiet "fakesnow[server]==0.12.1" "snowflake-connector-python<5" numpy
+	@touch $@
+
+.venv-om113/.ready: pyproject.toml setup.py | .venv-om113/bin/python
+	$(@D)/bin/python -m pip install --quiet "openmetadata-ingestion[snowflake]==1.13.6.3" "dbt-core<1.12" "sqlalchemy<2.1"
+	@touch $@

@@ -86,7 +86,8 @@ def _print_finding(number: int, table: TableResult, finding: Finding, lines: Lin
     )
     lines.add(finding.message, indent=_DETAIL_INDENT)
     if change := finding.schema_change:
-        lines.add(f"Risk {change.risk}: {change.risk_reason}", indent=_DETAIL_INDENT)
+        if change.risk_reason.casefold() not in finding.message.casefold():
+            lines.add(f"Risk {change.risk}: {change.risk_reason}", indent=_DETAIL_INDENT)
         lines.add(f"Possible impact: {change.possible_impact}", indent=_DETAIL_INDENT)
         lines.add(f"Next: {change.next_action}", indent=_DETAIL_INDENT)
         if change.attach_sql:
@@ -149,7 +150,8 @@ def _findings_total(tables: Sequence[TableResult]) -> str:
     found = [finding for table in tables for finding in table.findings]
     severities = Counter(finding.severity for finding in found)
     by_severity = ", ".join(f"{severities[each]:,} {each}" for each in reversed(SEVERITIES) if severities[each])
-    standing = Counter(f.status for t in tables for f in (*t.findings, *t.accepted_findings, *t.gone_findings))
+    closed = [finding for table in tables for finding in (*table.accepted_findings, *table.gone_findings)]
+    standing = Counter[str](finding.status for finding in (*found, *closed))
     by_standing = ", ".join(f"{standing[s]:,} {s}" for s in ("new", "ongoing", "accepted", "gone") if standing[s])
     if not found:
         return f"No open findings; {by_standing}." if standing else "No findings."

@@ -102,7 +102,7 @@ def _column(column: ColumnProfile, years: Sequence[int]) -> Data:
 
 
 def _series(slots: Sequence[Metrics | None], field: str) -> list[Any]:
-    numbers = [each and getattr(each, field) for each in slots]
+    numbers = [getattr(each, field, None) for each in slots]
     if field in _ROUNDED:
         numbers = [each and (round(each, 1) if abs(each) >= 1e5 else float(f"{each:.6g}")) for each in numbers]
     return [portable(each) for each in numbers]

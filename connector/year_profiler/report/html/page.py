@@ -14,7 +14,7 @@ from year_profiler.report.html.data import run_data, table_data
 
 _SCRIPTS = ("dom", "format", "data", "metrics", "charts", "findings", "heatmap", "column", "table", "run", "app")
 """Joined in this order into one module, since a page with no network can't import."""
-_STYLES = ("base", "charts")
+_STYLES = ("base", "controls", "cards", "lists", "charts", "heatmap", "media")
 _MOST_PLAIN_FINDINGS = 200
 
 

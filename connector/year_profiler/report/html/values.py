@@ -32,6 +32,8 @@ def label(value: Value) -> str:
     """Text is quoted, so that blanks and the text '1' can be told from nothing and the number."""
     if not isinstance(value, str):
         return wording.quoted(value)
+    if not value:
+        return "'' (empty)"
     return f"'{value[:_LONGEST_VALUE]}{'…' if len(value) > _LONGEST_VALUE else ''}'"
 
 

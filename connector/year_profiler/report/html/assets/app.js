@@ -15,7 +15,6 @@ const visited = new Map();
 const MOST_VISITED = 8;
 let shown = null;
 let beforeSearch = "#";
-let beforePanel = null;
 
 function route() {
   try {
@@ -34,10 +33,13 @@ async function navigate() {
   hideTip();
   const column = table && columnNamed(table, columnName);
   const [tab, , tabView] = TABS.find(([key]) => key === kind) ?? TABS[0];
-  if (!column) panel.close();
+  if (!column) {
+    panel.close();
+    fill(panel);
+  }
   // A column opens over the page that links to it.
-  if (column && shown) beforePanel = shown.key;
-  else if (table) show(address("table", table.name), "tables", () => tableView(table));
+  if (column && shown) return openPanel(table, column);
+  if (table) show(address("table", table.name), "tables", () => tableView(table));
   else if (kind === "search") show(address("search", name), null, () => searchView(name));
   else show(address(tab), tab, tabView);
   if (column) openPanel(table, column);
@@ -61,14 +63,13 @@ function show(key, tab, render) {
 
 function openPanel(table, column) {
   const focused = panel.open && document.activeElement.id;
-  beforePanel ??= shown.key;
   fill(panel, columnPanel(table, column));
   if (!panel.open) panel.showModal();
   (panel.querySelector(`#${focused || "close"}:enabled`) ?? byId("close")).focus();
 }
 
 function closePanel() {
-  location.replace(beforePanel);
+  location.replace(shown.key);
 }
 
 function searchFor(query) {
@@ -80,7 +81,8 @@ function searchFor(query) {
 }
 
 function start() {
-  const tabLink = ([key, title, , count]) => h("a", { href: `#${key}` }, title, count != null && h("span.count", whole(count)));
+  const tabLink = ([key, title, , count]) =>
+    h("a", { href: `#${key}` }, title, count != null && h("span.count", whole(count)));
   const measured = run.tables.flatMap((table) => table.measured ?? []).sort();
   fill(byId("tabs"), TABS.map(tabLink));
   fill(byId("measured"), measured.length > 0 && ` · measured ${days(measured[0], measured.at(-1))}`);

@@ -69,22 +69,34 @@ function metricChart(table, column, metric, findings, name) {
 }
 
 const chartTitle = (title, column, source, name) =>
-  `${name ? `${name}: ${title.toLowerCase()}` : title}${column.estimated[source] ? ", estimated" : ""}`;
+  `${name ? `${name} · ${title}` : title}${column.estimated[source] ? ", estimated" : ""}`;
 
 function mixChart(table, column, source, mix, findings, name) {
-  const colours = mix.map((one, i) => (one.way ? one.way + mix.filter((o) => o.way === one.way).indexOf(one) : `mix${i}`));
+  const colours = mix.map((one, i) =>
+    one.way ? one.way + mix.filter((o) => o.way === one.way).indexOf(one) : `mix${i}`,
+  );
   const points = pointsOf(table, realSlots(table), findings, (slot) => {
     const shares = mix.map((one) => one.shares[slot]);
     if (shares[0] === null) return { value: null };
     // A value that is absent from a year's most frequent may still be among its rarer ones.
-    const part = (one, i) => shares[i] && `${one.label} ${about(isEstimate(column, source, slot))}${percent(shares[i])}`;
-    return { value: Math.min(1, sum(shares)), shares, text: mix.map(part).filter(Boolean).join("\n") || "not among the most frequent" };
+    const part = (one, i) =>
+      shares[i] && `${one.label} ${about(isEstimate(column, source, slot))}${percent(shares[i])}`;
+    return {
+      value: Math.min(1, sum(shares)),
+      shares,
+      text: mix.map(part).filter(Boolean).join("\n") || "not among the most frequent",
+    };
   });
   const top = ceiling(points);
   const shapes = points.flatMap((point, x) =>
-    (point.shares ?? []).map((part, i) => bar(`rect.${colours[i]}`, x, sum(point.shares.slice(0, i)) / top, part / top)),
+    (point.shares ?? []).map((part, i) =>
+      bar(`rect.${colours[i]}`, x, sum(point.shares.slice(0, i)) / top, part / top),
+    ),
   );
-  const legend = h("ul.legend", mix.map((one, i) => h("li", h(`i.swatch.${colours[i]}`), h("bdi", one.label))));
+  const legend = h(
+    "ul.legend",
+    mix.map((one, i) => h("li", h(`i.swatch.${colours[i]}`), h("bdi", one.label))),
+  );
   const title = chartTitle(source === "shapes" ? "Shapes" : "Values", column, source, name);
   return frame(title, points, shapes, [percent(top), "0"], legend);
 }
@@ -108,7 +120,8 @@ function barChart(title, points, show) {
   const shapes = points.map(({ value, severity, faint }, x) =>
     value ? bar(`rect.bar.${severity ?? "usual"}${faint ? ".faint" : ""}`, x, 0, Math.max(value / top, 0.015)) : null,
   );
-  return frame(title, points, shapes, [show(top), "0"]);
+  const isFlat = points.every((point) => !point.value);
+  return frame(isFlat ? `${title}: 0 in every year` : title, points, shapes, [show(top), "0"]);
 }
 
 function lineChart(title, points) {
@@ -121,9 +134,12 @@ function lineChart(title, points) {
   const scale = isLog ? Math.log : (value) => value / 2;
   const y = (value) => 100 - 100 * ((scale(value) - scale(low)) / (scale(high) - scale(low)));
   const step = (point, x) => `${isNumber(points[x - 1]?.value) ? "L" : "M"}${x + 0.5} ${y(point.value)}`;
-  const line = svg("path.line", { d: points.map((point, x) => (isNumber(point.value) ? step(point, x) : "")).join("") });
-  const dots = points.map(({ value, severity }, x) =>
-    isNumber(value) && svg(`path.dot.${severity ?? "usual"}`, { d: `M${x + 0.5} ${y(value)}h0` }),
+  const line = svg("path.line", {
+    d: points.map((point, x) => (isNumber(point.value) ? step(point, x) : "")).join(""),
+  });
+  const dots = points.map(
+    ({ value, severity }, x) =>
+      isNumber(value) && svg(`path.dot.${severity ?? "usual"}`, { d: `M${x + 0.5} ${y(value)}h0` }),
   );
   return frame(isLog ? `${title}, log scale` : title, points, [line, dots], [short(high), short(low)]);
 }
@@ -150,31 +166,47 @@ function yearLabels(points, runs) {
     const at = (100 * (x + offset)) / points.length;
     if (placed.every((other) => Math.abs(other.at - at) > 13)) placed.push({ at, x });
   }
-  return placed.map(({ at, x }) => h(flagged.includes(x) ? "b" : "span", { style: { left: `${at}%` } }, points[x].year));
+  return placed.map(({ at, x }) =>
+    h(flagged.includes(x) ? "b" : "span", { style: { left: `${at}%` } }, points[x].year),
+  );
 }
 
 function frame(title, points, shapes, [high, low], legend) {
   if (!points.some((point) => isNumber(point.value))) return null;
   const runs = flaggedRuns(points);
   const bands = runs.map(({ first, last, severity }) =>
-    svg(`g.band.${severity}`, svg("rect", { x: first, width: last - first + 1, y: 0, height: 100 }), svg("path", { d: `M${first} 103H${last + 1}` })),
+    svg(
+      `g.band.${severity}`,
+      svg("rect", { x: first, width: last - first + 1, y: 0, height: 100 }),
+      svg("path", { d: `M${first} 103H${last + 1}` }),
+    ),
   );
   const step = middle(points.slice(1).map((point, x) => point.year - points[x].year));
-  const breaks = points.map(({ year }, x) => x > 0 && year - points[x - 1].year > Math.max(step, 1) && svg("path.break", { d: `M${x} 0V100` }));
+  const breaks = points.map(
+    ({ year }, x) => x > 0 && year - points[x - 1].year > Math.max(step, 1) && svg("path.break", { d: `M${x} 0V100` }),
+  );
   const cursor = svg("rect.cursor", { width: 0, y: 0, height: 100 });
   const flagged = yearRuns([...new Set(points.filter((point) => point.severity).map((point) => point.year))]);
   const label = `${title}, ${span(points[0].year, points.at(-1).year)}${flagged && `; flagged: ${flagged}`}`;
   const size = { viewBox: `0 0 ${points.length} 100`, preserveAspectRatio: "none" };
   const picture = svg("svg", { ...size, role: "img", "aria-label": label }, bands, cursor, breaks, shapes);
   followPointer(picture, cursor, points);
-  const plot = h("div.plot", h("div.scale", h("span", high), h("span", low)), picture, h("div.years", yearLabels(points, runs)));
+  const plot = h(
+    "div.plot",
+    h("div.scale", h("span", high), h("span", low)),
+    picture,
+    h("div.years", yearLabels(points, runs)),
+  );
   return h(`figure.chart${points.length > 45 ? ".dense" : ""}`, h("figcaption", title), plot, legend);
 }
 
 function followPointer(picture, cursor, points) {
   function point(event) {
     const box = picture.getBoundingClientRect();
-    const x = Math.max(0, Math.min(points.length - 1, Math.floor(((event.clientX - box.left) / box.width) * points.length)));
+    const x = Math.max(
+      0,
+      Math.min(points.length - 1, Math.floor(((event.clientX - box.left) / box.width) * points.length)),
+    );
     const { year, month, note, text } = points[x];
     cursor.setAttribute("x", x);
     cursor.setAttribute("width", 1);

@@ -3,8 +3,21 @@
 const CHARTED = ["nullProportion", "distinctCount", "mean", "median", "stddev", "meanLength"];
 const CHARTED_IF_ANY = ["zeroCount", "blankCount", "nonFiniteCount", "implausibleCount"];
 const LISTED = [
-  "valuesCount", "nullCount", "nullProportion", "distinctCount", "min", "max", "mean", "median", "stddev", "sum",
-  "minLength", "meanLength", "maxLength", "topValue", "topShare",
+  "valuesCount",
+  "nullCount",
+  "nullProportion",
+  "distinctCount",
+  "min",
+  "max",
+  "mean",
+  "median",
+  "stddev",
+  "sum",
+  "minLength",
+  "meanLength",
+  "maxLength",
+  "topValue",
+  "topShare",
 ];
 const LEAST_MIX_SHARE = 0.1;
 
@@ -20,8 +33,18 @@ function columnPanel(table, column) {
   ];
   const header = h(
     "header",
-    h("div", h("p.quiet", h("bdi", table.name)), h("h2.name", { id: "panel-title" }, column.name), h("p.quiet", joined(traits, " · "))),
-    h("div.actions", neighbourButton(table, column, -1), neighbourButton(table, column, 1), h("button", { type: "button", id: "close", onclick: closePanel }, "Close")),
+    h(
+      "div",
+      h("p.quiet", h("bdi", table.name)),
+      h("h2.name", { id: "panel-title" }, column.name),
+      h("p.quiet", joined(traits, " · ")),
+    ),
+    h(
+      "div.actions",
+      neighbourButton(table, column, -1),
+      neighbourButton(table, column, 1),
+      h("button", { type: "button", id: "close", onclick: closePanel }, "Close"),
+    ),
   );
   const summary = facts([
     ["Verdict", isMeasured(table) && outcomeBadge(column.outcome)],
@@ -34,11 +57,25 @@ function columnPanel(table, column) {
   const body = h(
     "div.body",
     summary,
-    findings.length > 0 && section("Findings", h("ol.findings", findings.map((finding) => h("li", findingCard(finding))))),
+    findings.length > 0 &&
+      section(
+        "Findings",
+        h(
+          "ol.findings",
+          findings.map((finding) => h("li", findingCard(finding))),
+        ),
+      ),
     column.metrics.valuesCount && [
-      table.years.length > 0 && section("By year", h("div.charts", columnCharts(table, column, findings.filter(isOpen)))),
+      table.years.length > 0 &&
+        section("By year", h("div.charts", columnCharts(table, column, findings.filter(isOpen)))),
       frequent(table, column, "topValues", "Most frequent values"),
-      frequent(table, column, "shapes", "Shapes", "Each run of capitals is written A, of other letters a, and of digits 9."),
+      frequent(
+        table,
+        column,
+        "shapes",
+        "Shapes",
+        "Each run of capitals is written A, of other letters a, and of digits 9.",
+      ),
       section("Numbers", columnNumbers(table, column, findings.filter(isOpen))),
     ],
   );
@@ -49,20 +86,31 @@ function neighbourButton(table, column, step) {
   const other = table.columns[table.columns.indexOf(column) + step];
   const [id, label, sign] = step < 0 ? ["previous", "Previous column", "‹"] : ["next", "Next column", "›"];
   const onclick = () => location.replace(address("table", table.name, other.name));
-  return h("button", { type: "button", id, "aria-label": label, title: other?.name, disabled: other ? null : "", onclick }, sign);
+  return h(
+    "button",
+    { type: "button", id, "aria-label": label, title: other?.name, disabled: other ? null : "", onclick },
+    sign,
+  );
 }
 
 const skipText = (skip) => [skip.detail, " ", h("code.quiet", skip.reason)];
 
 function draftText({ text, model, region }) {
-  const source = model === "earlier name" ? "From the column's earlier name." : `Drafted by ${model}${region ? ` in ${region}` : ""}; check it before use.`;
+  const source =
+    model === "earlier name"
+      ? "From the column's earlier name."
+      : `Drafted by ${model}${region ? ` in ${region}` : ""}; check it before use.`;
   return [text, h("p.quiet", source)];
 }
 
 function testText({ test, share, breakingRows, breakingYears, estimated }) {
   const where = breakingYears.length ? `, in ${yearRuns(breakingYears)}` : "";
   const broken = `${about(estimated)}${percent(share)} pass; broken by ${about(estimated)}${counted(breakingRows, "row")}${where}`;
-  return [h("code", test), " ", h("span.quiet", breakingRows ? broken : `every row ${estimated ? "of the sample " : ""}passes`)];
+  return [
+    h("code", test),
+    " ",
+    h("span.quiet", breakingRows ? broken : `every row ${estimated ? "of the sample " : ""}passes`),
+  ];
 }
 
 const hasAny = (column, key) => column.metrics[key]?.some(Boolean);
@@ -87,22 +135,38 @@ function frequent(table, column, source, title, note) {
   const columns = [
     { title: source === "shapes" ? "Shape" : "Value", cell: ([label]) => h("bdi.cell-value", label) },
     { title: "Rows", number: true, cell: ([, count]) => sign + whole(count) },
-    { title: "Share of values", number: true, cell: ([, count]) => [sign + percent(part(count)), h("span.meter", h("i", { style: { width: `${100 * part(count)}%` } }))] },
+    {
+      title: "Share of values",
+      number: true,
+      cell: ([, count]) => [
+        sign + percent(part(count)),
+        h("span.meter", h("i", { style: { width: `${100 * part(count)}%` } })),
+      ],
+    },
   ];
   return section(title, note && h("p.quiet", note), listing(title, columns, counts));
 }
 
 function columnNumbers(table, column, findings) {
   const names = [...table.years, "No date", "All rows"];
-  const slots = [allYearsSlot(table), ...table.years.keys(), undatedSlot(table)].filter((slot) => valuesIn(column, slot) !== null);
-  const keys = [...LISTED.filter((key) => hasMetric(column, METRICS[key])), ...CHARTED_IF_ANY.filter((key) => hasAny(column, key))];
+  const slots = [allYearsSlot(table), ...table.years.keys(), undatedSlot(table)].filter(
+    (slot) => valuesIn(column, slot) !== null,
+  );
+  const keys = [
+    ...LISTED.filter((key) => hasMetric(column, METRICS[key])),
+    ...CHARTED_IF_ANY.filter((key) => hasAny(column, key)),
+  ];
   function year(slot) {
     const severity = slot < table.years.length && worst(flagging(findings, names[slot]), names[slot]);
     return [names[slot], severity && [" ", mark(severity), h("span.unseen", `flagged, ${severity}`)]];
   }
   const columns = [
     { title: "Year", cell: year },
-    ...keys.map((key) => ({ title: METRICS[key].title, number: true, cell: (slot) => h("bdi", reading(column, METRICS[key], slot) ?? "–") })),
+    ...keys.map((key) => ({
+      title: METRICS[key].title,
+      number: true,
+      cell: (slot) => h("bdi", reading(column, METRICS[key], slot) ?? "–"),
+    })),
     table.measured && { title: "Measured", number: true, cell: (slot) => table.detail.years[slot]?.measuredOn },
   ];
   return h("div.numbers", listing("Numbers by year", columns.filter(Boolean), slots, 200));

@@ -50,7 +50,9 @@ function yearNote(table, slot) {
     table.strays.includes(year) && "far from the other years",
     table.partial.includes(year) && "part of a year",
     day && day !== table.measured[1] && `measured ${day}`,
-  ].filter(Boolean).join(", ");
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function yearSpan(table) {

@@ -40,7 +40,10 @@ const nothing = (...text) => h("p.card.nothing", text);
 const announce = (text) => fill(byId("announcer"), text);
 
 const facts = (pairs) =>
-  h("dl.facts", pairs.filter((pair) => pair?.[1]).map(([term, value]) => h("div", h("dt", term), h("dd", value))));
+  h(
+    "dl.facts",
+    pairs.filter((pair) => pair?.[1]).map(([term, value]) => h("div", h("dt", term), h("dd", value))),
+  );
 
 /** Shows `size` items at first, and as many more on each click. */
 function paged(items, size, render, list, wrapper = list) {
@@ -67,8 +70,17 @@ function takeFocus(node) {
 function listing(title, columns, items, size = 100) {
   const kind = (column) => (column.number ? ".number" : "");
   const row = (item) =>
-    h("tr", columns.map((c, i) => (i ? h(`td${kind(c)}`, c.cell(item)) : h("th", { scope: "row" }, c.cell(item)))));
-  const head = h("thead", h("tr", columns.map((column) => h(`th${kind(column)}`, { scope: "col" }, column.title))));
+    h(
+      "tr",
+      columns.map((c, i) => (i ? h(`td${kind(c)}`, c.cell(item)) : h("th", { scope: "row" }, c.cell(item)))),
+    );
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      columns.map((column) => h(`th${kind(column)}`, { scope: "col" }, column.title)),
+    ),
+  );
   const body = h("tbody");
   const frame = h("div.card.scroll", { tabindex: 0, role: "group", "aria-label": title }, h("table.list", head, body));
   return paged(items, size, row, body, frame);
@@ -115,8 +127,10 @@ async function toClipboard(text, button) {
 
 const codeBlock = (label, text) => h("div.code", h("pre", { tabindex: 0 }, text), copyButton(label, text));
 
+const tip = byId("tip");
+
 function showTip(anchor, content) {
-  const tip = fill(byId("tip"), content);
+  fill(tip, content);
   // A dialog covers everything outside itself.
   (anchor.closest("dialog") ?? document.body).append(tip);
   tip.hidden = false;
@@ -128,5 +142,5 @@ function showTip(anchor, content) {
 }
 
 function hideTip() {
-  byId("tip").hidden = true;
+  tip.hidden = true;
 }

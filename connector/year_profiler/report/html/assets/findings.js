@@ -3,8 +3,8 @@
 const CARDS_AT_ONCE = 20;
 const MOST_COLUMN_LINKS = 4;
 const USES = {
-  column: "Recorded to use the column",
-  table: "Recorded to read the table",
+  column: "Recorded users",
+  table: "Readers of the table",
   none_recorded: "No use is recorded, which doesn't prove that there is none.",
   unavailable: "Lineage was unavailable.",
 };
@@ -12,7 +12,7 @@ const USES = {
 const findingList = (findings) => paged(findings, CARDS_AT_ONCE, (f) => h("li", findingCard(f)), h("ol.findings"));
 
 function findingYears({ year, throughYear, lasting }) {
-  if (year == null) return "since an earlier run";
+  if (year == null) return "between runs";
   return lasting ? `since ${year}` : span(year, throughYear ?? year);
 }
 
@@ -21,21 +21,36 @@ function findingCard(finding) {
   const since = status === "ongoing" && finding.firstSeen ? ` since ${finding.firstSeen}` : "";
   const text = h(
     "div.words",
-    h("header", severityBadge(finding.severity), h("h3", kindWord(finding.kind)), h("span.quiet", findingYears(finding)), h(`span.standing.${status}`, sentenceCase(status), since)),
+    h(
+      "header",
+      severityBadge(finding.severity),
+      h("h3", kindWord(finding.kind)),
+      h("span.quiet", findingYears(finding)),
+      h(`span.standing.${status}`, sentenceCase(status), since),
+    ),
     h("p.place", tableLink(table), finding.columns.length > 0 && [h("span.quiet", " › "), columnLinks(finding)]),
     h("p.message", finding.message),
     finding.note && h("p.note", h("b", "Accepted: "), finding.note),
-    schemaChange && schemaDetails(schemaChange),
+    schemaChange && schemaDetails(schemaChange, finding.message),
   );
   const figure = finding.metric && h("div.figure");
   if (figure) load(table).then(() => fill(figure, findingChart(finding)));
-  return h(`article.card.finding.${isOpen(finding) ? finding.severity : "closed"}`, text, figure, findingActions(finding));
+  return h(
+    `article.card.finding.${isOpen(finding) ? finding.severity : "closed"}`,
+    text,
+    figure,
+    findingActions(finding),
+  );
 }
 
 function columnLinks({ table, columns }) {
   const link = (name) => (columnNamed(table, name) ? columnLink(table, name) : h("span.name", name));
   const rest = columns.length - MOST_COLUMN_LINKS;
-  const more = h("button.link", { type: "button", onclick: () => takeFocus(fill(links, joined(columns.map(link), ", "))) }, `${rest} more`);
+  const more = h(
+    "button.link",
+    { type: "button", onclick: () => takeFocus(fill(links, joined(columns.map(link), ", "))) },
+    `${rest} more`,
+  );
   const links = h("span", joined([...columns.slice(0, MOST_COLUMN_LINKS).map(link), rest > 0 && more], ", "));
   return links;
 }
@@ -59,40 +74,64 @@ function findingActions(finding) {
   ];
   const buttons = h(
     "div.actions",
-    finding.sql && [copyButton("Copy query", finding.sql), toggle("Query", () => h("pre", { tabindex: 0 }, finding.sql))],
+    finding.sql && [
+      copyButton("Copy query", finding.sql),
+      toggle("Query", () => h("pre", { tabindex: 0 }, finding.sql)),
+    ],
     isOpen(finding) && toggle("Accept", acceptance),
     h("code.quiet", { title: "The finding's id" }, finding.id),
   );
   return [buttons, drawer];
 }
 
-function schemaDetails(change) {
+function schemaDetails(change, message) {
+  const isReasonSaid = message.toLowerCase().includes(change.riskReason.toLowerCase());
   const dependent = ({ name, kind, distance, owners }) =>
-    h("li", h("span.name", name), h("span.quiet", ` ${[kind, distance > 1 && `${distance} steps away`, owners.length && `owned by ${owners.join(", ")}`].filter(Boolean).join(", ")}`));
-  const names = joined([change.oldName, change.column].map((name) => name && h("span.name", name)), " → ");
+    h(
+      "li",
+      h("span.name", name),
+      h(
+        "span.quiet",
+        ` ${[kind, distance > 1 && `${distance} steps away`, owners.length && `owned by ${owners.join(", ")}`].filter(Boolean).join(", ")}`,
+      ),
+    );
+  const names = joined(
+    [change.oldName, change.column].map((name) => name && h("span.name", name)),
+    " → ",
+  );
   const types = [...new Set([change.oldType, change.newType].filter(Boolean))].join(" → ");
   const details = facts([
     [sentenceCase(change.change), [names, types && ` (${types}${change.typeChange ? `, ${change.typeChange}` : ""})`]],
-    ["How sure", (change.confidence !== "certain" || change.evidence) && joined([sentenceCase(change.confidence), change.evidence], ": ")],
-    ["Risk", [h("b", sentenceCase(change.risk), ". "), change.riskReason]],
+    [
+      "How sure",
+      (change.confidence !== "certain" || change.evidence) &&
+        joined([sentenceCase(change.confidence), change.evidence], ": "),
+    ],
+    ["Risk", [h("b", sentenceCase(change.risk), ". "), !isReasonSaid && change.riskReason]],
     ["Possible impact", change.possibleImpact],
     ["Next action", change.nextAction],
-    change.dependents.length ? [USES[change.use], h("ul", change.dependents.map(dependent))] : ["Lineage", USES[change.use]],
+    change.dependents.length
+      ? [USES[change.use], h("ul", change.dependents.map(dependent))]
+      : ["Lineage", USES[change.use]],
     ["Worded by", change.wordedBy !== "template" && change.wordedBy],
   ]);
   const attach = change.attachSql.map((statement) => statement.replace(/;?$/, ";")).join("\n");
-  return [details, attach && h("details", h("summary", "Have Snowflake log such changes"), codeBlock("Copy statements", attach))];
+  return [
+    details,
+    attach && h("details", h("summary", "Have Snowflake log such changes"), codeBlock("Copy statements", attach)),
+  ];
 }
 
-/** `chosen` is changed in place, so that a caller who keeps it finds the filters as they were left. */
-function filteredFindings(findings, chosen = {}) {
+function filteredFindings(findings) {
+  const chosen = {};
   const box = h("div");
   const tests = {
     standing: (finding, key) => (key ? finding.status === key : isOpen(finding)),
     severity: (finding, key) => !key || finding.severity === key,
     kind: (finding, key) => !key || finding.kind === key,
   };
-  const passing = (choices) => findings.filter((f) => Object.keys(tests).every((name) => tests[name](f, choices[name])));
+  const passing = (choices) =>
+    findings.filter((f) => Object.keys(tests).every((name) => tests[name](f, choices[name])));
   function show() {
     const shown = passing(chosen);
     const why = Object.values(chosen).some(Boolean) ? "No finding passes these filters." : "No open findings.";
@@ -106,18 +145,27 @@ function filteredFindings(findings, chosen = {}) {
   function buttons(name, title, all, keys) {
     const total = (key) => passing({ [name]: key }).length;
     const present = keys.filter(total);
-    const options = ["", ...present].map((key) => [key, [key ? sentenceCase(key) : all, h("span.count", whole(total(key)))]]);
+    const options = ["", ...present].map((key) => [
+      key,
+      [key ? sentenceCase(key) : all, h("span.count", whole(total(key)))],
+    ]);
     const isChoice = present.length > 1 || ["accepted", "gone"].includes(present[0]);
-    return isChoice && choice(title, options, chosen[name] ?? "", choose(name));
+    return isChoice && choice(title, options, "", choose(name));
   }
   const kinds = [...new Set(findings.map((finding) => finding.kind))].sort();
-  const option = (kind) => h("option", { value: kind, selected: kind === chosen.kind ? "" : null }, kindWord(kind));
+  const option = (kind) => h("option", { value: kind }, kindWord(kind));
   const filters = h(
     "div.filters",
     buttons("severity", "Severity", "All", SEVERITIES),
     buttons("standing", "Standing", "Open", ["new", "ongoing", "accepted", "gone"]),
-    findings.length > 5 && kinds.length > 1 &&
-      h("select", { "aria-label": "Kind", onchange: (e) => choose("kind")(e.target.value) }, h("option", { value: "" }, "Every kind"), kinds.map(option)),
+    findings.length > 5 &&
+      kinds.length > 1 &&
+      h(
+        "select",
+        { "aria-label": "Kind", onchange: (e) => choose("kind")(e.target.value) },
+        h("option", { value: "" }, "Every kind"),
+        kinds.map(option),
+      ),
   );
   show();
   return [filters, box];

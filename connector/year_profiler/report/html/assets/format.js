@@ -56,7 +56,11 @@ function middle(numbers) {
 const SEVERITIES = ["critical", "warning", "info"];
 const OUTCOMES = { too_few_years: "Too few years to judge" };
 const outcomeWord = (key) => OUTCOMES[key] ?? sentenceCase(key);
-const KINDS = { starts_filled: "Starts being filled", stops_filled: "Stops being filled", non_finite: "NaN or infinity" };
+const KINDS = {
+  starts_filled: "Starts being filled",
+  stops_filled: "Stops being filled",
+  non_finite: "NaN or infinity",
+};
 const kindWord = (key) => KINDS[key] ?? sentenceCase(key);
 const outcomeBadge = (key) => h(`span.badge.${key}`, outcomeWord(key));
 const mark = (severity) => h(`i.mark.${severity}`);

@@ -1,6 +1,16 @@
 // A table's columns by its years, coloured by one metric. Flagged cells carry a frame and a sign as well.
 
-const HEAT_METRICS = ["nullProportion", "distinctCount", "mean", "median", "stddev", "topShare", "zeroCount", "blankCount", "meanLength"];
+const HEAT_METRICS = [
+  "nullProportion",
+  "distinctCount",
+  "mean",
+  "median",
+  "stddev",
+  "topShare",
+  "zeroCount",
+  "blankCount",
+  "meanLength",
+];
 const SHARE_STEPS = [0, 0.02, 0.1, 0.3, 0.7];
 const RATIO_STEPS = [1.15, 1.5, 2, 4];
 const CELLS_AT_ONCE = 6000;
@@ -14,9 +24,11 @@ function heatMap(table) {
   let columns = table.columns;
   let key = keys.includes(heatChoice.metric) ? heatChoice.metric : keys[0];
   function draw() {
-    const left = box.querySelector(".scroll")?.scrollLeft ?? 0;
+    const left = box.querySelector(".scroll")?.scrollLeft;
     fill(box, heatLegend(METRICS[key]), heatGrid(table, columns, METRICS[key]));
-    box.querySelector(".scroll").scrollLeft = left;
+    const scroller = box.querySelector(".scroll");
+    // Where not all years fit, the latest matter most.
+    requestAnimationFrame(() => (scroller.scrollLeft = left ?? scroller.scrollWidth));
   }
   function chooseMetric(chosen) {
     key = heatChoice.metric = chosen;
@@ -26,10 +38,18 @@ function heatMap(table) {
     columns = chosen;
     draw();
   }
-  const sets = [[table.columns, "All columns"], [flagged, ["Flagged", h("span.count", flagged.length)]]];
+  const sets = [
+    [table.columns, "All columns"],
+    [flagged, ["Flagged", h("span.count", flagged.length)]],
+  ];
   const filters = h(
     "div.filters",
-    choice("Metric", keys.map((each) => [each, METRICS[each].title]), key, chooseMetric),
+    choice(
+      "Metric",
+      keys.map((each) => [each, METRICS[each].title]),
+      key,
+      chooseMetric,
+    ),
     flagged.length > 0 && flagged.length < table.columns.length && choice("Columns", sets, columns, chooseColumns),
   );
   draw();
@@ -37,11 +57,20 @@ function heatMap(table) {
 }
 
 function heatLegend(metric) {
-  const swatches = (...classes) => h("span.ramp", classes.map((name) => h(`i.swatch.${name}`)));
+  const swatches = (...classes) =>
+    h(
+      "span.ramp",
+      classes.map((name) => h(`i.swatch.${name}`)),
+    );
   const scale = metric.isShare
     ? ["0%", swatches("s0", "s1", "s2", "s3", "s4", "s5"), "100%"]
     : ["¼", swatches("d4", "d3", "d2", "d1", "s0", "u1", "u2", "u3", "u4"), "4 times the column's usual"];
-  return h("ul.legend", h("li", scale), h("li", h("i.swatch.void"), "no value"), SEVERITIES.map((each) => h("li", mark(each), each)));
+  return h(
+    "ul.legend",
+    h("li", scale),
+    h("li", h("i.swatch.void"), "no value"),
+    SEVERITIES.map((each) => h("li", mark(each), each)),
+  );
 }
 
 /** The class that colours a value: shares on one scale, levels against the column's median year. */
@@ -61,7 +90,12 @@ function shader(values, metric) {
 
 function heatGrid(table, columns, metric) {
   const body = h("tbody", rowCountLine(table));
-  const grid = h("table.heat", { role: "grid", "aria-label": `${metric.title} by column and year`, style: { "--years": table.years.length } }, h("thead", yearsLine(table)), body);
+  const grid = h(
+    "table.heat",
+    { role: "grid", "aria-label": `${metric.title} by column and year`, style: { "--years": table.years.length } },
+    h("thead", yearsLine(table)),
+    body,
+  );
   const line = (column) => columnLine(table, column, metric);
   const view = paged(columns, Math.ceil(CELLS_AT_ONCE / table.years.length), line, body, h("div.card.scroll", grid));
   body.rows[0].cells[0].tabIndex = 0;
@@ -103,7 +137,10 @@ function heatLine(table, head, findings, cell, describe) {
     const classes = `${shade}.flag.${severity}${starts ? ".starts" : ""}${ends ? ".ends" : ""}${afterBreak(table, slot)}`;
     return h(`td.${classes}`, starts && mark(severity), content, h("span.unseen", ` flagged, ${severity}`));
   });
-  const explain = (slot) => [describe(slot), flagging(findings, table.years[slot]).map((f) => h("p", mark(f.severity), " ", f.message))];
+  const explain = (slot) => [
+    describe(slot),
+    flagging(findings, table.years[slot]).map((f) => h("p", mark(f.severity), " ", f.message)),
+  ];
   return Object.assign(h("tr", h("th", { scope: "row" }, head), cells), { explain });
 }
 
@@ -120,16 +157,23 @@ function rowCountLine(table) {
 
 function columnLine(table, column, metric) {
   const values = table.years.map((_, slot) => drawable(metric.read(column, slot)));
-  const real = realSlots(table).map((slot) => values[slot]).filter(isNumber);
+  const real = realSlots(table)
+    .map((slot) => values[slot])
+    .filter(isNumber);
   const shade = shader(real.length ? real : values.filter(isNumber), metric);
   const cell = (slot) => {
     if (values[slot] === null) return ["void"];
     const text = about(isEstimate(column, metric.source, slot)) + (metric.isShare ? percent : short)(values[slot]);
-    return [shade(values[slot]), h(values[slot] ? "span.value" : "span.value.zero", text)];
+    return [values[slot] === 0 && metric.isShare ? "s0.zero" : shade(values[slot]), text];
   };
   const absence = (slot) => (column.outcome === "skipped" ? "skipped" : table.rows[slot] ? "no value" : "no rows");
-  const describe = (slot) => h("div", h("bdi", column.name), `\n${metric.title}: ${reading(column, metric, slot) ?? absence(slot)}`);
-  const link = h("a.name", { href: address("table", table.name, column.name), tabindex: -1, title: column.name }, column.name);
+  const describe = (slot) =>
+    h("div", h("bdi", column.name), `\n${metric.title}: ${reading(column, metric, slot) ?? absence(slot)}`);
+  const link = h(
+    "a.name",
+    { href: address("table", table.name, column.name), tabindex: -1, title: column.name },
+    column.name,
+  );
   return Object.assign(heatLine(table, link, findingsOf(table, column), cell, describe), { link });
 }
 
@@ -152,8 +196,14 @@ function steer(grid, table) {
     const cell = cellOf(event) ?? event.target.cells[0];
     const [y, x] = [cell.parentNode.sectionRowIndex, cell.cellIndex];
     const moves = {
-      ArrowUp: [y - 1, x], ArrowDown: [y + 1, x], ArrowLeft: [y, x - 1], ArrowRight: [y, x + 1],
-      PageUp: [y - 10, x], PageDown: [y + 10, x], Home: [y, 0], End: [y, table.years.length],
+      ArrowUp: [y - 1, x],
+      ArrowDown: [y + 1, x],
+      ArrowLeft: [y, x - 1],
+      ArrowRight: [y, x + 1],
+      PageUp: [y - 10, x],
+      PageDown: [y + 10, x],
+      Home: [y, 0],
+      End: [y, table.years.length],
     };
     if (event.altKey || event.metaKey) return;
     if (event.key === "Enter" || event.key === " ") cell.parentNode.link?.click();

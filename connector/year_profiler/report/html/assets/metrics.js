@@ -5,13 +5,21 @@ const valuesIn = (column, slot) => raw(column, "valuesCount", slot);
 const rowsIn = (column, slot) => valuesIn(column, slot) + raw(column, "nullCount", slot);
 
 const level = (title, source, show, form = "line") => ({
-  title, source, show, form,
+  title,
+  source,
+  show,
+  form,
   read: (column, slot) => raw(column, source, slot),
 });
 const count = (title, source) => level(title, source, amount, "bars");
 const share = (title, key, of = valuesIn, source = key) => ({
-  title, source, show: percent, form: "bars", isShare: true,
-  read: (column, slot) => (raw(column, key, slot) !== null && of(column, slot) ? raw(column, key, slot) / of(column, slot) : null),
+  title,
+  source,
+  show: percent,
+  form: "bars",
+  isShare: true,
+  read: (column, slot) =>
+    raw(column, key, slot) !== null && of(column, slot) ? raw(column, key, slot) / of(column, slot) : null,
 });
 
 const METRICS = {

@@ -3,14 +3,21 @@
 const openFindings = run.findings.filter(isOpen);
 const schemaChanges = run.findings.filter((finding) => finding.schemaChange);
 const plannedTables = run.tables.filter((table) => table.plan);
-const findingFilters = {};
 const MOST_FAULTS = 5;
 
-const tally = (items, keyOf, keys) => Object.fromEntries(keys.map((key) => [key, items.filter((item) => keyOf(item) === key).length]));
+const tally = (items, keyOf, keys) =>
+  Object.fromEntries(keys.map((key) => [key, items.filter((item) => keyOf(item) === key).length]));
 const severityCounts = (findings) => tally(findings.filter(isOpen), (finding) => finding.severity, SEVERITIES);
 const present = (counts) => Object.entries(counts).filter(([, count]) => count);
-const countsText = (counts) => present(counts).map(([key, count]) => `${whole(count)} ${outcomeWord(key).toLowerCase()}`).join(", ");
-const stack = (counts) => h("div.stack", present(counts).map(([key, count]) => h(`i.${key}`, { style: { "flex-grow": count } })));
+const countsText = (counts) =>
+  present(counts)
+    .map(([key, count]) => `${whole(count)}\u00a0${outcomeWord(key).toLowerCase()}`)
+    .join(", ");
+const stack = (counts) =>
+  h(
+    "div.stack",
+    present(counts).map(([key, count]) => h(`i.${key}`, { style: { "flex-grow": count } })),
+  );
 
 function tile(noun, counts, href) {
   const total = sum(Object.values(counts));
@@ -31,26 +38,45 @@ function findingsView() {
     tile("open finding", severityCounts(run.findings)),
     tile("table", run.tableCoverage, "#tables"),
     tile("column", run.columnCoverage, "#coverage"),
-    h("a.card.tile", { href: "#cost" }, h("p", h("b", whole(cost.scans)), cost.scans === 1 ? " scan" : " scans"), h("p.quiet", costDetail(cost))),
+    h(
+      "a.card.tile",
+      { href: "#cost" },
+      h("p", h("b", whole(cost.scans)), cost.scans === 1 ? " scan" : " scans"),
+      h("p.quiet", costDetail(cost)),
+    ),
   );
   const { passed = 0, ...others } = run.columnCoverage;
   const rest = countsText(others);
   const quiet = passed
     ? nothing(h("b", "No findings. "), `${counted(passed, "column")} passed${rest && `; ${rest}`}.`)
     : nothing(h("b", "Nothing could be judged. "), h("a", { href: "#coverage" }, "Coverage"), " says why.");
-  return [faultBanner(), tiles, h("h2.unseen", "Findings, most urgent first"), run.findings.length ? filteredFindings(run.findings, findingFilters) : quiet];
+  return [
+    faultBanner(),
+    tiles,
+    h("h2.unseen", "Findings, most urgent first"),
+    run.findings.length ? filteredFindings(run.findings) : quiet,
+  ];
 }
 
 function sparkline(table) {
   const rows = realSlots(table).map((slot) => table.rows[slot]);
   const most = Math.max(1, ...rows);
   const bars = rows.map((count, x) => bar("rect.bar.usual", x, 0, count / most));
-  return rows.length > 0 && svg("svg.spark", { viewBox: `0 0 ${Math.max(rows.length, 8)} 100`, preserveAspectRatio: "none", "aria-hidden": true }, bars);
+  return (
+    rows.length > 0 &&
+    svg(
+      "svg.spark",
+      { viewBox: `0 0 ${Math.max(rows.length, 8)} 100`, preserveAspectRatio: "none", "aria-hidden": true },
+      bars,
+    )
+  );
 }
 
 function tableList(tables) {
   const signs = (table) =>
-    present(severityCounts(table.findings)).map(([severity, count]) => h(`span.badge.${severity}`, mark(severity), count, h("span.unseen", ` ${severity}`)));
+    present(severityCounts(table.findings)).map(([severity, count]) =>
+      h(`span.badge.${severity}`, mark(severity), count, h("span.unseen", ` ${severity}`)),
+    );
   const state = (table) => {
     if (!isMeasured(table)) return outcomeBadge(table.status);
     if (table.findings.some(isOpen)) return h("span.signs", signs(table));
@@ -73,13 +99,22 @@ function tablesView() {
   const box = h("div");
   const urgency = new Map(run.tables.map((table) => [table, Object.values(severityCounts(table.findings))]));
   const orders = {
-    findings: (a, b) => urgency.get(b).map((count, i) => count - urgency.get(a)[i]).find(Boolean) ?? 0,
+    findings: (a, b) =>
+      urgency
+        .get(b)
+        .map((count, i) => count - urgency.get(a)[i])
+        .find(Boolean) ?? 0,
     name: (a, b) => a.name.localeCompare(b.name, "en", { numeric: true }),
     rows: (a, b) => b.rowCount - a.rowCount,
   };
   const show = (key) => fill(box, tableList([...run.tables].sort(orders[key])));
   show("findings");
-  const order = choice("Order", Object.keys(orders).map((key) => [key, `By ${key}`]), "findings", show);
+  const order = choice(
+    "Order",
+    Object.keys(orders).map((key) => [key, `By ${key}`]),
+    "findings",
+    show,
+  );
   return section("Tables", run.tables.length > 1 && h("div.filters", order), box);
 }
 
@@ -105,9 +140,20 @@ const MEANINGS = {
 };
 
 function account(title, counts, meanings) {
-  const line = ([key, count]) => h("tr", h("th", { scope: "row" }, outcomeBadge(key)), h("td.number", whole(count)), h("td.quiet", meanings[key]));
-  const total = h("tr", h("th", { scope: "row" }, "In all"), h("td.number", whole(sum(Object.values(counts)))), h("td"));
-  return h("section.card.account", h("h2", title), stack(counts), h("table.list", h("tbody", present(counts).map(line)), h("tfoot", total)));
+  const line = ([key, count]) =>
+    h("tr", h("th", { scope: "row" }, outcomeBadge(key)), h("td.number", whole(count)), h("td.quiet", meanings[key]));
+  const total = h(
+    "tr",
+    h("th", { scope: "row" }, "In all"),
+    h("td.number", whole(sum(Object.values(counts)))),
+    h("td"),
+  );
+  return h(
+    "section.card.account",
+    h("h2", title),
+    stack(counts),
+    h("table.list", h("tbody", present(counts).map(line)), h("tfoot", total)),
+  );
 }
 
 function coverageView() {
@@ -121,7 +167,11 @@ function coverageView() {
     { title: "Share", cell: (table) => stack(counts(table)) },
   ];
   return [
-    h("div.pair", account("Tables", run.tableCoverage, MEANINGS.tables), account("Columns of the measured tables", run.columnCoverage, MEANINGS.columns)),
+    h(
+      "div.pair",
+      account("Tables", run.tableCoverage, MEANINGS.tables),
+      account("Columns of the measured tables", run.columnCoverage, MEANINGS.columns),
+    ),
     section("Skips", skipsOf(run.tables).length ? skipList(run.tables) : nothing("Nothing was skipped.")),
     measured.length > 0 && section("Columns by table", listing("Columns by table", columns, measured)),
   ];
@@ -129,7 +179,11 @@ function coverageView() {
 
 function planView() {
   const total = (key) => sum(plannedTables.map((table) => table.plan[key] ?? 0));
-  const figure = (title, key, show) => ({ title, number: true, cell: ({ plan }) => (plan[key] == null ? "unknown" : show(plan[key])) });
+  const figure = (title, key, show) => ({
+    title,
+    number: true,
+    cell: ({ plan }) => (plan[key] == null ? "unknown" : show(plan[key])),
+  });
   const columns = [
     { title: "Table", cell: tableLink },
     { title: "Year column", cell: (table) => [h("span.name", table.yearColumn), h("p.quiet", table.yearColumnReason)] },
@@ -143,13 +197,20 @@ function planView() {
 }
 
 function costView() {
-  const figures = [["Scans", "scans", whole], ["Statements", "statements", whole], ["Model calls", "modelCalls", whole], ["Query time", "seconds", duration]];
+  const figures = [
+    ["Scans", "scans", whole],
+    ["Statements", "statements", whole],
+    ["Model calls", "modelCalls", whole],
+    ["Query time", "seconds", duration],
+  ];
   const columns = [
     { title: "Table", cell: tableLink },
     { title: "Status", cell: (table) => outcomeBadge(table.status) },
     ...figures.map(([title, key, show]) => ({ title, number: true, cell: (table) => show(table.cost[key]) })),
   ];
-  const tiles = figures.map(([title, key, show]) => h("div.card.tile", h("p", h("b", show(run.cost[key]))), h("p.quiet", title)));
+  const tiles = figures.map(([title, key, show]) =>
+    h("div.card.tile", h("p", h("b", show(run.cost[key]))), h("p.quiet", title)),
+  );
   const slowest = [...run.tables].sort((a, b) => b.cost.seconds - a.cost.seconds);
   const lead = h("p.quiet", "A scan is one reference to the table in a statement. The slowest table comes first.");
   return [h("div.tiles", tiles), section("Cost by table", lead, listing("Cost by table", columns, slowest))];
@@ -166,8 +227,12 @@ function searchView(query) {
     holds(`${table.name}.${name}`) && words.some((word) => name.toLowerCase().includes(word.split(".").at(-1)));
   const isSkipHit = (skip) => holds(skip.table.name, skip.column, skip.reason, skip.detail);
   const tables = run.tables.filter((table) => holds(table.name));
-  const columns = run.tables.flatMap((table) => table.columns.filter((c) => isColumnHit(table, c)).map((column) => ({ table, column })));
-  const findings = run.findings.filter((f) => holds(f.table.name, f.message, f.id, f.kind, kindWord(f.kind), f.severity, f.status, f.note, f.year, ...f.columns));
+  const columns = run.tables.flatMap((table) =>
+    table.columns.filter((c) => isColumnHit(table, c)).map((column) => ({ table, column })),
+  );
+  const findings = run.findings.filter((f) =>
+    holds(f.table.name, f.message, f.id, f.kind, kindWord(f.kind), f.severity, f.status, f.note, f.year, ...f.columns),
+  );
   const columnFields = [
     { title: "Column", cell: ({ table, column }) => columnLink(table, column.name) },
     { title: "Table", cell: ({ table }) => tableLink(table) },

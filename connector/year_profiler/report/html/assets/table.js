@@ -6,9 +6,18 @@ function tableView(table) {
     h("p.crumb", h("a", { href: "#tables" }, "‹ All tables")),
     h("div.title", h("h2.name", table.name), table.status !== "profiled" && outcomeBadge(table.status)),
     h("div.card.overview", tableFacts(table)),
-    heat && section("Columns by year", h("p.quiet", "Click a cell, or use the arrow keys and Enter, to open its column."), heat),
+    heat &&
+      section(
+        "Columns by year",
+        h("p.quiet", "Click a cell, or use the arrow keys and Enter, to open its column."),
+        heat,
+      ),
     table.findings.length > 0 && section("Findings", filteredFindings(table.findings)),
-    table.detail.sql.length > 0 && section("Planned statements", table.detail.sql.map((sql) => codeBlock("Copy query", sql))),
+    table.detail.sql.length > 0 &&
+      section(
+        "Planned statements",
+        table.detail.sql.map((sql) => codeBlock("Copy query", sql)),
+      ),
     table.columns.length > 0 && section("Columns", columnList(table)),
     isMeasured(table) && table.skips.length > 0 && section("Skipped", skipList([table])),
   ];
@@ -31,10 +40,20 @@ function tableFacts(table) {
   const age = measured && (measured[0] === measured[1] ? measured[0] : measuredYears(table));
   return facts([
     ...(isMeasured(table) ? [] : table.skips.map((skip) => ["Why", skipText(skip)])),
-    ["Year column", table.yearColumn && [h("span.name", table.yearColumn), table.yearColumnReason && h("p.quiet", table.yearColumnReason)]],
+    [
+      "Year column",
+      table.yearColumn && [
+        h("span.name", table.yearColumn),
+        table.yearColumnReason && h("p.quiet", table.yearColumnReason),
+      ],
+    ],
     ["Rows", isMeasured(table) && leading(rows)],
     ["Years", years.some(Boolean) && leading(years)],
-    ["Sample", table.samplePercent && leading([`${amount(table.samplePercent)}% of the rows`, "counts are scaled up, and are estimates"])],
+    [
+      "Sample",
+      table.samplePercent &&
+        leading([`${amount(table.samplePercent)}% of the rows`, "counts are scaled up, and are estimates"]),
+    ],
     ["Measured", age && leading([age, table.status === "unchanged" && "unchanged since, so not read again"])],
     ["Would read", plan && planText(plan)],
     ["Cost", leading([counted(table.cost.scans, "scan"), costDetail(table.cost)])],
@@ -46,29 +65,49 @@ const leading = ([first, ...rest]) => [first, h("p.quiet", rest.filter(Boolean).
 function measuredYears(table) {
   const dayOf = (slot) => table.detail.years[slot]?.measuredOn;
   const all = [...new Set(table.years.map((_, slot) => dayOf(slot)))].filter(Boolean).sort().reverse();
-  return all.map((day) => h("p", day, h("span.quiet", ` for ${yearRuns(table.years.filter((_, slot) => dayOf(slot) === day))}`)));
+  return all.map((day) =>
+    h("p", day, h("span.quiet", ` for ${yearRuns(table.years.filter((_, slot) => dayOf(slot) === day))}`)),
+  );
 }
 
 const costDetail = ({ statements, modelCalls, seconds }) =>
-  [counted(statements, "statement"), modelCalls && counted(modelCalls, "model call"), duration(seconds)].filter(Boolean).join(", ");
+  [counted(statements, "statement"), modelCalls && counted(modelCalls, "model call"), duration(seconds)]
+    .filter(Boolean)
+    .join(", ");
 
 function planText({ rowEstimate, sizeBytes, scans, modelCalls }) {
   const size = [rowEstimate != null && `~${counted(rowEstimate, "row")}`, sizeBytes && bytes(sizeBytes)];
-  return leading([scans ? `at most ${counted(scans, "scan")}` : "no scan", ...size, modelCalls && counted(modelCalls, "model call")]);
+  return leading([
+    scans ? `at most ${counted(scans, "scan")}` : "no scan",
+    ...size,
+    modelCalls && counted(modelCalls, "model call"),
+  ]);
 }
 
 function columnList(table) {
   const { tests, drafts } = table.detail;
   const own = (items, column) => items.filter((item) => item.column === column.name);
-  const overall = (metric) => ({ title: metric.title, number: true, cell: (column) => reading(column, metric, allYearsSlot(table)) });
-  const testName = (test) => h("code", test.test, test.breakingRows > 0 && h("span.quiet", ` ${about(test.estimated)}${percent(test.share)}`));
+  const overall = (metric) => ({
+    title: metric.title,
+    number: true,
+    cell: (column) => reading(column, metric, allYearsSlot(table)),
+  });
+  const testName = (test) =>
+    h("code", test.test, test.breakingRows > 0 && h("span.quiet", ` ${about(test.estimated)}${percent(test.share)}`));
   const measured = [
     { title: "Verdict", cell: (column) => outcomeBadge(column.outcome) },
     { title: "Usable years", cell: (column) => h("div.prose", column.usableYears) },
     overall(METRICS.nullProportion),
     overall(METRICS.distinctCount),
     tests.length && { title: "Recommended tests", cell: (column) => joined(own(tests, column).map(testName), ", ") },
-    drafts.length && { title: "Draft description", cell: (column) => h("div.prose", own(drafts, column).map((draft) => draft.text)) },
+    drafts.length && {
+      title: "Draft description",
+      cell: (column) =>
+        h(
+          "div.prose",
+          own(drafts, column).map((draft) => draft.text),
+        ),
+    },
   ];
   const columns = [
     { title: "Column", cell: (column) => columnLink(table, column.name) },

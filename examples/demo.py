@@ -1,0 +1,81 @@
+"""Plant two errors in TPC-H's orders and lineitem, and let year-profiler find them. Needs no account and no server.
+
+python examples/demo.py [FOLDER]
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from datetime import date
+from pathlib import Path
+
+import duckdb
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.panel import Panel
+
+import year_profiler
+from year_profiler.catalog.marked_text import with_section
+from year_profiler.catalog.section import section_of
+from year_profiler.report.terminal import print_result
+
+SCALE = "0.01"
+ERRORS = {
+    "orders": (
+        "o_clerk is lost for four in five orders of 1995",
+        "CASE WHEN year(o_orderdate) = 1995 AND o_orderkey % 5 > 0 THEN NULL ELSE o_clerk END AS o_clerk",
+    ),
+    "lineitem": (
+        "l_extendedprice is in cents in 1997",
+        "l_extendedprice * CASE WHEN year(l_shipdate) = 1997 THEN 100 ELSE 1 END AS l_extendedprice",
+    ),
+}
+SETTINGS = {"tables": {"orders": {"yearColumn": "o_orderdate"}, "lineitem": {"yearColumn": "l_shipdate"}}}
+
+
+def generate(folder: Path) -> None:
+    """Writes orders.parquet and lineitem.parquet, each with its error."""
+    generator = shutil.which("tpchgen-cli", path=Path(sys.executable).parent) or shutil.which("tpchgen-cli")
+    if generator is None:
+        sys.exit("The demo makes its data with tpchgen-cli. Install it with: pip install tpchgen-cli")
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as clean, duckdb.connect() as database:
+        options = ["--scale-factor", SCALE, "--tables", ",".join(ERRORS), "--output-dir", clean]
+        subprocess.run([generator, "parquet", *options, "--quiet"], check=True)
+        for table, (_, planted) in ERRORS.items():
+            rows = database.read_parquet(str(Path(clean, f"{table}.parquet")))
+            rows.project(f"* REPLACE ({planted})").write_parquet(str(folder / f"{table}.parquet"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", nargs="?", default="out", type=Path, help="for the data and the report (out)")
+    folder = parser.parse_args().folder
+    console = Console(markup=False, highlight=False, emoji=False)
+
+    console.rule("1. TPC-H, with two planted errors")
+    generate(folder / "tpch")
+    for table, (error, _) in ERRORS.items():
+        console.print(f"{table}: {error}.")
+    console.print("TPC-H's status columns really do change in 1995, so they may be named too.")
+
+    console.rule("2. What year-profiler finds")
+    result = year_profiler.profile(folder / "tpch", settings=SETTINGS)
+    print_result(result, console)
+    if result.errors or any(table.status != "profiled" for table in result.tables):
+        sys.exit("The demo's tables weren't all profiled. The lines above say why.")
+
+    console.rule("3. What a workflow would suggest in the catalog")
+    for table in result.tables:
+        description = with_section("", section_of(table, date.today()))
+        console.print(Panel(Markdown(description), title=f"For the description of {table.name}"))
+
+    console.rule("4. The report")
+    year_profiler.write(result, html=folder / "report.html")
+    console.print(f"Open {(folder / 'report.html').resolve().as_uri()}", soft_wrap=True)
+
+
+if __name__ == "__main__":
+    main()

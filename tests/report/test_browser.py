@@ -1,0 +1,215 @@
+"""The page as a reader uses it, in Chromium. Any error, request or breach of the page's policy fails a test."""
+
+from urllib.parse import quote
+
+import pytest
+
+from tests.report import samples
+from tests.report.chromium import chromium
+from tests.report.samples import BIG, MARKUP, finding_on, orders, run_of, weekly, with_years
+from tests.tables import Table, by_year
+from year_profiler.records.job import Sample
+from year_profiler.report.html import render_html
+
+pytestmark = pytest.mark.browser
+PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    faults, contexts = [], []
+
+    def show(result, address="", **options):
+        file = tmp_path / f"{len(contexts)}.html"
+        file.write_text(render_html(result), encoding="utf-8")
+        contexts.append(browser.new_context(offline=True, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(10_000)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+        page.goto(file.as_uri() + address)
+        if options.get("java_script_enabled", True):
+            page.wait_for_selector(".plain", state="detached")
+        return page
+
+    yield show
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def go(page, address):
+    """Returns once the page has drawn what the address names."""
+    page.evaluate("address => { location.hash = address; return new Promise(done => setTimeout(done, 150)) }", address)
+
+
+def test_it_opens_on_the_ranked_findings_each_with_its_year_marked_and_its_query(show):
+    page = show(run_of(orders()), permissions=["clipboard-read", "clipboard-write"])
+    expect(page.locator(".message")).to_have_text([finding.message for finding in orders().findings])
+    expect(page.locator(".finding .years b")).to_have_text([str(finding.year) for finding in orders().findings])
+    page.get_by_role("button", name="Copy query").first.click()
+    expect(page.get_by_role("status")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == orders().findings[0].sql
+    page.get_by_role("button", name="Accept").first.click()
+    expect(page.locator(".drawer pre")).to_contain_text(f'id: "{orders().findings[0].id}"')
+
+
+def test_the_heat_map_marks_flagged_cells_and_switches_metrics(show):
+    page = show(run_of(orders()), "#table/orders")
+    clerk, amount = (page.locator(".heat tr", has_text=name).locator("td") for name in ("clerk", "amount"))
+    expect(clerk).to_have_text(["0%", "0%", "0%", "80% flagged, critical", "0%", "0%", "0%"])
+    expect(clerk.nth(3).locator(".mark")).to_be_visible()
+    page.get_by_role("button", name="Mean", exact=True).click()
+    expect(page.locator(".heat td.u4")).to_have_count(1)
+    assert "u4" in amount.nth(2).get_attribute("class")
+    amount.nth(2).click()
+    expect(page.locator("#panel-title")).to_have_text("amount")
+
+
+def test_the_keyboard_reaches_a_column_and_comes_back(show):
+    page = show(run_of(orders()), "#table/orders")
+    page.get_by_role("button", name="Flagged").focus()
+    for key in ("Tab", *["ArrowDown"] * 3, *["ArrowRight"] * 4):
+        page.keyboard.press(key)
+    expect(page.locator("#tip")).to_contain_text(finding_on(orders(), "clerk").message)
+    page.keyboard.press("Enter")
+    expect(page.locator("#panel-title")).to_have_text("clerk")
+    page.get_by_role("button", name="Next column").press("Enter")
+    expect(page.locator("#panel-title")).to_have_text("channel")
+    page.keyboard.press("Escape")
+    expect(page.locator("#panel")).to_be_hidden()
+    expect(page.locator(".heat td:focus")).to_contain_text("80%")
+    expect(page.locator("#search")).not_to_be_focused()
+    page.keyboard.press("/")
+    expect(page.locator("#search")).to_be_focused()
+
+
+def test_a_column_shows_its_draft_tests_values_and_the_age_of_each_year(show):
+    page = show(weekly(), "#table/sales/amount")
+    panel = page.locator("#panel")
+    for text in ("The order's price.", "llama3.1-8b", "not_null", "except 2017", "Most frequent values"):
+        expect(panel).to_contain_text(text)
+    expect(panel.locator(".numbers tbody td:last-child")).to_have_text(["", *["2026-05-04"] * 5, *["2026-06-15"] * 2])
+    panel.get_by_role("img").first.hover()
+    expect(page.locator("#tip")).to_contain_text("2018")
+    go(page, "#table/sales/payload")
+    expect(panel).to_contain_text("Can't be read.")
+
+
+def test_integers_past_2_to_the_53_are_exact(show):
+    total = show(run_of(orders()), "#table/orders/big").locator(".numbers tbody tr").first
+    expect(total).to_contain_text(f"{BIG - 999:,}{BIG:,}")
+
+
+def test_estimates_are_marked(show):
+    table = Table(by_year()).profile(sample=Sample(percent=50))
+    page = show(run_of(table), "#table/t")
+    expect(page.locator(".overview")).to_contain_text(f"~{table.row_count:,}")
+    expect(page.locator(".heat tbody tr").last.locator("td")).to_have_text(["~0%"] * 7)
+
+
+def test_a_later_run_shows_faults_schema_changes_and_closed_findings(show):
+    page = show(weekly())
+    expect(page.locator(".faults li")).to_have_text(
+        [weekly().tables[3].name + ": The connection was lost.", *weekly().errors]
+    )
+    expect(page.locator(".standing")).to_have_text(["New", "Ongoing since 2026-05-04"])
+    page.get_by_role("button", name="Accepted").click()
+    expect(page.locator(".finding")).to_contain_text("The new shop system.")
+    page.get_by_role("button", name="Gone").click()
+    expect(page.locator(".message")).to_have_text(finding_on(orders(), "clerk").message)
+    page.get_by_role("link", name="Schema changes").click()
+    for text in ("gross → amount", "High.", "v_sales view, owned by finance", "Update v_sales."):
+        expect(page.locator(".finding")).to_contain_text(text)
+    page.get_by_role("link", name="Coverage").click()
+    expect(page.locator(".account td.number")).to_have_text(["2", "1", "1", "4", "3", "3", "3", "1", "10"])
+    expect(page.get_by_role("group", name="Skips").locator("tbody tr")).to_have_count(3)
+    page.get_by_role("link", name="Cost").click()
+    expect(page.locator(".tile b").first).to_have_text(str(sum(table.cost.scans for table in weekly().tables)))
+
+
+def test_nothing_judged_is_not_called_a_pass(show):
+    expect(show(run_of(with_years(years=2))).locator("main")).to_contain_text("Nothing could be judged")
+    expect(show(run_of()).locator("main")).to_contain_text("Nothing could be judged")
+    expect(show(run_of(with_years())).locator("main")).to_contain_text("No findings. 3 columns passed.")
+
+
+def test_a_dry_run_opens_on_its_plan(show):
+    page = show(run_of(samples.planned()))
+    page.get_by_role("link", name="plan_me").click()
+    expect(page.locator("pre")).to_have_text(list(samples.planned().dry_run.sql))
+
+
+def test_300_tables_are_drawn_a_page_at_a_time_and_can_be_searched(show):
+    page = show(run_of(*(orders().replace(name=f"t{n}_") for n in range(300))))
+    expect(page.locator(".finding")).to_have_count(20)
+    page.get_by_role("button", name="Show 20 more").click()
+    expect(page.locator(".finding")).to_have_count(40)
+    page.locator("#search").fill("T299_ clerk")
+    expect(page.locator("main h2")).to_have_text(["1 column", "1 finding"])
+    page.get_by_role("link", name="clerk").first.click()
+    expect(page.locator("#panel header").first).to_contain_text("t299_")
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("#search")).to_have_value("T299_ clerk")
+    page.locator("#search").fill("")
+    expect(page.locator(".finding")).to_have_count(40)
+
+
+def test_stray_years_neither_stretch_an_axis_nor_set_a_scale(show):
+    page = show(run_of(with_years(1, 9221)), "#table/history")
+    expect(page.locator(".heat thead span")).to_have_text(["1", *map(str, range(2015, 2022)), "9221"])
+    go(page, "#table/history/x")
+    chart = page.locator("#panel .chart").filter(has=page.get_by_role("img", name="Mean, 2015–2021"))
+    expect(chart.locator(".scale span").first).to_have_text("30")
+
+
+def test_150_years_fit_a_laptop_and_their_labels_keep_apart(show):
+    page = show(run_of(with_years(first=1870, years=150)), "#table/history")
+    expect(page.locator(".heat .labelled")).to_have_count(15)
+    assert page.locator(".heat").evaluate("grid => grid.parentNode.scrollWidth <= grid.parentNode.clientWidth")
+
+
+def test_names_and_values_stay_text(show):
+    page = show(run_of(samples.marked_up()))
+    page.locator(".place a").nth(1).click()
+    expect(page.locator("#panel-title")).to_have_text(MARKUP)
+    expect(page.locator(".cell-value", has_text=MARKUP)).to_have_count(1)
+    for address in (f"#search/{quote(MARKUP, safe='')}", f"#table/{quote(MARKUP, safe='')}", "#coverage", "#%"):
+        go(page, address)
+        expect(page.locator("main")).to_contain_text(MARKUP)
+        expect(page.locator("img")).to_have_count(0)
+    assert page.title() == f"Profile by year: {MARKUP}"
+
+
+def test_no_view_is_wider_than_a_phone(show):
+    page = show(run_of(*weekly().tables, with_years(first=1870, years=150).replace(name="long" * 30)), **PHONE)
+    views = ("findings", "tables", "schema", "coverage", "cost", "search/a", f"table/{'long' * 30}", "table/sales/big")
+    for view in views:
+        go(page, f"#{view}")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+    assert page.locator("#panel .body").evaluate("body => body.scrollWidth") <= 360
+
+
+def test_it_follows_the_dark_setting(show):
+    brightness = "name => Math.max(...getComputedStyle(document.body)[name].match(/\\d+/g))"
+    light, dark = (show(weekly(), color_scheme=scheme) for scheme in ("light", "dark"))
+    assert max(dark.evaluate(brightness, "backgroundColor"), light.evaluate(brightness, "color")) < 64
+    assert min(light.evaluate(brightness, "backgroundColor"), dark.evaluate(brightness, "color")) > 224
+
+
+def test_without_scripts_the_findings_are_still_there(show):
+    page = show(run_of(orders()), java_script_enabled=False)
+    expect(page.locator("li")).to_contain_text([finding.message for finding in orders().findings])

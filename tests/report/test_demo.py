@@ -1,0 +1,23 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.report.samples import page_data
+
+DEMO = Path(__file__).parents[2] / "examples" / "demo.py"
+STATUS_COLUMNS = {"o_orderstatus", "l_returnflag", "l_linestatus"}
+
+
+def test_the_demo_finds_its_two_errors_and_writes_the_report(tmp_path):
+    folder = tmp_path / "it's new"
+    done = subprocess.run([sys.executable, DEMO, folder], capture_output=True, encoding="utf-8", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    findings = page_data((folder / "report.html").read_text(encoding="utf-8"))[0]["findings"]
+    planted = [finding for finding in findings if not STATUS_COLUMNS.issuperset(finding["columns"] or [None])]
+    assert sorted((finding["kind"], finding["columns"], finding["year"]) for finding in planted) == [
+        ("null_spike", ["o_clerk"], 1995),
+        ("scale_change", ["l_extendedprice"], 1997),
+    ]
+    assert all(finding["message"] in done.stdout for finding in planted)
+    assert done.stdout.count("Profile by year, from year-profiler") == 2
+    assert list(tmp_path.iterdir()) == [folder]

@@ -17,7 +17,7 @@ _Metrics = TypeVar("_Metrics", bound=Metrics)
 def assemble(tally: Tally, today: date) -> TableProfile:
     plan = tally.plan
     scale = 100 / (tally.sample_percent or 100)
-    estimated = ("rowCount",) if tally.sample_percent else ("duplicateRows",) if tally.duplicates_are_estimates else ()
+    sampled = ("rowCount",) if tally.sample_percent else ()
     years = tuple(
         YearRows(
             year=year,
@@ -25,7 +25,7 @@ def assemble(tally: Tally, today: date) -> TableProfile:
             duplicate_rows=tally.duplicate_rows.get(year),
             months=tuple(round(count * scale) for count in tally.months[year]) if year in tally.months else None,
             measured_on=today,
-            estimated=estimated,
+            estimated=("duplicateRows",) if year in tally.estimated_duplicates else sampled,
         )
         for year, rows in sorted(tally.rows.items())
         if year != UNDATED
@@ -38,7 +38,7 @@ def assemble(tally: Tally, today: date) -> TableProfile:
         row_count=undated + sum(year.row_count for year in years),
         undated_rows=undated,
         duplicate_rows=sum(tally.duplicate_rows.values()) if tally.duplicate_rows else None,
-        estimated=estimated,
+        estimated=("duplicateRows",) if tally.estimated_duplicates else sampled,
         sample_percent=tally.sample_percent,
         from_year=plan.from_year,
         years=years,

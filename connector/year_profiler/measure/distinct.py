@@ -1,4 +1,4 @@
-"""The third scan: what doesn't merge from years. Distinct counts, medians and duplicate rows.
+"""The third scan: what the first two left open. Distinct counts, medians and duplicate rows.
 
 On a large table, exactness is spent only on the columns that may be keys. Other distinct counts come from the
 engine's estimate or, where that is poor or absent, from counting the values whose hash falls in one of n buckets.
@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from year_profiler.measure.probe import probe_of
 from year_profiler.measure.tally import YEAR, Cell, Tally, mark_estimated
 from year_profiler.measure.totals import finite
 from year_profiler.measure.values import number
@@ -20,39 +21,43 @@ from year_profiler.warehouse.sql import Node, call
 _BUCKET_VALUES = 2000
 """The least that a bucket is meant to hold, for an error of about 2%."""
 _FEWEST_BUCKET_VALUES = 200
-_BUCKET_ROWS = 200_000
-_GOOD_ESTIMATE = 0.03
+_SKETCH_MARGIN = 0.85
+"""How far below the truth a rough count may lie on an engine with no estimate of its own."""
 
 Reader = Callable[[int | None, Sequence[Any]], None]
 
 
 class DistinctScan:
-    """An item of None stands for whole rows. `hashed` are the columns that make up a row."""
+    """An item of None stands for whole rows."""
 
-    def __init__(self, tally: Tally, items: Sequence[Target | None], hashed: Sequence[Target]) -> None:
-        self._tally, self._dialect = tally, tally.plan.dialect
+    def __init__(self, tally: Tally, items: Sequence[Target | None]) -> None:
+        self._tally, self._dialect, self._probe = tally, tally.plan.dialect, probe_of(tally)
+        self._carried: dict[str, tuple[str, Node]] = {}
         self._inputs: dict[str, Node] = {}
+        self._needed_rows: dict[int, Node | None] = {}
         self._readers: list[tuple[list[Node], Reader]] = []
-        self._probe = tally.probe(hashed)
         for target in items:
             if target is None:
-                self._add_duplicate_rows(hashed)
+                self._add_duplicate_rows()
                 continue
-            if _lacks(tally, target, "distinct", "distinct_count"):
+            if _lacks_distinct(tally, target):
                 self._add_distinct(target)
-            if target.column.kind in NUMBERS and _lacks(tally, target, "median", "median"):
+            if _lacks_median(tally, target):
                 self._add_median(target)
 
     @staticmethod
     def wants(tally: Tally, target: Target) -> bool:
-        lacks_median = target.column.kind in NUMBERS and _lacks(tally, target, "median", "median")
-        return lacks_median or _lacks(tally, target, "distinct", "distinct_count")
+        return _lacks_median(tally, target) or _lacks_distinct(tally, target)
 
     def statements(self) -> list[Node]:
         outputs = [node for nodes, _ in self._readers for node in nodes]
         if not outputs:
             return []
-        rows = self._dialect.evaluated_once(self._tally.read(self._inputs))
+        once = self._dialect.evaluated_once
+        conditions = [condition for condition in self._needed_rows.values() if condition is not None]
+        where = [sql.any_of(*conditions)] if len(conditions) == len(self._needed_rows) else []
+        carried = dict(self._carried.values()) | (self._probe.inputs if self._probe else {})
+        rows = once(sql.select({YEAR.name: YEAR} | self._inputs, once(self._tally.read(carried)), where=where))
         if self._dialect.max_grouping_sets:
             return [sql.select([YEAR, *outputs], rows, group=sql.grouping_sets([[YEAR], []]))]
         by_year = sql.select([YEAR, *outputs], rows, group=sql.group_by(YEAR))
@@ -64,10 +69,16 @@ class DistinctScan:
             for nodes, read in self._readers:
                 read(None if row[0] is None else int(row[0]), [next(results) for _ in nodes])
 
-    def _input(self, value: Node) -> Node:
-        name = f"c{len(self._inputs)}"
-        self._inputs[name] = value
-        return sql.column(name)
+    def _value(self, target: Target) -> Node:
+        alias, _ = self._carried.setdefault(target.name, (f"c{len(self._carried)}", self._tally.value(target)))
+        return sql.column(alias)
+
+    def _input(self, value: Node, only: Node | None = None) -> Node:
+        """`value` in the rows that meet `only`. A row that no input needs is dropped before it is grouped."""
+        alias = f"v{len(self._inputs)}"
+        self._inputs[alias] = value if only is None else sql.when(only, value)
+        self._needed_rows[id(only)] = only
+        return sql.column(alias)
 
     def _add(self, target: Target, nodes: list[Node], read: Callable[[int | None, Cell, Sequence[Any]], None]) -> None:
         cells = self._tally.cells[target.name]
@@ -76,27 +87,16 @@ class DistinctScan:
 
     def _add_distinct(self, target: Target) -> None:
         tally, error = self._tally, self._dialect.estimate_error
-        is_sized = bool(tally.rough_distinct[target.name])
         buckets = _power_of_two(tally.most_distinct(target) / _BUCKET_VALUES)
-        is_cheap = is_sized and not tally.has_many_values(target)
-        if not tally.is_large or is_cheap or self._may_be_key(target):
+        if _is_counted_exactly(tally, target):
             self._add_exact(target)
-        elif error is not None and (error < _GOOD_ESTIMATE or not is_sized):
-            estimate = self._dialect.estimate_distinct(self._input(tally.value(target)))
+        elif error is not None and (self._dialect.estimates_well or not tally.rough_distinct[target.name]):
+            estimate = self._dialect.estimate_distinct(self._input(self._value(target)))
             self._add(target, [estimate], lambda _, cell, results: _record_estimate(cell, int(results[0] or 0), error))
         elif buckets > 1:
             self._add_bucketed(target, buckets)
         else:
             self._add_exact(target)
-
-    def _may_be_key(self, target: Target) -> bool:
-        """Whether the rough count leaves room for nine in ten values to be distinct."""
-        if "uniqueness" not in target.metrics or target.column.kind not in ("integer", "text"):
-            return False
-        margin = min(0.6, 3 * (self._dialect.estimate_error or 1))
-        distinct = sum(self._tally.rough_distinct[target.name].values())
-        count: int = self._tally.total(target, "values_count")
-        return distinct >= 0.9 * (1 - margin) * count and not self._tally.is_prose(target)
 
     def _add_exact(self, target: Target) -> None:
         def read(_: int | None, cell: Cell, results: Sequence[Any]) -> None:
@@ -105,20 +105,19 @@ class DistinctScan:
             if not self._tally.sample_percent:
                 cell["duplicate_count"] = count - distinct
 
-        value = self._input(self._dialect.comparable(self._tally.value(target), target.column))
+        value = self._input(self._value(target))
         self._add(target, [sql.count_distinct(value), call("COUNT", value)], read)
 
     def _add_bucketed(self, target: Target, buckets: int) -> None:
-        value = self._tally.value(target)
+        value, count = self._value(target), self._dialect.count_sparse_distinct
         hashed = self._dialect.hash([(value, target.column)])
         assert hashed is not None, "an engine that gives a rough distinct count can hash"
-        in_bucket = sql.all_of(sql.not_null(value), sql.equal(self._dialect.remainder(hashed, buckets), 0))
-        nodes = [self._dialect.count_sparse_distinct(self._input(sql.when(in_bucket, hashed)))]
+        # Not bucket 0, where some engines put every zero and NULL.
+        nodes = [count(self._input(value, sql.equal(self._dialect.remainder(hashed, buckets), 1)))]
         rough = self._tally.rough_distinct[target.name]
         thin_years = sorted(year for year, distinct in rough.items() if 0 < distinct < _FEWEST_BUCKET_VALUES * buckets)
         if thin_years:
-            in_thin_year = sql.one_of(self._tally.year(), thin_years)
-            nodes.append(self._dialect.count_sparse_distinct(self._input(sql.when(in_thin_year, value))))
+            nodes.append(count(self._input(value, sql.one_of(YEAR, thin_years))))
 
         def read(year: int | None, cell: Cell, results: Sequence[Any]) -> None:
             if year in thin_years:
@@ -129,39 +128,83 @@ class DistinctScan:
         self._add(target, nodes, read)
 
     def _add_median(self, target: Target) -> None:
-        probe = self._probe if self._tally.has_many_values(target) else None
-        value = finite(self._dialect, self._tally.value(target), target.column)
-        median = self._dialect.median(self._input(value if probe is None else sql.when(probe, value)))
+        probe, value = self._probe, finite(self._dialect, self._value(target), target.column)
+        if self._dialect.median(value) is None:
+            return
+        inputs = [self._input(value, probe and probe.by_year)]
+        if probe:
+            inputs.append(self._input(sql.when(probe.evenly, value), probe.by_year))
 
         def read(year: int | None, cell: Cell, results: Sequence[Any]) -> None:
-            cell["median"] = number(results[0])
-            if probe is not None and (year is None or self._tally.probe_share(year) < 1):
+            cell["median"] = number(results[-1 if year is None else 0])
+            if probe and probe.share(year) < 1:
                 mark_estimated(cell, "median")
 
-        if median is not None:
-            self._add(target, [median], read)
+        self._add(target, [median for each in inputs if (median := self._dialect.median(each))], read)
 
-    def _add_duplicate_rows(self, targets: Sequence[Target]) -> None:
-        """Copies of a row share its hash, so on a large table one bucket of hashes holds its share of them."""
-        tally = self._tally
-        hashed = self._dialect.hash([(tally.value(target), target.column) for target in targets])
-        if hashed is None:
+    def _add_duplicate_rows(self) -> None:
+        tally, probe, targets = self._tally, self._probe, self._tally.sound_targets()
+        if self._dialect.hash([(YEAR, targets[0].column)]) is None:
             return
-        buckets = _power_of_two(sum(tally.rows.values()) / _BUCKET_ROWS) if tally.is_large else 1
-        row = self._input(hashed)
-        if buckets > 1:
-            row = sql.when(sql.equal(self._dialect.remainder(row, buckets), 0), row)
+        fingerprint = self._dialect.fingerprint([(self._value(target), target.column) for target in targets])
+        row = self._input(fingerprint, probe and probe.by_year)
 
         def read(year: int | None, results: Sequence[Any]) -> None:
-            if year in tally.rows:
-                tally.duplicate_rows[year] = min((int(results[0]) - int(results[1])) * buckets, tally.rows[year] - 1)
-                tally.duplicates_are_estimates = buckets > 1
+            seen, distinct = map(int, results)
+            if year is None or year not in tally.rows:
+                return
+            rows, is_probed = tally.rows[year], probe is not None and probe.share(year) < 1
+            copies = round((seen - distinct) * rows / seen) if is_probed and seen else seen - distinct
+            tally.duplicate_rows[year] = min(copies, rows - 1)
+            if is_probed:
+                tally.estimated_duplicates.add(year)
 
         self._readers.append(([call("COUNT", row), self._dialect.count_sparse_distinct(row)], read))
 
 
-def _lacks(tally: Tally, target: Target, group: str, metric: str) -> bool:
-    return group in target.metrics and tally.total(target, metric) is None
+def adopt_estimates(tally: Tally) -> None:
+    """Where the first scan's estimates are as good as this one's would be, they stand."""
+    for target in tally.sound_targets():
+        overall = tally.overall_distinct.get(target.name)
+        if overall is not None and _lacks_distinct(tally, target) and not _is_counted_exactly(tally, target):
+            for year, cell in tally.cells[target.name].items():
+                distinct = overall if year is None else tally.rough_distinct[target.name].get(year, 0)
+                _record_estimate(cell, distinct, tally.plan.dialect.estimate_error or 0)
+
+
+def keyed_years(tally: Tally) -> set[int]:
+    """The years in which some column is filled and never repeats, so that no row can."""
+    cells = (item for by_year in tally.cells.values() for item in by_year.items())
+    return {year for year, cell in cells if year and cell.get("duplicate_count") == 0 == cell["null_count"]}
+
+
+def _is_counted_exactly(tally: Tally, target: Target) -> bool:
+    if not tally.is_large:
+        return True
+    if "uniqueness" not in target.metrics:
+        return False
+    return not tally.is_varied(target) or _may_be_key(tally, target)
+
+
+def _may_be_key(tally: Tally, target: Target) -> bool:
+    """Whether the rough counts leave room for nine in ten values to be distinct."""
+    if target.column.kind not in ("integer", "text") or tally.is_prose(target):
+        return False
+    error = tally.plan.dialect.estimate_error
+    least_share = 0.9 * (1 - (3 * error if error else _SKETCH_MARGIN))
+    rough, cells = tally.rough_distinct[target.name], tally.cells[target.name]
+    unique_years = sum(distinct >= least_share * cells[year]["values_count"] > 0 for year, distinct in rough.items())
+    # Counted by years too, so that a key which repeats badly in a few large years is still seen as one.
+    is_often_unique = unique_years >= min(3, len(rough)) and 2 * unique_years >= sum(map(bool, rough.values()))
+    return is_often_unique or sum(rough.values()) >= least_share * int(cells[None]["values_count"])
+
+
+def _lacks_distinct(tally: Tally, target: Target) -> bool:
+    return "distinct" in target.metrics and tally.total(target, "distinct_count") is None
+
+
+def _lacks_median(tally: Tally, target: Target) -> bool:
+    return target.column.kind in NUMBERS and "median" in target.metrics and tally.total(target, "median") is None
 
 
 def _power_of_two(at_most: float) -> int:

@@ -8,14 +8,14 @@ from functools import partial
 from year_profiler.errors import SettingsError, SkippedError
 from year_profiler.measure.assemble import assemble
 from year_profiler.measure.batches import batched, isolate_failures
-from year_profiler.measure.distinct import DistinctScan
+from year_profiler.measure.distinct import DistinctScan, adopt_estimates, keyed_years
 from year_profiler.measure.frequencies import FrequencyScan
 from year_profiler.measure.tally import UNDATED, Tally
 from year_profiler.measure.totals import MAX_YEARS, MOST_OUTPUTS_PER_COLUMN, TotalsScan
 from year_profiler.plan.plan import Plan, Target
 from year_profiler.plan.year_column import YearColumn
 from year_profiler.records.profile import PLAUSIBLE_YEARS, TableProfile
-from year_profiler.records.source import NUMBERS
+from year_profiler.records.source import DATES, NUMBERS
 from year_profiler.warehouse import sql
 from year_profiler.warehouse.base import Warehouse
 from year_profiler.warehouse.sql import Node, call
@@ -32,9 +32,9 @@ def measure(plan: Plan, warehouse: Warehouse, today: date) -> TableProfile:
     tally = _first_scan(plan, warehouse)
     if not tally.rows and plan.settings.max_years and (last := _last_year(tally, warehouse, today.year)):
         tally = _first_scan(replace(tally.plan, from_year=last - plan.settings.max_years + 1), warehouse)
-    sound = [t for t in plan.targets if tally.total(t, "values_count") and t.name not in tally.counted_only]
-    _scan_frequencies(tally, sound, warehouse)
-    _scan_distinct(tally, sound, warehouse)
+    _scan_frequencies(tally, warehouse)
+    adopt_estimates(tally)
+    _scan_distinct(tally, warehouse)
     return assemble(tally, today)
 
 
@@ -49,12 +49,8 @@ def planned_statements(plan: Plan) -> list[Node]:
     tally.cells.update({target.name: {} for target in plan.targets})
     return [
         *(TotalsScan(tally, batch).statement() for batch in _batches(plan, plan.targets) or [[]]),
-        *(FrequencyScan(tally, batch).statement() for batch in _frequency_batches(tally, plan.targets)),
-        *(
-            statement
-            for batch in _distinct_batches(tally, plan.targets)
-            for statement in DistinctScan(tally, batch, plan.targets).statements()
-        ),
+        *(FrequencyScan(tally, batch).statement() for batch in _frequency_batches(tally)),
+        *(statement for batch in _distinct_batches(tally) for statement in DistinctScan(tally, batch).statements()),
     ]
 
 
@@ -133,32 +129,35 @@ def _require_years(tally: Tally) -> None:
         raise _NoYearsError(f"The year column {column.name} gives over {MAX_YEARS} different years. {remedy}")
     plausible = sum(rows for year, rows in tally.rows.items() if year in PLAUSIBLE_YEARS)
     filled = tally.cells.get(column.name, {}).get(None, {}).get("values_count", 0)
+    if filled and tally.rows.keys() == {UNDATED} and column.kind in DATES:
+        raise _NoYearsError(f"No value of the year column {column.name} reads as a date. {remedy}")
     if column.kind in NUMBERS | {"text"} and plausible < filled / 2:
         raise _NoYearsError(f"Most values of the year column {column.name} give no year from 1000 to 2199. {remedy}")
 
 
-def _scan_frequencies(tally: Tally, targets: Sequence[Target], warehouse: Warehouse) -> None:
+def _scan_frequencies(tally: Tally, warehouse: Warehouse) -> None:
     def send(batch: Sequence[Target]) -> None:
         scan = FrequencyScan(tally, batch)
         scan.record(warehouse.run(scan.statement(), scans=1))
 
-    for batch in _frequency_batches(tally, targets):
+    for batch in _frequency_batches(tally):
         for target, error in isolate_failures(batch, send):
             tally.skip(target.name, "Its frequent values were left out", error)
 
 
-def _scan_distinct(tally: Tally, targets: Sequence[Target], warehouse: Warehouse) -> None:
+def _scan_distinct(tally: Tally, warehouse: Warehouse) -> None:
     def send(batch: Sequence[Target | None]) -> None:
-        scan = DistinctScan(tally, batch, targets)
+        scan = DistinctScan(tally, batch)
         for statement in scan.statements():
             scan.record(warehouse.run(statement, scans=1))
 
-    for batch in _distinct_batches(tally, targets):
+    for batch in _distinct_batches(tally):
         for target, error in isolate_failures(batch, send):
             if target is None:
                 tally.skip(None, "Duplicate rows weren't counted", error)
             else:
                 tally.skip(target.name, "Its distinct count and median were left out", error)
+    tally.estimated_duplicates -= keyed_years(tally)
 
 
 def _batches(plan: Plan, targets: Sequence[Target], most: int | None = None) -> list[Sequence[Target]]:
@@ -166,15 +165,19 @@ def _batches(plan: Plan, targets: Sequence[Target], most: int | None = None) -> 
     return batched(targets, min(size, most or size))
 
 
-def _frequency_batches(tally: Tally, targets: Sequence[Target]) -> list[Sequence[Target]]:
-    wanted = [target for target in targets if FrequencyScan.wants(tally, target)]
+def _frequency_batches(tally: Tally) -> list[Sequence[Target]]:
+    wanted = [target for target in tally.sound_targets() if FrequencyScan.wants(tally, target)]
     return _batches(tally.plan, wanted, tally.plan.dialect.max_grouping_sets)
 
 
-def _distinct_batches(tally: Tally, targets: Sequence[Target]) -> list[Sequence[Target | None]]:
+def _distinct_batches(tally: Tally) -> list[Sequence[Target | None]]:
+    targets = tally.sound_targets()
     batches: list[Sequence[Target | None]] = [
         *_batches(tally.plan, [target for target in targets if DistinctScan.wants(tally, target)])
     ]
     if not tally.plan.counts_duplicates or tally.sample_percent or not targets:
+        return batches
+    if tally.rows and keyed_years(tally) >= tally.rows.keys():
+        tally.duplicate_rows = dict.fromkeys(tally.rows, 0)
         return batches
     return [[*(batches[0] if batches else ()), None], *batches[1:]]

@@ -1,7 +1,6 @@
 """The numbers gathered so far for one table, and the rows that every scan reads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,9 +19,7 @@ UNDATED = -99_999_999
 YEAR = sql.column("y")
 
 _FEW_VALUES = 150
-_PROBE_ROWS = 10_000
-_PROBE_BUCKETS = 2**20
-_PROBE_COLUMNS = 4
+_COUNTABLE_VALUES = 2000
 
 Cell = dict[str, Any]
 """One column's metrics for one year, under their names in `Metrics`."""
@@ -35,10 +32,13 @@ class Tally:
     rows: dict[int, int] = field(default_factory=dict)
     months: dict[int, tuple[int, ...]] = field(default_factory=dict)
     duplicate_rows: dict[int, int] = field(default_factory=dict)
-    duplicates_are_estimates: bool = False
+    estimated_duplicates: set[int] = field(default_factory=set)
+    """The years whose duplicate rows were scaled up from a probe."""
     cells: dict[str, dict[int | None, Cell]] = field(default_factory=dict)
     """By column, then by year. None stands for all years."""
     rough_distinct: dict[str, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    overall_distinct: dict[str, int] = field(default_factory=dict)
+    """The engine's estimates for all years, if the first scan took them."""
     counted_only: set[str] = field(default_factory=set)
     """Columns whose metrics failed in the first scan, and which the later ones leave alone."""
     skips: list[Skip] = field(default_factory=list)
@@ -46,6 +46,15 @@ class Tally:
     @property
     def is_large(self) -> bool:
         return sum(self.rows.values()) > EXACT_ROWS
+
+    @property
+    def is_listed_as_large(self) -> bool:
+        return self.plan.is_table and not self.sample_percent and (self.plan.table.row_estimate or 0) > EXACT_ROWS
+
+    def sound_targets(self) -> list[Target]:
+        """Those that the later scans read: they hold values, or haven't been scanned yet, and they never failed."""
+        targets = (target for target in self.plan.targets if target.name in self.cells)
+        return [t for t in targets if self.total(t, "values_count") != 0 and t.name not in self.counted_only]
 
     def total(self, target: Target, metric: str) -> Any:
         return self.cells.get(target.name, {}).get(None, {}).get(metric)
@@ -56,6 +65,10 @@ class Tally:
 
     def has_many_values(self, target: Target) -> bool:
         return self.most_distinct(target) > _FEW_VALUES
+
+    def is_varied(self, target: Target) -> bool:
+        """Too many values to count each one in a large table."""
+        return self.most_distinct(target) > _COUNTABLE_VALUES
 
     def is_prose(self, target: Target) -> bool:
         """Sentences, whose shapes tell nothing and which nobody expects to be a key."""
@@ -76,23 +89,6 @@ class Tally:
             source = plan.dialect.sampled(source, self.sample_percent, plan.sample, is_table=plan.is_table)
         window = [] if plan.from_year is None else [plan.year_column.within(plan.from_year)]
         return sql.select({YEAR.name: self.year(), **outputs}, source, where=[*plan.filters, *window])
-
-    def probe(self, targets: Sequence[Target]) -> Node | None:
-        """True for about 10,000 rows of each year of a large table; None for a table that is read whole.
-
-        It hashes the most varied columns, so that it picks the same rows on every run and findings don't flicker.
-        """
-        varied = sorted(filter(self.has_many_values, targets), key=self.most_distinct, reverse=True)[:_PROBE_COLUMNS]
-        dialect = self.plan.dialect
-        hashed = dialect.hash([(self.value(t), t.column) for t in varied]) if varied and self.is_large else None
-        if hashed is None:
-            return None
-        bounds = [(year, round(self.probe_share(year) * _PROBE_BUCKETS)) for year in sorted(self.rows)]
-        bound = exp.Case(this=self.year(), ifs=[exp.If(this=sql.literal(y), true=sql.literal(b)) for y, b in bounds])
-        return sql.op(dialect.remainder(hashed, _PROBE_BUCKETS), exp.LT, bound)
-
-    def probe_share(self, year: int) -> float:
-        return min(1, max(_PROBE_ROWS / self.rows.get(year, 1), 1 / _PROBE_BUCKETS))
 
     def year(self) -> Node:
         return sql.coalesce(self.plan.year_column.year(), UNDATED)

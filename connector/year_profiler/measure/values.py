@@ -12,7 +12,7 @@ def number(raw: Any, kind: ColumnKind = "float") -> Number | None:
     """None for NaN and infinities. Integers stay exact."""
     if raw is None or not math.isfinite(raw):
         return None
-    return int(raw) if kind == "integer" else float(raw)
+    return int(raw) if kind == "integer" and raw == int(raw) else float(raw)
 
 
 def settled(raw: Any) -> float | None:
@@ -30,6 +30,7 @@ def from_text(text: str, kind: ColumnKind) -> Value:
     if kind == "boolean":
         return text.lower() in ("true", "1")
     if kind in ("time", "timestamp", "zoned"):
+        text = text.removesuffix("+00:00")
         return re.sub(r"\.0*(?!\d)|(\.\d*[1-9])0+", r"\1", text) + ("Z" if kind == "zoned" and ":" in text else "")
     return text
 

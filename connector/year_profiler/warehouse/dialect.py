@@ -27,6 +27,10 @@ class Dialect:
     estimate_error: float | None = None
     """Relative standard error of `estimate_distinct`; None if the engine has no such aggregate."""
 
+    @property
+    def estimates_well(self) -> bool:
+        return self.estimate_error is not None and self.estimate_error < 0.04
+
     def render(self, node: Node) -> str:
         return node.sql(dialect=self.name)
 
@@ -74,10 +78,13 @@ class Dialect:
     def has_space(self, text: Node) -> Node:
         return sql.op(text, exp.Like, "% %")
 
+    def count_if(self, condition: Node) -> Node:
+        return sql.count_if(condition)
+
     def sum(self, value: Node, column: Column) -> Node:
         return call("SUM", value)
 
-    def stddev(self, value: Node) -> Node | None:
+    def stddev(self, value: Node, column: Column) -> Node | None:
         return call("STDDEV_SAMP", self.to_double(value))
 
     def median(self, value: Node) -> Node | None:
@@ -95,19 +102,15 @@ class Dialect:
 
     def hash(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
         """A cheap 64-bit integer to pick rows by, never NULL, the same on every run. None if the engine has none."""
-        return call("HASH", *(value for value, _ in values))
+        return self.fingerprint(values)
 
-    def fingerprint(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
+    def fingerprint(self, values: Sequence[tuple[Node, Column]]) -> Node:
         """A hash that different rows share only by a chance of one in 2**64."""
-        return self.hash(values)
+        return call("HASH", *(value for value, _ in values))
 
     def remainder(self, value: Node, divisor: int) -> Node:
         """By a power of two. Never negative, though a hash may be."""
         return sql.op(value, exp.BitwiseAnd, divisor - 1)
-
-    def comparable(self, value: Node, column: Column) -> Node:
-        """The value in the form that is cheapest to count exactly."""
-        return value
 
     def count_sparse_distinct(self, value: Node) -> Node:
         """An exact distinct count of something that is NULL in most rows."""
@@ -116,7 +119,11 @@ class Dialect:
     def estimate_distinct(self, value: Node) -> Node:
         return call("APPROX_COUNT_DISTINCT", value)
 
-    def rough_distinct(self, value: Node, column: Column) -> Node | None:
+    def sketched(self, value: Node, column: Column) -> Node | None:
+        """What `rough_distinct` takes, if not the value itself."""
+        return None
+
+    def rough_distinct(self, value: Node) -> Node | None:
         """A cheap aggregate that `read_rough_distinct` turns into a count, right to within a factor of four."""
         return self.estimate_distinct(value) if self.estimate_error else None
 

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
@@ -33,7 +34,8 @@ _SEED = 1
 class DuckDBDialect(Dialect):
     name = "duckdb"
     max_grouping_sets = 1000
-    estimate_error = 0.13  # its HyperLogLog has 64 registers
+    # Its HyperLogLog has 1,024 registers. Older releases may have 64.
+    estimate_error = 0.0325 if int(duckdb.__version__.partition(".")[0]) >= 2 else 0.13
 
     def local_time(self, value: Node, zone: str) -> Node:
         return call("TIMEZONE", zone, value)
@@ -45,17 +47,27 @@ class DuckDBDialect(Dialect):
         return call("TRY_STRPTIME", text, date_format)
 
     def prepared(self, value: Node, column: Column) -> Node:
-        if column.kind == "text" and column.data_type != "VARCHAR":
-            return sql.cast(value, "TEXT")
-        # Nanoseconds reach back only to 1677, so a comparison with an earlier date would fail.
-        return sql.cast(value, "TIMESTAMPNTZ") if column.data_type == "TIMESTAMP_NS" else value
+        return sql.cast(value, "TEXT") if column.kind == "text" and column.data_type != "VARCHAR" else value
+
+    def new_year(self, year: int, column: Column, zone: str) -> Node:
+        # Nanoseconds span only these years, and a comparison with another would fail.
+        return super().new_year(
+            min(max(year, 1678), 2262) if column.data_type == "TIMESTAMP_NS" else year, column, zone
+        )
+
+    def count_if(self, condition: Node) -> Node:
+        return sql.coalesce(call("COUNT_IF", condition), 0)
+
+    def fingerprint(self, values: Sequence[tuple[Node, Column]]) -> Node:
+        # The two halves of a 128-bit number cancel in its hash, so that 0 and -1 share one.
+        return call("HASH", *(sql.cast(value, "TEXT") if _is_wide(column) else value for value, column in values))
 
     def is_finite(self, value: Node) -> Node:
         return call("ISFINITE", value)
 
     def is_blank(self, text: Node) -> Node:
         # TRIM copies every text, while the comparison rules out nearly all by their first byte.
-        return sql.when(sql.op(text, exp.LT, "!"), super().is_blank(text), False)
+        return sql.when(sql.op(text, exp.LT, "!"), call("REGEXP_FULL_MATCH", text, r"\p{Zs}*"), False)
 
     def replace_all(self, text: Node, pattern: str, replacement: str) -> Node:
         return call("REGEXP_REPLACE", text, pattern, replacement, "g")
@@ -156,6 +168,10 @@ class DuckDBWarehouse(Warehouse):
 
     def _aborts(self, error: Exception) -> bool:
         return isinstance(error, duckdb.ConnectionException | duckdb.IOException | duckdb.FatalException)
+
+
+def _is_wide(column: Column) -> bool:
+    return re.match(r"U?HUGEINT|DECIMAL\((19|[23]\d),", column.data_type) is not None
 
 
 def _path(schema: str, name: str) -> TablePath:

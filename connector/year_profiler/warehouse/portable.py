@@ -52,8 +52,8 @@ class PortableDialect(Dialect):
     def is_blank(self, text: Node) -> Node:
         return sql.equal(sql.coalesce(self.length(exp.Trim(this=text)), self.length(text) * 0), 0)
 
-    def stddev(self, value: Node) -> Node | None:
-        return call("STDEV", value) if self.name == "tsql" else super().stddev(value)
+    def stddev(self, value: Node, column: Column) -> Node | None:
+        return call("STDEV", value) if self.name == "tsql" else super().stddev(value, column)
 
     def median(self, value: Node) -> Node | None:
         return None

@@ -11,7 +11,7 @@ from year_profiler.warehouse import sql
 from year_profiler.warehouse.base import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
 from year_profiler.warehouse.postgres_dialect import PostgresDialect
 
-OLDEST_SERVER = 12_00_00
+OLDEST_SERVER = 14_00_00
 
 _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(("int2", "int4", "int8"), "integer"),
@@ -40,7 +40,9 @@ _VIEWS = f"""
     SELECT CURRENT_DATABASE(), n.nspname, c.relname, PG_GET_VIEWDEF(c.oid) FROM {_RELATIONS}
     WHERE c.relkind IN ('v', 'm') AND {_USER_SCHEMA}"""
 _COLUMNS = f"""
-    SELECT c.oid, c.relkind, a.attname, FORMAT_TYPE(a.atttypid, a.atttypmod), {_BASE_TYPE}, NOT a.attnotnull,
+    SELECT c.oid, c.relkind, a.attname,
+           COALESCE(FORMAT_TYPE(b.oid, t.typtypmod), FORMAT_TYPE(a.atttypid, a.atttypmod)),
+           {_BASE_TYPE}, NOT a.attnotnull,
            COALESCE(a.attnum = ANY(p.partattrs), FALSE)
     FROM {_RELATIONS}
     JOIN pg_catalog.pg_attribute AS a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -56,6 +58,10 @@ _SIZE = """
 _TYPES = f"""
     SELECT t.oid, FORMAT_TYPE(t.oid, NULL), {_BASE_TYPE}
     FROM pg_catalog.pg_type AS t LEFT JOIN pg_catalog.pg_type AS b ON b.oid = t.typbasetype"""
+
+# With the default of 4 MB, the planner sorts the table again for each column whose values are counted.
+_RAISE_WORK_MEM = """
+    SELECT set_config('work_mem', '64MB', true) WHERE pg_size_bytes(current_setting('work_mem')) < 64 * 2^20"""
 
 
 class PostgresWarehouse(Warehouse):
@@ -117,12 +123,13 @@ class PostgresWarehouse(Warehouse):
             "standard_conforming_strings": "on",  # our literals count on it
             "DateStyle": "ISO",
             "extra_float_digits": "3",
+            "jit": "off",  # compiling hundreds of aggregates takes longer than it saves
         }
         with self.connection.cursor() as cursor:
             try:
                 begin = "BEGIN READ ONLY" if self.connection.autocommit else "SET TRANSACTION READ ONLY"
                 local = ", ".join(f"set_config('{name}', %s, true)" for name in settings)
-                cursor.execute(f"{begin}; SELECT {local}", list(settings.values()))
+                cursor.execute(f"{begin}; SELECT {local}; {_RAISE_WORK_MEM}", list(settings.values()))
                 cursor.execute(text)
                 return list(cursor.description if describe else cursor.fetchall())
             finally:

@@ -1,5 +1,6 @@
 """PostgreSQL's SQL. It has no approximate distinct count, and no hash that takes every type."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from year_profiler.records.job import Sample
-from year_profiler.records.source import NUMBERS, Column
+from year_profiler.records.source import DATES, NUMBERS, Column
 from year_profiler.warehouse import sql
 from year_profiler.warehouse.dialect import DatePart, Dialect
 from year_profiler.warehouse.sql import Node, call
@@ -23,7 +24,6 @@ _PATTERNS = {
     **dict.fromkeys(("%H", "%M", "%S"), "[0-9]{1,2}"),
 }
 _FIELDS = {"%Y": "YYYY", "%m": "MM", "%b": "Mon", "%B": "Month"}
-_FLAJOLET_MARTIN = 0.77351
 _SEED = 1
 
 
@@ -60,6 +60,18 @@ class PostgresDialect(Dialect):
     def sum(self, value: Node, column: Column) -> Node:
         return call("SUM", self.to_double(value) if column.kind == "float" else value)  # REAL would sum as REAL
 
+    def stddev(self, value: Node, column: Column) -> Node:
+        return call("STDDEV_SAMP", value)  # exact types can't overflow, and a NUMERIC is slow to cast
+
+    def count_if(self, condition: Node) -> Node:
+        return exp.Filter(this=sql.count_rows(), expression=exp.Where(this=condition))
+
+    def to_text(self, value: Node, column: Column) -> Node:
+        return super().to_text(call("TRIM_SCALE", value) if column.kind == "decimal" else value, column)
+
+    def is_blank(self, text: Node) -> Node:
+        return sql.all_of(sql.op(text, exp.LT, "!"), super().is_blank(text))  # the comparison is far cheaper
+
     def median(self, value: Node) -> Node:
         order = exp.Order(expressions=[self.to_double(value)])
         return exp.WithinGroup(this=call("PERCENTILE_CONT", 0.5), expression=order)
@@ -78,13 +90,15 @@ class PostgresDialect(Dialect):
     def count_sparse_distinct(self, value: Node) -> Node:
         return exp.Filter(this=sql.count_distinct(value), expression=exp.Where(this=sql.not_null(value)))
 
-    def rough_distinct(self, value: Node, column: Column) -> Node:
-        """Flajolet and Martin's sketch: the lowest set bits of n different hashes fill about log2(n) places."""
-        hashed = _hash(value, column, 0)
-        return call("BIT_OR", sql.op(hashed, exp.BitwiseAnd, exp.Neg(this=hashed)))
+    def sketched(self, value: Node, column: Column) -> Node:
+        return _hash(value, column, 0)
+
+    def rough_distinct(self, value: Node) -> Node:
+        """Flajolet and Martin's sketch: the lowest set bits of n different hashes fill log2(n) + 1/3 places."""
+        return call("BIT_OR", sql.op(value, exp.BitwiseAnd, exp.Neg(this=value)))
 
     def read_rough_distinct(self, result: Any) -> int:
-        return round(2 ** bin(result).count("1") / _FLAJOLET_MARTIN / 2) if result else 0
+        return round(math.pow(2, int(result).bit_count() - 1 / 3)) if result else 0
 
     def sampled(self, relation: Node, percent: float, sample: Sample, *, is_table: bool) -> Node:
         rows = super().sampled(relation, percent, sample, is_table=is_table)
@@ -100,8 +114,9 @@ def _hash(value: Node, column: Column, seed: int) -> Node:
     """NULL for NULL."""
     if column.data_type in _MACHINE_INTEGERS:
         return call("HASHINT8EXTENDED", value, seed)
-    if column.kind == "date":
-        return call("TIMESTAMP_HASH_EXTENDED", sql.cast(value, "TIMESTAMP"), seed)
-    if column.kind == "float":
-        return call("HASHFLOAT8EXTENDED", value, seed)
+    if column.kind in DATES:
+        wall_clock = call("TIMEZONE", "UTC", value) if column.kind == "zoned" else sql.cast(value, "TIMESTAMP")
+        return call("TIMESTAMP_HASH_EXTENDED", wall_clock, seed)
+    if column.kind in NUMBERS:
+        return call("HASHFLOAT8EXTENDED" if column.kind == "float" else "HASH_NUMERIC_EXTENDED", value, seed)
     return call("HASHTEXTEXTENDED", value if column.kind == "text" else sql.cast(value, "TEXT"), seed)

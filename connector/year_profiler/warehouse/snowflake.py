@@ -30,9 +30,9 @@ _KINDS: dict[str, ColumnKind] = {
 }
 _FORMATS: dict[ColumnKind, str] = {
     "date": "YYYY-MM-DD",
-    "time": "HH24:MI:SS.FF6",
-    "timestamp": "YYYY-MM-DD HH24:MI:SS.FF6",
-    "zoned": "YYYY-MM-DD HH24:MI:SS.FF6",
+    "time": "HH24:MI:SS.FF9",
+    "timestamp": "YYYY-MM-DD HH24:MI:SS.FF9",
+    "zoned": "YYYY-MM-DD HH24:MI:SS.FF9",
 }
 _DIRECTIVES = {"Y": "YYYY", "m": "MM", "d": "DD", "b": "MON", "B": "MMMM", "H": "HH24", "M": "MI", "S": "SS"}
 # Cancelled, no warehouse, timed out, no such object, no privilege, over the resource monitor's quota.
@@ -182,6 +182,10 @@ class SnowflakeWarehouse(Warehouse):
         number = getattr(error, "errno", None)
         is_sql_error = type(error).__name__ in ("ProgrammingError", "IntegrityError", "DataError")
         return not is_sql_error or number in _ABORTING_ERRORS or number in _DRIVER_ERRORS
+
+    def _message(self, error: Exception) -> str:
+        # At some log levels the driver adds the query's id, and a skip that quoted it would look new on every run.
+        return re.sub(r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b:? ?", "", super()._message(error))
 
     def _code(self, error: Exception) -> str:
         return str(getattr(error, "errno", None) or super()._code(error))

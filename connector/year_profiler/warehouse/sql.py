@@ -156,7 +156,8 @@ def folded(values: Sequence[Node], operator: type[exp.Binary]) -> Node:
 
 
 def named(value: Node, alias: str) -> Node:
-    return exp.Alias(this=value, alias=name(alias))
+    is_named_so = isinstance(value, exp.Column) and value.name == alias
+    return value if is_named_so else exp.Alias(this=value, alias=name(alias))
 
 
 def source_of(rows: Node) -> Node:

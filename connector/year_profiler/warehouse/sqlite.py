@@ -43,7 +43,7 @@ class SQLiteDialect(PortableDialect):
         largest = exp.Literal(this="1.7976931348623157e308", is_string=False)
         return sql.between(value, exp.Neg(this=largest), largest)
 
-    def stddev(self, value: Node) -> None:
+    def stddev(self, value: Node, column: Column) -> None:
         return None
 
     def random(self) -> Node:

@@ -40,7 +40,7 @@ class FrequencyQuery:
         self.shaped = {slot for slot, target in slots if _wants_shapes(tally, target)}
         self.probe = probe_of(tally) if self.varied else None
         # With all years counted in the first grouping too, single values can be dropped before they become text.
-        has_room = 2 * len(targets) <= self._dialect.max_grouping_sets
+        has_room = 2 * len(targets) <= self._dialect.max_grouping_sets and not self._dialect.has_stack
         self._drops_early = bool(self.varied) and has_room and not self.probe and not tally.sample_percent
 
     def statement(self) -> Node:
@@ -87,13 +87,25 @@ class FrequencyQuery:
         kept = sql.any_of(sql.op(sql.count_rows(), exp.GT, 1), sql.all_of(*is_needed))
         return sql.select(outputs, self._rows(), group=sql.grouping_sets(sets + [[key] for key in keys]), having=kept)
 
+    def _stacked(self) -> exp.Select:
+        """The same rows as `_counted`."""
+        cells: list[sql.Operand] = []
+        for slot, target in enumerate(self._targets):
+            key, is_float = sql.column(f"c{slot}"), target.column.kind == "float"
+            text = sql.cast(None, "TEXT") if is_float else as_text(self._dialect, key, target.column)
+            cells += [sql.when(sql.not_null(key), slot), text, self._dialect.to_double(key if is_float else exp.Null())]
+        keys = [YEAR, _SLOT, _TEXT, _FLOAT]
+        stack = exp.Aliases(this=call("STACK", len(self._targets), *cells), expressions=[key.this for key in keys[1:]])
+        rows = sql.select([YEAR, stack], self._rows())
+        return sql.select([*keys, sql.named(sql.count_rows(), _ROWS.name)], rows, group=sql.group_by(*keys))
+
     def _faceted(self) -> exp.Select:
         """Values by year, values over all years, and shapes by year. An unshaped column has one shape: empty."""
         shape = self._dialect.shape(call("SUBSTRING", _TEXT, 1, SHAPED_LENGTH))
         kept = {node.name: node for node in (_SLOT, YEAR, _TEXT, _FLOAT)}
         shaped = sql.select(
             kept | {_ROWS.name: _ROWS, _SHAPE.name: sql.when(_slot_in(self.shaped), shape, "")},
-            self._counted(),
+            self._stacked() if self._dialect.has_stack else self._counted(),
             where=[sql.not_null(_SLOT)],
         )
         facets = [[_SLOT, YEAR, _TEXT, _FLOAT], [_SLOT, YEAR, _SHAPE]]

@@ -87,7 +87,8 @@ def plan_table(
     heirs = _heirs_of_sensitive(columns, earlier) - sensitive if earlier else set()
     sensitive |= heirs
     shareable = [column for column in columns if column.name not in sensitive]
-    year_column, *other_guesses = _year_columns(job, columns, shareable, settings, own, warehouse.dialect)
+    dating = columns if query else (*columns, *table.pseudo_columns)
+    year_column, *other_guesses = _year_columns(job, dating, shareable, settings, own, warehouse.dialect)
     metrics = frozenset(own.metrics).difference(job.disabled_metrics, ["topValues"] if job.hide_values else [])
     return Plan(
         name=job.name,

@@ -17,6 +17,8 @@ from year_profiler.warehouse.sql import Node, call
 
 # The ways to write a year in an integer (YYYY, YYYYMM, YYYYMMDD): least value, greatest value, and one year's span.
 _INTEGER_FORMS = ((1, 9999, 1), (1800_01, 2199_12, 100), (1000_01_01, 9999_12_31, 10_000))
+# BigQuery's pseudo-columns. Its warehouse lists them, under another name, as the column that partitions the table.
+_LOAD_TIMES = ("_PARTITIONTIME", "_PARTITIONDATE")
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def named_year_column(
     columns: Sequence[Column], hints: Sequence[YearHint], settings: TableSettings, dialect: Dialect
 ) -> YearColumn | None:
     """The column that the first hint names, or else the date column that the warehouse partitions the table by."""
-    if hints:
+    if hints and hints[0].column.upper() not in _LOAD_TIMES:
         by_name = {column.name: column for column in columns}
         column = by_name[require_name(hints[0].column, by_name, entry=hints[0].origin, noun="column")]
         return _usable(column, f"named by {hints[0].origin}", settings, dialect)

@@ -31,4 +31,5 @@ class TableInfo(Record):
     size_bytes: int | None = None
     change_token: str | None = None
     """Differs whenever the rows may have changed. None where nothing sound exists."""
-    requires_partition_filter: bool = False
+    pseudo_columns: tuple[Column, ...] = ()
+    """They can give the year but aren't profiled, such as the time at which BigQuery loaded a row."""

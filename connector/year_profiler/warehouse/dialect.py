@@ -24,6 +24,8 @@ class Dialect:
     """In one SELECT."""
     max_grouping_sets = 128
     """With none there are no frequent values, and distinct counts take a scan more."""
+    has_stack = False
+    """Whether STACK turns a row's columns into rows, which then serves in place of a grouping set for each."""
     estimate_error: float | None = None
     """Relative standard error of `estimate_distinct`; None if the engine has no such aggregate."""
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError, YearProfilerError
+from year_profiler.errors import SettingsError, YearProfilerError
 from year_profiler.names import find_name, is_pattern, matches_table, suggest
-from year_profiler.pipeline import Run
+from year_profiler.pipeline import Run, result_of
 from year_profiler.records.job import Job, YearHint
-from year_profiler.records.profile import Skip
 from year_profiler.records.results import TableResult
 from year_profiler.settings import Settings
 from year_profiler.sources import Needs, Source
@@ -26,7 +25,9 @@ class Choice:
 
 
 def choose_tables(known: Sequence[str], wanted: Sequence[str], excluded: Sequence[str], settings: Settings) -> Choice:
-    chosen, named, errors = set() if wanted else set(known), set(), []
+    chosen: set[str] = set() if wanted else set(known)
+    named: set[str] = set()
+    errors = []
     for entry in wanted:
         exact = find_name(entry, known)
         found = [exact] if exact else [name for name in known if matches_table(entry, name)]
@@ -70,7 +71,7 @@ class StandaloneRun:
         """One table's result. Its snapshot is stored at once, so that a run that is cut short loses nothing."""
         try:
             return self._profile(name)
-        except YearProfilerError as error:
+        except Exception as error:
             return result_of(error, name)
 
     def _profile(self, name: str) -> TableResult:
@@ -118,13 +119,3 @@ def _blaming_doubt(result: TableResult, year_column: str | None) -> TableResult:
     if doubts and (cause in ("no_year_column", "year_column_is_text") or (cause == "bad_settings" and year_column)):
         return result.replace(skips=(doubts[0].replace(column=None),))
     return result
-
-
-def result_of(error: YearProfilerError, name: str) -> TableResult:
-    """The result of a table that the pipeline never saw."""
-    if isinstance(error, SkippedError):
-        return TableResult(name=name, status="skipped", skips=(Skip(reason=error.reason, detail=str(error)),))
-    if isinstance(error, QueryError):
-        return TableResult(name=name, status="failed", skips=(Skip(reason="query_failed", detail=str(error)),))
-    reason = "bad_input" if isinstance(error, InputError) else "bad_settings"
-    return TableResult(name=name, status="misconfigured", skips=(Skip(reason=reason, detail=str(error)),))

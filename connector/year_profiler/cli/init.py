@@ -109,14 +109,14 @@ def with_proposals(workflow: str, proposals: Sequence[Proposal]) -> str:
     # What a setting or a partition already decides needs no entry.
     new = [each for each in proposals if each.table not in tables and (not each.column or "guessed" in each.reason)]
     tables[_PLACE] = None
-    is_block = not root.flow_style and any(key.value == "processor" for key, _ in root.value)
+    starts = [(key.value, key.start_mark.index) for key, _ in (root.value if root else ())]
+    is_block = "processor" in dict(starts) and not workflow.lstrip().startswith("{")
     text = yaml.safe_dump(
         {"processor": processor} if is_block else content, sort_keys=False, allow_unicode=True, width=10**6
     )
     text = text.replace(f"        {_PLACE}: null", _entries(new, indent=8))
     if not is_block:
         return text
-    starts = [(key.value, key.start_mark.index) for key, _ in root.value]
     start = dict(starts)["processor"]
     end = next((index for _, index in starts if index > start), len(workflow))
     return f"{workflow[:start]}{text}\n{workflow[end:]}"

@@ -133,6 +133,8 @@ def _parse_yaml(text: str, origin: str) -> object:
     # What copying from a web page or a chat leaves, and tabs at the ends of lines, which YAML forbids.
     lines = unicodedata.normalize("NFC", text).replace("\xa0", " ").rstrip("\x1a").splitlines()
     trimmed = "\n".join("" if line.startswith("```") else line.rstrip() for line in lines)
+    if trimmed.lstrip().startswith("{"):  # JSON, which allows them anywhere
+        trimmed = trimmed.replace("\t", " ")
     try:
         return yaml.load(trimmed, _Loader)
     except yaml.MarkedYAMLError as error:

@@ -41,6 +41,10 @@ def open_source(source: str) -> Iterator[Source]:
 @contextmanager
 def open_frame(frame: object, name: str) -> Iterator[Source]:
     """A pandas or polars data frame, or an Arrow table. DuckDB reads it where it is."""
+    if hasattr(frame, "read_next_batch"):
+        raise InputError(
+            "An Arrow stream can be read only once, and a table is read up to three times. Call read_all()."
+        )
     with TemporaryDirectory(prefix="year-profiler-") as scratch, closing(spill_to(connect(), Path(scratch))) as db:
         try:
             db.register(name, frame)

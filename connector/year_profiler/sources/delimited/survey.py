@@ -45,6 +45,9 @@ def holds(value: Node, pattern: str) -> Node:
 
 
 def try_cast(value: Node, data_type: str) -> Node:
+    if isinstance(value, exp.Column):
+        # DuckDB 2.0 moves a bare column's TRY_CAST into its CSV reader, where a bad value is an error again.
+        value = call("TRIM", value)
     return exp.TryCast(this=value, to=exp.DataType.build(data_type, dialect="duckdb"))
 
 
@@ -79,7 +82,7 @@ def survey(warehouse: Warehouse, texts: Node, names: Sequence[str], settings: Fi
     keys = [sql.column("position"), form]
     statement = sql.select([*keys, sql.count_rows(), *outputs], formed, group=sql.group_by(*keys, detail))
     groups: dict[str, list[Group]] = {name: [] for name in names}
-    for position, *fields in sorted(warehouse.run(statement), key=lambda row: row[:4]):
+    for position, *fields in sorted(warehouse.run(statement), key=lambda row: tuple(row[:4])):
         groups[names[position]].append(Group(*fields))
     return groups
 

@@ -1,12 +1,13 @@
 """A CSV or TSV file as a table."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import duckdb
 from sqlglot import exp
 
 from year_profiler.errors import SkippedError
@@ -56,6 +57,8 @@ class _FileWarehouse(DuckDBWarehouse):
 
     def __init__(self, file: Path, request: Request, earlier: Snapshot | None, scratch: Path) -> None:
         super().__init__(spill_to(connect(), scratch))
+        with suppress(duckdb.Error):  # DuckDB 2.0 would answer a cast to text with the file's own spelling
+            self.connection.execute("SET disabled_optimizers = 'type_pushdown'")
         self._path, self._request, self._scratch = file, request, scratch
         asked = (request.settings.to_json(), request.year_column, request.year_is_text, request.sensitive)
         self._token = f"{file_token(file)}:{digest(_READER_VERSION, file, *asked)}"

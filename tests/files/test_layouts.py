@@ -1,0 +1,169 @@
+"""Encodings, separators, and what stands around a table."""
+
+import gzip
+
+import pytest
+
+from tests.files.reading import read
+from year_profiler.errors import InputError, SkippedError
+
+CLEAN = 'day,city,price\n2020-12-31,Zürich,1.5\n2021-01-13,"Köln, Süd",2.5\n2021-02-01,Nice,\n'
+TYPES = {"day": "DATE", "city": "VARCHAR", "price": "DOUBLE"}
+ROWS = [("2020-12-31", "Zürich", "1.5"), ("2021-01-13", "Köln, Süd", "2.5"), ("2021-02-01", "Nice", None)]
+HEADER, _, BODY = CLEAN.partition("\n")
+
+
+def separated(separator):
+    return CLEAN.replace(", ", "\0").replace(",", separator).replace("\0", ", ")
+
+
+SAME = {
+    "clean": CLEAN,
+    "bom": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2),
+    "no last line end": CLEAN.rstrip(),
+    "semicolons and decimal commas": separated(";").replace(".5", ",5"),
+    "tabs": separated("\t"),
+    "pipes": separated("|"),
+    "spaces after separators": separated(", "),
+    "sep line": "sep=;\n" + separated(";"),
+    "title": "Sales, by day\n\n" + CLEAN,
+    "padded title": "Sales 2021,,\n,,\nExported,2024-01-31,\n" + CLEAN,
+    "title with commas above semicolons": "Sales, net, 2021\nBy day, city\n" + separated(";").replace(".5", ",5"),
+    "comments": "# made by a script, v2\n# more\n" + CLEAN,
+    "group row": "When,What,\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
+    "line of spaces": CLEAN.replace("\n", "\n  \n", 2),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "padded names": " day , city ,price \n" + BODY,
+    "decomposed accents": CLEAN.replace("ü", "u\u0308"),
+    "cp1252": CLEAN.encode("cp1252"),
+    "utf-16 with tabs": separated("\t").encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip of cp1252": gzip.compress(CLEAN.encode("cp1252")),
+}
+BEYOND_DUCKDB = {
+    "utf-16-be without a mark": CLEAN.encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
+    "padding and an end mark": CLEAN.replace("Nice", "Nice\0\0") + "\x1a",
+    "aligned columns": separated("  ,   "),
+}
+TOLD = {
+    "total": (CLEAN + "Total,,4\n", "below the table, which were left out: 1, from line 5"),
+    "footnotes": (CLEAN + "\nSource: our shops\n(3 rows affected)\n", "left out: 2, from line 6"),
+    "code fence": (f"```csv\n{CLEAN}```\n", "below the table"),
+    "units": (f"{HEADER}\n,,EUR\n{BODY}", "taken for units"),
+    "short row": (CLEAN.replace("Nice,", "Nice"), "too few values, whose last columns count as null: 1, from line 4"),
+    "long row": (CLEAN.replace("1.5", "1.5,9"), "too many values"),
+}
+
+
+@pytest.mark.parametrize("name", SAME | BEYOND_DUCKDB)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(name):
+    found = read((SAME | BEYOND_DUCKDB)[name])
+    assert (found.types, found.rows, found.notes) == (TYPES, ROWS, [])
+    if name in SAME:
+        assert found.rows_in_plain_duckdb() == ROWS
+
+
+@pytest.mark.parametrize("name", TOLD)
+def test_what_is_left_out_or_mended_is_told(name):
+    content, told = TOLD[name]
+    found = read(content)
+    assert (found.types, found.rows, found.rows_in_plain_duckdb()) == (TYPES, ROWS, ROWS)
+    assert [told in note.detail for note in found.notes] == [True]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1251", ["Москва большой город", "Нижний Новгород на реке", "Санкт-Петербург у моря"]),
+        ("cp932", ["東京都の天気は晴れです", "大阪のお客様からの注文", "ありがとうございました"]),
+        ("gb18030", ["北京市朝阳区的客户订单", "上海是中国最大的城市", "我们今天发货"]),
+        ("mac_roman", ["Zürich", "Genève et Orléans", "Köln"]),
+        ("cp1250", ["Wrocław", "Białystok", "Gdańsk"]),
+    ],
+)
+def test_other_encodings_are_guessed_and_said_to_be(encoding, texts):
+    content = ("year,city\n" + "".join(f"2020,{text}\n" for text in texts)).encode(encoding)
+    found = read(content)
+    assert (found.values, found.reasons) == (texts, ["file_guess"])
+    assert (read(content, encoding=encoding).values, read(content, encoding=encoding).notes) == (texts, [])
+
+
+def test_an_encoding_that_shows_only_deep_in_the_file_is_found():
+    content = "year,city\n" + "2020,Paris\n" * 1000 + "2021,Besançon €\n"
+    assert read(content.encode("cp1252")).values[-1] == "Besançon €"
+
+
+def test_a_damaged_byte_costs_one_letter():
+    found = read(CLEAN.encode().replace(b"Nice", b"Ni\xffe"))
+    assert [row[1] for row in found.rows] == ["Zürich", "Köln, Süd", "Ni\ufffde"]
+    assert found.reasons == ["bad_rows"]
+
+
+@pytest.mark.parametrize("later", ["plain", '"quoted"'])
+def test_a_stray_quote_swallows_no_rows(later):
+    found = read("year,x\n" + "2020,plain\n" * 500 + '2020,"open\n' + f"2021,{later}\n" * 500)
+    assert (len(found.rows), found.values[-1]) == (1001, later.strip('"'))
+    assert "stray quote, which was read as text: 1, from line 502" in found.notes[0].detail
+
+
+def test_quotes_may_hold_line_ends_and_be_escaped_either_way():
+    found = read('year,"the\nname"\n2020,"a\nb"\n2020,"say ""hi"""\n2020,"say \\"hi\\", then"\n2020,5" disk\n')
+    assert (list(found.types), found.notes) == (["year", "the name"], [])
+    assert found.values == ["a\nb", 'say "hi"', 'say "hi", then', '5" disk']
+
+
+def test_files_joined_end_to_end_lose_only_their_later_headers():
+    found = read(CLEAN * 3)
+    assert (found.rows, found.reasons) == (ROWS * 3, ["bad_rows"])
+
+
+def test_a_last_row_that_is_data_stays():
+    assert len(read("year,group,n\n2020,Men,1\n2020,Women,2\n2020,Total,3\n").rows) == 3
+    assert len(read("shop,day,n\nAldi,2020-01-01,1\nTotal,2020-01-02,\n").rows) == 2
+
+
+def test_names_are_made_distinct():
+    found = read(',year,Year,year,it\'s "x"\n0,2020,1,2,3\n')
+    assert list(found.types) == ["column1", "year", "Year_2", "year_3", 'it\'s "x"']
+
+
+def test_a_file_without_a_header_keeps_its_first_row():
+    found = read(BODY)
+    assert (list(found.types), found.rows, found.reasons) == (["column1", "column2", "column3"], ROWS, ["file_guess"])
+
+
+def test_a_header_may_hold_numbers_or_stand_alone():
+    assert list(read("day,1,2\n2020-01-01,5,6\n2020-01-02,7,8\n").types) == ["day", "1", "2"]
+    assert (list(read(HEADER).types), read(HEADER).rows) == (list(TYPES), [])
+
+
+def test_settings_settle_the_layout():
+    found = read("a b\n1 2\n3 4\n", separator="space", headerRow=2)
+    assert (list(found.types), found.rows) == (["1", "2"], [("3", "4")])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf\r\n \r\n", "is empty"),
+        (gzip.compress(CLEAN.encode())[:-12], "unfinished gzip"),
+        (bytes(range(1, 256)) * 4, "is not text"),
+        (b"day,price\n2020-01-01,1,5\n2020-01-02,2,5\n", "2 column names, but rows of 3 values"),
+        (b"day\n" + b"x" * 2_000_001, "line 2, is over the limit"),
+    ],
+    ids=["empty", "blank", "gzip", "binary", "unquoted", "long"],
+)
+def test_a_file_that_cannot_be_read_says_why(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_too_many_columns_are_refused():
+    with pytest.raises(SkippedError, match="10,000 columns"):
+        read(",".join(f"c{number}" for number in range(10_001)))

@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from unittest import mock
 
 import yaml
 
@@ -95,7 +96,8 @@ class Site:
         """The real `metadata profile`, in a process of its own."""
         self._clear_logs()
         command = command or self.command(*args, **kwargs)
-        done = subprocess.run(command, env=os.environ | (env or {}), capture_output=True, text=True, check=False)
+        env = os.environ | {"PYTHONPATH": str(Path(__file__).with_name("no_gc"))} | (env or {})
+        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         return Run(done.returncode, done.stdout + done.stderr)
 
     def run(self, settings=BY_SOLD_ON, *, stock=False, level="INFO", **kwargs):
@@ -112,7 +114,8 @@ class Site:
             workflow = ProfilerWorkflow.create(config)
             if not stock:
                 workflow.steps[0].run = lambda _record: None
-            workflow.execute()
+            with mock.patch("gc.collect"):  # The stock profiler calls it after each metric.
+                workflow.execute()
         finally:
             logging.getLogger("metadata").removeHandler(recorder)
         ours = next((step.status for step in workflow.steps if step.name == "YearProfiler"), None)

@@ -67,6 +67,13 @@ def test_included_and_excluded_columns_with_their_own_metrics(site):
     assert {"min", "mean", "distinctCount"} <= found["AMOUNT"]
 
 
+def test_the_default_list_of_stock_metrics_takes_none_of_ours_away(site):
+    table = profiled(site)["SALES"]
+    assert {"topValues", "minLength", "distinctCount"} <= metrics(table)["REGION"]
+    assert {"min", "mean", "median"} <= metrics(table)["AMOUNT"]
+    assert table["duplicateRows"] == 0
+
+
 def test_chosen_metrics_and_metrics_disabled_by_type(site, standin):
     found = metrics(profiled(site, source={"metrics": ["rowCount", "mean"]})["SALES"])
     assert {"min", "mean", "distinctCount", "topValues"} & (found["AMOUNT"] | found["REGION"]) == {"mean"}

@@ -31,7 +31,7 @@ def test_an_unchanged_table_costs_no_scan_no_prompt_no_write_and_six_requests(si
     site.add("SALES_2", sales())
     for_two = requests_of_a_repeat()
     assert (site.snowflake.scans("SALES"), site.snowflake.scans("SALES_2"), site.snowflake.prompts) == (0, 0, [])
-    assert {request.method for request in for_two} == {"GET"}
+    assert {request.method for request in for_one + for_two} == {"GET"}
     assert len(for_two) - len(for_one) <= 6
     assert len(site.snowflake.logins) == 2  # The stock connection test's, and ours.
 
@@ -77,7 +77,9 @@ def test_replacing_the_stock_scans_gives_the_same_fields_for_fewer(site):
         assert all_scans(site) <= 4 < stock_scans
         assert ours[None] == stock[None]
         for column in list(stock)[1:]:
-            assert ours[column] == pytest.approx({key: stock[column][key] for key in ours[column]})
+            for key, value in ours[column].items():
+                margin = 0.5 if (column, key) == ("ID", "median") else None  # The stock one comes back rounded.
+                assert value == pytest.approx(stock[column][key], abs=margin), (column, key)
             of_lengths = {"median", "stddev"} if column in ("REGION", "NOTE") else set()
             assert set(stock[column]) - set(ours[column]) <= NOT_FILLED | of_lengths
 

@@ -69,10 +69,11 @@ def test_a_crash_of_ours_costs_neither_the_stock_profile_nor_the_next_table(site
 
     from year_profiler.catalog import publisher
 
-    def section_of(result, today, real=publisher.section_of):
-        return real(result, today) if result.name.endswith("B") else {}["a cell's value"]
+    def section_of(result, *args, real=publisher.section_of):
+        return real(result, *args) if result.name.endswith("B") else {}["a cell's value"]
 
     monkeypatch.setattr(publisher, "section_of", section_of)
+    monkeypatch.setattr("gc.collect", lambda: 0)
     for table in "AB":
         site.add(table, "SELECT DATE '2020-01-01' AS sold_on")
     workflow = ProfilerWorkflow.create(site.config({"guessYearColumn": True}))

@@ -4,6 +4,7 @@ from tests.catalog.site import BY_SOLD_ON, YEARS, sales
 from tests.standins.catalog_client import CASES
 
 RECENT, OLD = YEARS[-1], YEARS[2]
+WEEK = 7 * 24 * 3600 * 1000
 
 
 def status(site, key="AMOUNT"):
@@ -86,15 +87,20 @@ def test_what_people_set_on_a_test_case_is_kept(site):
     assert changes.items() <= case.items()
 
 
-def test_an_unchanged_result_is_repeated_weekly_and_not_daily(site, standin):
+def test_an_unchanged_result_is_repeated_in_full_weekly_and_not_daily(site, standin):
     site.add("SALES", sales())
+    site.blank_out("SALES", "AMOUNT", OLD)
     site.run()
     site.run()
-    (case,) = standin.state.all("testCase")
-    assert len(site.catalog.results(case)) == 1
-    case["testCaseResult"]["timestamp"] -= 7 * 24 * 3600 * 1000
+    (case,) = [case for case in standin.state.all("testCase") if "AMOUNT" in case["entityLink"]]
+    years = site.catalog.years(case)
+    assert (len(site.catalog.results(case)), years[RECENT]["max"]) == (1, "139.0")
+    for stored in standin.state.series["dimensions", case["id"]]:
+        stored["timestamp"] -= WEEK
+    case["testCaseResult"]["timestamp"] -= WEEK
     site.run()
-    assert len(site.catalog.results(case)) == 2
+    assert (site.snowflake.scans("SALES"), len(site.catalog.results(case))) == (0, 2)
+    assert site.catalog.years(case) == years
 
 
 def test_test_cases_can_be_turned_off_and_recommended_tests_are_in_the_section(site):

@@ -3,6 +3,7 @@
 import json
 
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+from tests.report.samples import page_data
 from tests.standins.catalog_client import SENSITIVE
 
 CHANGES = (
@@ -25,7 +26,8 @@ def outputs_of(site, standin, **settings):
         "snapshot": json.dumps([one.body for one in sent if one.path == "/docStore"]),
         "published": json.dumps([one.body for one in sent if one.path != "/docStore"]),
         "log": run.log + str(run.status),
-        **{kind: (site.folder / path).read_text() for kind, path in reports.items()},
+        "json": (site.folder / "result.json").read_text(),
+        "html": (page := (site.folder / "report.html").read_text()) + json.dumps(page_data(page)),
     }
 
 
@@ -49,7 +51,7 @@ def test_no_canary_of_a_sensitive_column_gets_out(site, standin):
 
 
 def test_the_snapshot_holds_no_value_that_no_finding_has_published(site, standin):
-    site.add("SALES", sales(steady="'STEADY-' || i % 2", price="7654321 + i % 2"))
+    site.add("SALES", sales(kind="'STEADY-' || i % 2", price="7654321 + i % 2"))
     outputs = outputs_of(site, standin)
     for value in ("STEADY", "7654321"):
         assert "json" in holding(outputs, value)

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from year_profiler.catalog.api import Json
 from year_profiler.catalog.table import CatalogTable
@@ -34,11 +34,15 @@ class CaseResult:
     notable: bool
     """Whether it is worth creating the test case for."""
     years: Sequence[tuple[int, Json, Sequence[Finding]]] = ()
+    counts_only: bool = False
 
     def body(self, timestamp: int, year_column: str) -> Json:
         dimensions = [_dimension(timestamp, year_column, *year) for year in self.years]
         summary = {"testCaseStatus": self.status, "result": self.text, "testResultValue": _pairs(self.values)}
         return summary | {"timestamp": timestamp, "dimensionResults": dimensions}
+
+    def is_part_of(self, stored: Json) -> bool:
+        return _texts(self.values).items() <= values_in(stored).items()
 
     def is_same_as(self, stored: Json) -> bool:
         before = (stored.get("testCaseStatus"), stored.get("result"), values_in(stored))
@@ -92,7 +96,7 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int) -> It
             else:
                 findings = [one for one in result.findings if column.name in one.columns and one not in changes]
                 years = {metrics.year: _values(metrics) for metrics in column.years}
-                yield judged(key, findings, _values(column.all_years), years)
+                yield replace(judged(key, findings, _values(column.all_years), years), counts_only=column.sensitive)
 
 
 def _covers(finding: Finding, year: int) -> bool:

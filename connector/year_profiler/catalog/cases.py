@@ -42,12 +42,12 @@ class Cases:
         dimensions = {"dimensionColumns": [year_column]} if year_column and name == BY_YEAR else {}
         return self._catalog.write("PUT", CASES, {**case, **dimensions, "testDefinition": definition["name"]})
 
-    def report(self, case: Json, result: CaseResult, year_column: str | None, is_unchanged: bool) -> None:
+    def report(self, case: Json, result: CaseResult, year_column: str | None, may_carry_over: bool) -> None:
         """The result goes last, so that a run cut short before it repeats the other steps."""
         latest = case.get("testCaseResult")
         now = time.time_ns() // 1_000_000
         # The snapshot keeps no ranges or frequent values, so those of an unchanged table come from its last result.
-        carries_over = bool(latest and is_unchanged and latest.get("testCaseStatus") != "Aborted")
+        carries_over = bool(latest and may_carry_over and result.is_part_of(latest))
         if latest and carries_over:
             result = replace(result, values=values_in(latest) | result.values)
         if latest and result.is_same_as(latest) and now - latest["timestamp"] < _REPEAT_AFTER_MS:

@@ -6,11 +6,9 @@ from typing import Any
 from metadata.utils.ssl_manager import get_ssl_connection
 from sqlalchemy.engine import Engine
 
-from year_profiler.errors import QueryAbortedError, SkippedError
+from year_profiler.errors import InputError, QueryAbortedError, SkippedError
 from year_profiler.warehouse.base import Warehouse
-from year_profiler.warehouse.snowflake import SnowflakeWarehouse
-
-_MESSAGE_LENGTH = 300
+from year_profiler.warehouse.connect import from_engine
 
 
 class Connection:
@@ -40,9 +38,12 @@ class Connection:
             engine = get_ssl_connection(deepcopy(config))
             if isinstance(engine, Engine):
                 self._engine = engine
-                self._raw = engine.raw_connection()
-                return SnowflakeWarehouse(self._raw.driver_connection, owned=True)
+                return from_engine(engine)
+        except InputError:
+            raise
         except Exception as error:
-            cause = " ".join(str(error).split())[:_MESSAGE_LENGTH]
-            raise QueryAbortedError(f"Can't connect to the service: {cause}") from None
+            # Before there is an engine, the error is about the connection's settings, and may quote them.
+            raise QueryAbortedError(
+                f"Can't connect to the service ({type(error).__name__}). Test its connection."
+            ) from None
         raise SkippedError("unsupported_source", f"{config.type.value} takes no SQL, so it isn't profiled by year.")

@@ -15,6 +15,7 @@ from year_profiler.catalog.hook import DISABLE_VARIABLE, is_disabled, is_hooked
 from year_profiler.catalog.job import name_of
 from year_profiler.catalog.permissions import SETUP_COMMAND, missing_needs
 from year_profiler.catalog.propose import Proposal, propose
+from year_profiler.catalog.setup import POLICY
 from year_profiler.catalog.unknown_tables import unknown_tables
 from year_profiler.catalog.workflow_file import WorkflowFile
 from year_profiler.describe import Drafter
@@ -85,7 +86,12 @@ def _permissions(catalog: Catalog) -> Check:
         faults.append("our test definitions don't exist")
     user = catalog.user["name"]
     if faults:
-        return _failed("permissions", f"As {user}, {'; '.join(faults)}.", f"Have an admin run `{SETUP_COMMAND}`.")
+        token = (
+            "" if user == "profiler-bot" else f" Then use profiler-bot's token, or add {POLICY} to a role of {user}."
+        )
+        return _failed(
+            "permissions", f"As {user}, {'; '.join(faults)}.", f"Have an admin run `{SETUP_COMMAND}`.{token}"
+        )
     return Check(name="permissions", detail=f"{user} may publish every kind of result.")
 
 

@@ -14,17 +14,18 @@ from year_profiler.records.job import Job, RowFilter, Sample, YearHint
 from year_profiler.records.profile import MetricGroup
 from year_profiler.settings import Settings
 
-# A group of our metrics is taken if the user chose any of these stock metrics.
+# A group of our metrics is taken if the user chose any of these stock metrics. The UI's default list must reach
+# every group: the stock min and max of a text are its lengths, and its uniqueCount counts the rows of each value.
 _STOCK_METRICS: dict[MetricGroup, set[str]] = {
     "distinct": {"distinctcount", "distinctproportion", "distinctratio"},
     "uniqueness": {"uniquecount", "uniqueproportion", "uniqueratio", "duplicatecount"},
-    "duplicates": {"duplicatecount"},
+    "duplicates": {"uniquecount", "duplicatecount"},
     "range": {"min", "max"},
     "moments": {"mean", "sum", "stddev"},
     "median": {"median", "firstquartile", "thirdquartile"},
-    "lengths": {"minlength", "maxlength"},
-    "shapes": {"minlength", "maxlength"},
-    "topValues": {"histogram", "cardinalitydistribution"},
+    "lengths": {"min", "max", "minlength", "maxlength"},
+    "shapes": {"min", "max", "minlength", "maxlength"},
+    "topValues": {"uniquecount", "histogram", "cardinalitydistribution"},
 }
 _SMART_TIERS = (100_001, 1_000_001, 10_000_001, 100_000_001, 1_000_000_001)
 

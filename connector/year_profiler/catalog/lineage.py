@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from metadata.ingestion.models.custom_basemodel_validation import revert_separators
+
 from year_profiler.catalog.api import Catalog, CatalogError, Json
 from year_profiler.catalog.table import CatalogTable
 from year_profiler.records.schema import Dependent, Lineage
@@ -34,26 +36,29 @@ class LineageReader:
             return Lineage(source=SOURCE, unavailable=f"The catalog's lineage can't be read: {error}")
 
     def _dependents(self, table: CatalogTable, graph: Json, depth: int) -> Iterator[Dependent]:
-        edges = graph.get("downstreamEdges") or []
+        nodes = {node["id"]: node for node in graph.get("nodes") or [] if not node.get("deleted")}
+        nodes.pop(table.id, None)  # A cycle leads back to it.
+        edges = [edge for edge in graph.get("downstreamEdges") or [] if edge["toEntity"] in nodes]
         origins = {column["fullyQualifiedName"]: {name} for name, column in table.columns.items()}
         distances = {table.id: 0}
         used: defaultdict[str, set[str]] = defaultdict(set)
         for distance in range(1, depth + 1):
-            reached = [edge for edge in edges if distances.get(edge["fromEntity"], depth) < distance]
-            for edge in (edge for edge in reached if edge["toEntity"] != table.id):
-                distances.setdefault(edge["toEntity"], distance)
-                for mapping in (edge.get("lineageDetails") or {}).get("columnsLineage") or []:
+            for edge in [edge for edge in edges if distances.get(edge["fromEntity"], depth) < distance]:
+                target = edge["toEntity"]
+                distances.setdefault(target, distance)
+                mappings = (edge.get("lineageDetails") or {}).get("columnsLineage") or []
+                for mapping in mappings:
                     ours = {name for source in mapping.get("fromColumns") or [] for name in origins.get(source, ())}
                     origins.setdefault(mapping.get("toColumn"), set()).update(ours)
-                    used[edge["toEntity"]] |= ours
-        nodes = {node["id"]: node for node in graph.get("nodes") or [] if not node.get("deleted")}
+                    used[target] |= ours
+                if not mappings and nodes[target]["type"] != "table":
+                    # A dashboard has no columns to map. It rests on all that the view beneath it uses.
+                    used[target] |= used[edge["fromEntity"]]
         for node in sorted(nodes.values(), key=lambda node: node["fullyQualifiedName"]):
             if distance := distances.get(node["id"], 0):
                 kind, owners = self._kind_and_owners(node)
-                columns = tuple(sorted(used[node["id"]]))
-                yield Dependent(
-                    name=node["fullyQualifiedName"], kind=kind, distance=distance, columns=columns, owners=owners
-                )
+                name, columns = revert_separators(node["fullyQualifiedName"]), tuple(sorted(used[node["id"]]))
+                yield Dependent(name=name, kind=kind, distance=distance, columns=columns, owners=owners)
 
     def _kind_and_owners(self, node: Json) -> tuple[str, tuple[str, ...]]:
         if node["id"] not in self._details:

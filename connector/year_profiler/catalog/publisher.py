@@ -43,6 +43,7 @@ class Visit:
     """One table, from before its scan until it is published. What couldn't be read is None."""
 
     table: CatalogTable
+    hides_values: bool
     previous: Snapshot | None = None
     suggestions: TableSuggestions | None = None
     cases: dict[CaseKey, Json] | None = None
@@ -62,9 +63,9 @@ class Publisher:
         self._asked_permissions = False
         self._open_drafts: int | None = None
 
-    def visit(self, table_id: str) -> Visit:
+    def visit(self, table_id: str, job: Job) -> Visit:
         """Raises CatalogError if the table or its snapshot can't be read: that must not pass for a first run."""
-        visit = Visit(CatalogTable.read(self._catalog, table_id))
+        visit = Visit(CatalogTable.read(self._catalog, table_id), job.hide_values)
         try:
             visit.previous = read_snapshot(self._catalog, visit.table)
         except CatalogError as error:
@@ -156,15 +157,15 @@ class Publisher:
         if case is None and (outcome.notable or (is_column and self._settings.test_cases == "all")):
             case = self._attempt(_CREATE_CASES, visit, self._cases.create, outcome, year_column)
         if case is not None:
-            is_unchanged = result.status == "unchanged"
-            self._attempt(_REPORT, visit, self._cases.report, case, outcome, year_column, is_unchanged)
+            may_carry_over = result.status == "unchanged" and not visit.hides_values and not outcome.counts_only
+            self._attempt(_REPORT, visit, self._cases.report, case, outcome, year_column, may_carry_over)
 
     def _publish_suggestions(self, visit: Visit, suggestions: TableSuggestions, result: TableResult) -> None:
         for stale in suggestions.stale_drafts():
             self._attempt(_WITHDRAW, visit, self._inbox.withdraw, stale, "It is no longer needed.")
             self._open_drafts = None
         unreachable = suggestions.unreachable() if result.status != "skipped" else []
-        section = section_of(result.replace(skips=(*result.skips, *unreachable)), self._today)
+        section = section_of(result.replace(skips=(*result.skips, *unreachable)), self._today, visit.hides_values)
         self._attempt(_SUGGEST, visit, suggestions.offer_section, section)
         for draft in self._attempt(_SUGGEST, visit, suggestions.fileable, result.drafts) or ():
             was_written_by_a_person = draft.model == EARLIER_NAME

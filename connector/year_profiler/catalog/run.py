@@ -13,9 +13,10 @@ from year_profiler.catalog.publisher import Publisher
 from year_profiler.catalog.status import YearStatus
 from year_profiler.catalog.unknown_tables import unknown_tables
 from year_profiler.errors import SkippedError, YearProfilerError
+from year_profiler.outputs import Format, write_output
 from year_profiler.pipeline import Run
 from year_profiler.records.job import Job
-from year_profiler.records.results import RunResult, TableResult
+from year_profiler.records.results import TableResult
 from year_profiler.settings import Settings
 
 _NO_YEAR_COLUMN = "no_year_column"
@@ -64,7 +65,7 @@ class YearRun:
             self._status.say_once("dryRun is set: nothing was scanned or written, by the stock profiler either.")
         totals = ("findings", "scans", "model calls")
         logger.info("year-profiler: %s tables, %s.", len(self._status.records), _listed(self._counts, totals))
-        self._write_reports(RunResult(tables=tuple(self._results), errors=tuple(errors)))
+        self._write_reports(errors)
 
     def close(self) -> None:
         self._status.updated_records.extend(self._catalog.writes)
@@ -75,7 +76,7 @@ class YearRun:
         warehouse = self._connection.warehouse(record.profiler_source)
         stored = record.profiler_source.global_profiler_configuration
         job = self._jobs.build(record.entity, stored and stored.config_value)
-        visit = self._publisher.visit(str(record.entity.id.root))
+        visit = self._publisher.visit(str(record.entity.id.root), job)
         job = self._publisher.complete(job, visit, drafting=self._pipeline.drafter.model(warehouse) is not None)
         outcome = self._pipeline.profile(job, warehouse, visit.previous)
         if self._account_for(outcome.result) and not self.settings.dry_run:
@@ -122,18 +123,14 @@ class YearRun:
             self._status.fail("settings", message, misconfigured=True)
         return errors
 
-    def _write_reports(self, run: RunResult) -> None:
-        report = self.settings.report
-        for key, path in (("json", report.json_file), ("html", report.html)):
+    def _write_reports(self, errors: list[str]) -> None:
+        paths: dict[Format, str | None] = {"json": self.settings.report.json_file, "html": self.settings.report.html}
+        for kind, path in paths.items():
             try:
                 if path:
-                    _write_report(key, run, Path(path))
-            except (OSError, YearProfilerError) as error:
-                self._status.fail(f"report.{key}", f"Can't write {path}: {error}", misconfigured=True)
-
-
-def _write_report(kind: str, run: RunResult, path: Path) -> None:
-    path.write_text(run.to_json())
+                    write_output(kind, Path(path), self._results, errors)
+            except YearProfilerError as error:
+                self._status.fail(f"report.{kind}", str(error), misconfigured=True)
 
 
 def _listed(counts: Counter[str], names: tuple[str, ...]) -> str:

@@ -19,15 +19,15 @@ _ALIKE_NULL_SHARE = 0.01
 _ALIKE_DISTINCT = 0.1
 
 
-def section_of(result: TableResult, today: date) -> Section:
+def section_of(result: TableResult, today: date, hides_values: bool = False) -> Section:
     parts = [_skips(result.skips)]
     if result.status != "skipped":
         findings = _findings(result.findings)
         parts = [_lead(result, today), findings, *parts, *_by_year(result), _tests(result.recommended_tests)]
-    return Section("\n\n".join(filter(None, parts)), _digest(result, today.year))
+    return Section("\n\n".join(filter(None, parts)), _digest(result, today.year, hides_values))
 
 
-def _digest(result: TableResult, this_year: int) -> str:
+def _digest(result: TableResult, this_year: int, hides_values: bool) -> str:
     """Leaves out what moves by itself: the running year, a sample's counts, and which drafts came this time."""
     closed = [rows for rows in result.years if rows.year < this_year]
     measured = [column for column in result.columns if column.all_years]
@@ -42,7 +42,7 @@ def _digest(result: TableResult, this_year: int) -> str:
         sorted((finding.id, finding.severity) for finding in result.findings),
         sorted((s.column or "", s.reason) for s in result.skips if table_skips or (s.column and s.column not in names)),
         [(column.name, column.sensitive) for column in measured],
-        any(column.all_years and column.all_years.top_values for column in measured) and bool(result.findings),
+        hides_values,
         counts,
     )
 

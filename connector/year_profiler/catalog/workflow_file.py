@@ -5,7 +5,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import yaml
 from metadata.config.common import load_config_file
 from metadata.generated.schema.entity.services.connections.metadata.openMetadataConnection import (
     OpenMetadataConnection,
@@ -42,7 +41,7 @@ class WorkflowFile:
         try:
             self._content = load_config_file(path)
         except Exception as error:
-            mark = error.problem_mark if isinstance(error, yaml.MarkedYAMLError) else None
+            mark = getattr(error.__context__, "problem_mark", None)
             where = f", line {mark.line + 1}," if mark else ""
             raise InputError(f"{path}{where} can't be read. It should be UTF-8 YAML, named .yaml or .yml.") from None
 

@@ -1,0 +1,5 @@
+"""For `metadata profile` in tests: the stock profiler collects garbage after each metric, which is most of its time."""
+
+import gc
+
+gc.collect = lambda *_: 0

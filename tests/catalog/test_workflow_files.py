@@ -1,0 +1,82 @@
+"""The files in workflows/, as they are shipped."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.catalog.site import sales
+
+ROOT = Path(__file__).parents[2]
+
+
+def run_file(name, site, monkeypatch, adjust=lambda config: None, **variables):
+    from metadata.config.common import load_config_file
+    from metadata.workflow.profiler import ProfilerWorkflow
+
+    catalog = {"SERVICE": site.catalog.service, "URL": site.catalog.url, "TOKEN": site.catalog.bot_token}
+    for key, value in (variables | {f"OPENMETADATA_{key}": value for key, value in catalog.items()}).items():
+        monkeypatch.setenv(key, value)
+    monkeypatch.setattr("gc.collect", lambda: 0)
+    config = load_config_file(ROOT / "workflows" / name)
+    adjust(config)
+    workflow = ProfilerWorkflow.create(config)
+    workflow.execute()
+    workflow.raise_from_status()
+
+
+def test_the_snowflake_workflow_logs_in_with_a_key_pair(site, monkeypatch):
+    def point_at_the_stand_in(config):
+        config["source"]["serviceConnection"]["config"]["connectionArguments"] = site.snowflake.address
+
+    passphrase = 'pass "phrase" \\ #1'
+    encryption = serialization.BestAvailableEncryption(passphrase.encode())
+    key = rsa.generate_private_key(65537, 2048)
+    pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption).decode()
+    login = {"ACCOUNT": "standin", "USER": "tester", "ROLE": "PROFILER", "WAREHOUSE": "WH"}
+    login |= {"PRIVATE_KEY": pem.replace("\n", "\\n"), "PRIVATE_KEY_PASSPHRASE": passphrase}
+    site.add("SALES", sales())
+    variables = {f"SNOWFLAKE_{key}": value for key, value in login.items()}
+    run_file("snowflake.yaml", site, monkeypatch, point_at_the_stand_in, **variables)
+    assert "SOLD_ON" in site.catalog.section("SALES").text
+
+
+def test_the_tpch_workflow_uses_the_stored_connection(open_site, snowflake, standin, monkeypatch):
+    place = {"database": "SNOWFLAKE_SAMPLE_DATA", "schema": "TPCH_SF1"}
+    login = {"account": "standin", "username": "tester", "password": "standin-password", "warehouse": "WH"}
+    with open_site(
+        connection={"type": "Snowflake", **login, "connectionArguments": snowflake.address}, **place
+    ) as site:
+        for table, column in [("ORDERS", "O_ORDERDATE"), ("LINEITEM", "L_SHIPDATE")]:
+            snowflake.load([*place.values(), table], f"SELECT DATE '1995-01-01' AS {column}")
+            site.catalog.put_table(table, {column: "DATE"})
+        run_file("snowflake-tpch.yaml", site, monkeypatch)
+        assert "L_SHIPDATE" in site.catalog.section("LINEITEM").text
+
+
+@pytest.mark.om113
+def test_the_images_install_step_changes_no_package(tmp_path):
+    """It installs from the package index, into a new venv that sees the packages of the one with the 1.13 client."""
+    base = Path(os.environ.get("OM113_PYTHON") or ROOT / ".venv-om113/bin/python")
+    subprocess.run([base, "-m", "venv", "--without-pip", tmp_path], check=True)
+    python = tmp_path / "bin/python"
+
+    def output(program, *arguments):
+        return subprocess.run([program, *arguments], check=True, capture_output=True, text=True).stdout
+
+    where = ("-c", "import sysconfig; print(sysconfig.get_path('purelib'), end='')")
+    packages = Path(output(python, *where))
+    ours = ("year_profiler", "duckdb")  # An image has neither.
+    for entry in Path(output(base, *where)).iterdir():
+        if not any(word in entry.name for word in ours):
+            (packages / entry.name).symlink_to(entry)
+    before = set(output(python, "-m", "pip", "list", "--format=freeze").split())
+    path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["sh", ROOT / "workflows/install.sh", ROOT], check=True, env=os.environ | {"PATH": path})
+    after = set(output(python, "-m", "pip", "list", "--format=freeze").split())
+    assert before < after
+    assert {line.partition("==")[0] for line in after - before} == {"openmetadata-year-profiler", "duckdb"}
+    assert (packages / "year_profiler.pth").is_file()

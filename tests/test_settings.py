@@ -39,6 +39,11 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(load, name):
     assert load(SAME[name]) == parse_settings(CONTENT)
 
 
+def test_keywords_may_be_in_any_letter_case(load):
+    typed = "sensitivity: High\nrules: [{disable: FROZEN}]\ntables: {2020: {metrics: [topvalues, range]}}"
+    assert load(typed) == load(typed.lower().replace("topvalues", "topValues"))
+
+
 def test_an_empty_file_gives_the_defaults(load):
     assert load("# nothing yet\n") == Settings()
 

@@ -52,7 +52,7 @@ BEYOND_DUCKDB = {
 }
 TOLD = {
     "total": (CLEAN + "Total,,4\n", "below the table, which were left out: 1, from line 5"),
-    "footnotes": (CLEAN + "\nSource: our shops\n(3 rows affected)\n", "left out: 2, from line 6"),
+    "footnotes": (CLEAN + "\nSource: our shops\n(3 rows)\n", "left out: 2, from line 6"),
     "code fence": (f"```csv\n{CLEAN}```\n", "below the table"),
     "units": (f"{HEADER}\n,,EUR\n{BODY}", "taken for units"),
     "short row": (CLEAN.replace("Nice,", "Nice"), "too few values, whose last columns count as null: 1, from line 4"),
@@ -127,6 +127,21 @@ def test_a_last_row_that_is_data_stays():
     assert len(read("shop,day,n\nAldi,2020-01-01,1\nTotal,2020-01-02,\n").rows) == 2
 
 
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_details_above_a_narrow_table_are_not_its_header(gap):
+    found = read(f"Report,Sales\nRows,2\n{gap}day,x\n2020-01-01,1\n2020-01-02,2\n")
+    assert (list(found.types), found.values) == (["day", "x"], ["1", "2"])
+
+
+def test_odd_first_rows_are_data():
+    assert len(read("name,day,x\nAnn,unknown,\n" + "Bob,2020-01-01,1\n" * 5).rows) == 6
+    assert len(read("2020-01-01,,,\n" + "2020-01-02,1,2,3\n" * 5).rows) == 6
+
+
+def test_a_list_in_a_cell_does_not_give_the_separator():
+    assert read("day,ids\n2020-01-01,1;2;3\n2020-01-02,4;5;6\n").values == ["1;2;3", "4;5;6"]
+
+
 def test_names_are_made_distinct():
     found = read(',year,Year,year,it\'s "x"\n0,2020,1,2,3\n')
     assert list(found.types) == ["column1", "year", "Year_2", "year_3", 'it\'s "x"']
@@ -139,7 +154,10 @@ def test_a_file_without_a_header_keeps_its_first_row():
 
 def test_a_header_may_hold_numbers_or_stand_alone():
     assert list(read("day,1,2\n2020-01-01,5,6\n2020-01-02,7,8\n").types) == ["day", "1", "2"]
-    assert (list(read(HEADER).types), read(HEADER).rows) == (list(TYPES), [])
+    alone = read(HEADER, year_column="day")
+    assert (list(alone.types), alone.types["day"], alone.rows) == (list(TYPES), "DATE", [])
+    with pytest.raises(SkippedError, match="a header and no rows"):
+        read(HEADER)
 
 
 def test_settings_settle_the_layout():

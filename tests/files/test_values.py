@@ -51,6 +51,8 @@ def test_numbers(spelled):
         (["2020-01", "2020-12"], "DATE", ["2020-01-01", "2020-12-01"]),
         (["2020-12-31T22:00:00-05:00", "2020-06-01T00:00Z"], "TIMESTAMP WITH TIME ZONE", None),
         (["2020-01-31", "13.02.2021", "0000-00-00"], "DATE", ["2020-01-31", "2021-02-13", None]),
+        (["3 Sept 2020", "4 September 2020", "5 May 2020"], "DATE", ["2020-09-03", "2020-09-04", "2020-05-05"]),
+        (["2020-12-31 19:00:00.000 -0800", "2020-06-01 00:00:00.000 Z"], "TIMESTAMP WITH TIME ZONE", None),
         (["13/01/2020", "01/14/2021"], "DATE", ["2020-01-13", "2021-01-14"]),
     ],
 )
@@ -128,6 +130,7 @@ def test_a_type_is_decided_by_the_whole_file():
 def test_many_strays_leave_a_column_as_text():
     found = column(*["12"] * 90, *["A12"] * 10)
     assert (found.types["x"], found.values[-1], found.reasons) == ("VARCHAR", "A12", ["read_as_text"])
+    assert column(*["12"] * 300, "007").reasons == ["read_as_text"]
     assert column("1 kg", "2 lb").types["x"] == "VARCHAR"
 
 

@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 
 from year_profiler.charsets import guess_encoding, wide_encoding
 from year_profiler.errors import SettingsError
-from year_profiler.names import suggest
+from year_profiler.names import find_name, suggest
 from year_profiler.settings.base import Section
 from year_profiler.settings.model import Settings
 
@@ -82,10 +82,29 @@ def parse_settings(data: object, origin: str = "settings") -> Settings:
         raise SettingsError(f"{origin} should hold keys and values, such as 'sensitivity: high'.")
     _require_few_entries(data, origin)
     try:
-        return Settings.model_validate(data or {})
+        return _validated(data or {})
     except ValidationError as error:
         faults = [_explain(fault) for fault in error.errors()[:_MOST_ERRORS]]
         raise SettingsError(f"{origin}: {' '.join(faults)}") from None
+
+
+def _validated(data: object) -> Settings:
+    """Keywords, such as `high`, may be typed in any letter case."""
+    try:
+        return Settings.model_validate(data)
+    except ValidationError as error:
+        for fault in (fault for fault in error.errors() if fault["type"] == "literal_error"):
+            if keyword := find_name(str(fault["input"]), re.findall("'(.*?)'", fault["ctx"]["expected"])):
+                data = _replaced(data, fault["loc"], keyword)
+    return Settings.model_validate(data)
+
+
+def _replaced(data: Any, location: tuple[int | str, ...], value: str) -> object:
+    if isinstance(data, str):  # the keyword itself, which may stand for a list of one
+        return value
+    copy: Any = dict(data) if isinstance(data, dict) else list(data)
+    copy[location[0]] = _replaced(data[location[0]], location[1:], value)
+    return copy
 
 
 def _require_few_entries(data: object, origin: str) -> None:

@@ -26,6 +26,8 @@ class Typist:
         self._writes_na = any("NA" in cells.markers and not _holds_letter_pairs(cells) for cells in columns)
 
     def read(self, cells: Cells) -> Reading:
+        if cells.gives_year and not cells.filled:
+            return Reading("DATE", try_cast(cells.text(), "DATE"))
         settings = self._settings
         orders = (settings.day_first, order_shown([cells]), self._day_first)
         day_first = next((order for order in orders if order is not None), None)
@@ -62,7 +64,11 @@ def _read_simple(cells: Cells) -> Reading | None:
 
 def _why_text(cells: Cells) -> list[Skip]:
     numbers, dates = count_numbers(cells), cells.count(("date", *ISO_FORMS))
-    if cells.count(["code"]) or max(numbers, dates) <= 0.6 * cells.filled:
+    if 0 < (codes := cells.count(["code"])) < numbers // 100:
+        return [
+            cells.note("read_as_text", f"It was read as text, since a zero or a plus leads {codes:,} of its values.")
+        ]
+    if codes or max(numbers, dates) <= 0.6 * cells.filled:
         return []
     others, noun = cells.filled - max(numbers, dates), "numbers" if numbers > dates else "dates"
     why = f"{others:,} of its {cells.filled:,} values aren't {noun}" if others else f"its {noun} differ in unit or form"

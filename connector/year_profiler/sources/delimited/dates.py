@@ -1,5 +1,6 @@
 """Columns of dates. The order of day and month may be guessed, since the year is right either way. A year never is."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -18,6 +19,7 @@ _TYPES = list(ISO_FORMS.values())
 _STRAY_SHARE = 0.2
 _SWAPPED = dict(zip(DAY_FIRST + MONTH_FIRST, MONTH_FIRST + DAY_FIRST, strict=True))
 _DAY_ZERO = date(1899, 12, 30)
+_DATE_NAME = r"(date|datum|day|stamp)\b|\bdt\b| (at|on)$|^\w+ed$"
 _SERIAL_FORMS = ("plain_integer", "12.0", "1.5", "1,5")
 
 
@@ -42,6 +44,8 @@ def read_dates(cells: Cells, day_first: bool | None) -> Reading | None:
         return Reading(data_type)
     formats = dict.fromkeys(each + time for _, day, time in sound for each in _orders(cells, day, day_first))
     text = cells.text()
+    if any("sept" in group.least.lower() for group, _, _ in sound):  # as British English shortens September
+        text = call("REGEXP_REPLACE", text, "(?i)sept([^e])", r"Sep\1")
     readers = [sql.when(holds(text, r"^\d{4}-"), try_cast(text, data_type))] if iso_types else []
     readers += [try_cast(call("TRY_STRPTIME", text, each), data_type) for each in formats]
     value = sql.coalesce(*readers)
@@ -90,7 +94,7 @@ def _read_serials(cells: Cells) -> Reading:
 
 def _may_be_serials(cells: Cells) -> bool:
     """Named as a date is, with five digits before any fraction: the years 1927 to 2118."""
-    is_named = cells.gives_year or any(word.endswith(("date", "datum", "day", "stamp")) for word in words(cells.name))
+    is_named = cells.gives_year or re.search(_DATE_NAME, " ".join(words(cells.name))) is not None
 
     def is_serial(text: str) -> bool:
         whole = text.replace(",", ".").partition(".")[0]

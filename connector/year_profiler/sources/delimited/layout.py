@@ -46,8 +46,9 @@ class Layout:
         index, label = filled[0]
         if _TOTAL.match(label):
             return index in self.typed or len(filled) < len(self.names)
+        has_words = label.startswith("```") or any(map(str.isalpha, label))
         is_alone = len(filled) == 1 and index == 0 and len(self.names) > 1
-        return is_alone and not looks_typed(label) and (0 in self.typed or len(cells) == 1 or len(self.names) > 2)
+        return is_alone and has_words and (0 in self.typed or len(cells) == 1 or len(self.names) > 2)
 
 
 def find_layout(content: Content, settings: FileSettings) -> Layout:
@@ -60,7 +61,7 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
     separator = settings.separator or (told[1] if told else max(_SEPARATORS, key=lambda each: _merit(lines, each)))
     read = list(read_rows(iter(lines), separator))
     rows = [[cell.strip() for cell in row.cells] for row in read]
-    body = _later_half(rows)
+    body = _last_third(rows)
     typed = _typed_positions(body)
     at = _find_header(rows, body, typed) if settings.header_row is None else settings.header_row - 1
     if at >= len(rows) or (at >= 0 and not any(rows[at])):
@@ -69,7 +70,7 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
     width = len(header) or Counter(map(len, body or rows)).most_common(1)[0][0]
     _require_width(content, [row for row in rows[at + 1 :] if any(row)], width)
     has_units_row = bool(header) and _is_units_row(rows[at + 1] if at + 1 < len(rows) else [], typed)
-    skip = at + 1 + has_units_row if header else next((i for i, row in enumerate(rows) if _is_wide(row, width)), 0)
+    skip = at + 1 + has_units_row if header else _first_unnamed_row(rows, width)
     names = _distinct_names(header or [""] * width)
     unnamed = {name for name, cell in zip(names, header, strict=False) if not cell}
     first_line = read[skip].line if skip < len(read) else len(lines) + 1
@@ -87,19 +88,21 @@ def _first_lines(content: Content) -> list[str]:
     return lines
 
 
-def _merit(lines: list[str], separator: str) -> int:
-    """The right separator gives rows of one width, and frees the most numbers and dates from their neighbours."""
+def _merit(lines: list[str], separator: str) -> tuple[bool, int]:
+    """The right separator gives a row of names, rows of one width, and frees the most numbers and dates."""
     rows = [row.cells for row in read_rows(iter(lines), separator) if any(row.cells)]
-    width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (1, 0)
-    freed = sum(looks_typed(cell.strip()) for row in rows if len(row) == width for cell in row[:50])
-    return 2 * freed + (alike if width > 1 else 0) + any(len(row) > 1 for row in rows)
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
+    freed = [sum(looks_typed(cell.strip()) for cell in row[:50]) for row in rows if len(row) == width]
+    if width == 1:
+        return False, 2 * sum(freed) + any(len(row) > 1 for row in rows)
+    return 0 in freed, 2 * sum(freed) + len(freed) + 1
 
 
-def _later_half(rows: Sequence[Cells]) -> list[Cells]:
+def _last_third(rows: Sequence[Cells]) -> list[Cells]:
     """Rows that are surely data, if the file has any: well filled, and clear of whatever stands at the top."""
     most = max((sum(map(bool, row)) for row in rows), default=0)
     full = [row for row in rows if sum(map(bool, row)) > min(most - 1, most // 3, 1) or any(map(looks_typed, row))]
-    return full[len(full) // 2 :]
+    return full[len(full) * 2 // 3 :]
 
 
 def _typed_positions(body: Sequence[Cells]) -> set[int]:
@@ -119,15 +122,16 @@ def _find_header(rows: Sequence[Cells], body: Sequence[Cells], typed: set[int]) 
 
     def merit(index: int) -> tuple[int, int, bool]:
         cells = set(filter(None, rows[index]))
-        starts_block = index == 0 or not any(rows[index - 1])
-        return (
-            sum(not looks_typed(cell) for cell in cells),
-            len(cells),
-            starts_block and all(map(any, rows[index:first_data])),
-        )
+        between = rows[index + 1 : first_data]
+        leads_to_data = all(any(row) and not any(map(looks_typed, row)) for row in between)
+        return sum(not looks_typed(cell) for cell in cells), len(cells), leads_to_data
 
     above = [index for index in wide if index < first_data and not any(map(looks_like_date, rows[index][:1]))]
     return max(above, key=merit, default=-1)
+
+
+def _first_unnamed_row(rows: Sequence[Cells], width: int) -> int:
+    return next((index for index, row in enumerate(rows) if _is_wide(row, width) or any(map(looks_typed, row))), 0)
 
 
 def _is_wide(row: Cells, width: int) -> bool:
@@ -144,8 +148,11 @@ def _is_data(row: Cells, typed: set[int]) -> bool:
 
 
 def _is_units_row(row: Cells, typed: set[int]) -> bool:
-    """Words, and no number or date, where the rows below have those."""
-    return not any(map(looks_typed, row)) and any(_says_something(row[index]) for index in typed if index < len(row))
+    """Words where the rows below have numbers or dates: in all such places, or in no other."""
+    worded = {index for index, cell in enumerate(row) if _says_something(cell)}
+    is_placed = worded <= typed or (worded >= typed and len(typed) > 1)
+    is_rule = set("".join(row)) <= set("-=:") and "---" in "".join(row)
+    return is_rule or (bool(worded) and is_placed and not any(map(looks_typed, row)))
 
 
 def _says_something(cell: str) -> bool:

@@ -37,7 +37,8 @@ def read_numbers(cells: Cells, mark: str | None, separator: str) -> Reading | No
     units = {unit for group in groups for unit in (group.first_unit, group.last_unit) if unit}
     longest = max((group.longest for group in groups), default=0)
     is_whole = all(NUMBER_FORMS[name].is_whole[mark] for name in forms) and not cells.count(["non_finite"])
-    is_code = cells.count(["code"]) or len(units) > 1 or (is_whole and longest > _HUGEINT_DIGITS)
+    has_codes = cells.count(["code"]) > (cells.filled // 20 if cells.gives_year else 0)
+    is_code = has_codes or len(units) > 1 or (is_whole and longest > _HUGEINT_DIGITS)
     if is_code or not cells.is_nearly_all(rows):
         return None
     if units:

@@ -59,6 +59,8 @@ def read_file(file: Path, request: Request, warehouse: Warehouse, scratch: Path)
         account = rewrite(content, layout, scratch / "rows.csv", _GLANCE_ROWS if request.glance else None)
         texts = read_copy(scratch / "rows.csv", as_text)
         groups = survey(warehouse, texts, layout.names, request.settings)
+    if not any(groups.values()) and not request.year_column:
+        raise SkippedError("no_rows", "The file has a header and no rows, so no year column can be guessed.")
     readings = _readings(groups, layout, request)
     may_quote = not any(matches(pattern, name) for pattern in request.sensitive for name in layout.names)
     notes = [
@@ -132,7 +134,7 @@ def _layout_notes(content: Content, layout: Layout, settings: FileSettings) -> l
         "No row of names was found, so the columns are numbered. files.headerRow can name one.": (
             not layout.header and settings.header_row is None
         ),
-        "The row below the header holds no number or date. It was taken for units, and left out.": layout.has_units_row,
+        "The row below the header was taken for units or a rule, and left out.": layout.has_units_row,
         "No separator was found, so there is one column. files.separator can name one.": (
             len(layout.names) == 1 and not layout.typed and not settings.separator
         ),

@@ -76,8 +76,19 @@ _FULL_YEAR = (
     *("%a, %d %b %Y", "%a %b %d %Y", "%A, %B %d, %Y", "%A, %d %B %Y"),
 )
 _SHORT_YEAR = (*(each.replace("%Y", "%y") for each in (*DAY_FIRST, *MONTH_FIRST, *_NAMED_MONTH)), "%b-%y")
-_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p", "%I:%M:%S%p", "%I:%M:%S.%f %p")
-_ZONES = ("", "%z", " %z", " GMT", " UTC")
+_CLOCKS = (
+    "%H:%M",
+    "%H.%M",
+    "%H.%M.%S",
+    "%H:%M:%S",
+    "%H:%M:%S.%f",
+    "%I:%M %p",
+    "%I:%M:%S %p",
+    "%I:%M%p",
+    "%I:%M:%S%p",
+    "%I:%M:%S.%f %p",
+)
+_ZONES = ("", "%z", " %z", " GMT", " UTC", " Z")
 _TIMES = ("", *(gap + clock + zone for gap in (" ", "T", ", ", ":") for clock in _CLOCKS for zone in _ZONES))
 _MONTHS = "january february march april may june july august september october november december"
 _DIRECTIVES = {
@@ -85,7 +96,7 @@ _DIRECTIVES = {
     "%y": r"\d\d",
     "%m": "(?:0?[1-9]|1[0-2])",
     "%d": r"(?:0?[1-9]|[12]\d|3[01])",
-    "%b": any_of(month[:3] for month in _MONTHS.split()),
+    "%b": any_of(["sept", *(month[:3] for month in _MONTHS.split())]),
     "%B": any_of(_MONTHS.split()),
     "%a": "[a-z]{3}",
     "%A": "[a-z]{3,6}day",

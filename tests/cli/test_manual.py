@@ -1,0 +1,51 @@
+"""The examples on the pages about the command, files and the API."""
+
+import re
+import shlex
+from pathlib import Path
+
+import duckdb
+import yaml
+
+from tests.cli.command import NULL_SPIKE, command, database, parquet, saved
+from year_profiler.settings import parse_settings
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    found = re.findall(f"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+def write_orders():
+    duckdb.sql(f"SELECT d AS ordered_on, x FROM ({NULL_SPIKE})").write_csv("orders.csv")
+
+
+def test_the_commands_run():
+    write_orders()
+    parquet("exports/visits.parquet", "SELECT DATE '2020-01-01' AS created_at")
+    database("shop.duckdb", visits="SELECT 2020 AS year")
+    saved("stricter.yaml", "sensitivity: high")
+    for line in "".join(blocks("command.md", "sh")).splitlines():
+        assert command(*shlex.split(line)[1:]).code == 0, line
+
+
+def test_every_flag_is_in_the_manual():
+    page = (DOCS / "command.md").read_text(encoding="utf-8")
+    flags = set(re.findall(r"--[a-z-]+", command("profile", "--help").out + command("judge", "--help").out))
+    assert {flag for flag in flags if f"`{flag}" not in page} == set()
+
+
+def test_the_file_settings_are_valid():
+    [block] = blocks("files.md", "yaml")
+    assert parse_settings(yaml.safe_load(block)).for_table("legacy_orders").files.header_row == 3
+
+
+def test_the_python_example_runs(capsys):
+    write_orders()
+    [block] = blocks("api.md", "python")
+    exec(block, {})
+    assert capsys.readouterr().out.startswith("orders 2017 ")
+    assert Path("report.html").exists()

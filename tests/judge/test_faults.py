@@ -32,6 +32,7 @@ FAULTS = {
         "true",
         "format_change",
     ),
+    "periods respelled": ("y || '-' || (10 + i % 3)", "'P' || (10 + i % 3) || ' ' || y", "true", "format_change"),
     "new codes": (CITY, f"upper({CITY})", "true", "values_changed"),
     "a share jumps": (CITY, "'Graz'", f"{CITY} IN ('Lyon', 'Porto', 'Graz')", "values_changed"),
     "a key repeats": (KEY, f"{KEY} - i % 2", "i < 100", "lost_uniqueness"),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from year_profiler.judge import wording
 from year_profiler.judge.breaks import Break
-from year_profiler.judge.series import Level, expected, factor
+from year_profiler.judge.series import Level, expected, factor, ratio_of
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import FindingKind, Severity
@@ -46,15 +46,15 @@ def mean_agrees(jump: Break[Level], view: ColumnView) -> bool:
     mean = {level.year: level.value for level in means(view)}
     if jump.before.year not in mean or jump.after.year not in mean:
         return True
-    return math.log(mean[jump.after.year] / mean[jump.before.year]) / math.log(factor(jump)) >= 0.5
+    return math.log(ratio_of(mean[jump.after.year], mean[jump.before.year])) / math.log(factor(jump)) >= 0.5
 
 
 def jump_signal(kind: FindingKind, severity: Severity, view: ColumnView, jump: Break[Level], metric: str) -> Signal:
     """A first year that is unlike all the others is the odd one, and not where the column's troubles end."""
     seen, usual, span, lasting = jump.after, expected(jump, jump.after), jump.span, jump.is_lasting
     if len(jump.earlier) == 1 and jump.is_lasting:
-        seen, usual, span, lasting = jump.before, jump.before.value * factor(jump), jump.earlier, False
-    first, last, times = span[0].year, span[-1].year, seen.value / usual
+        seen, usual, span, lasting = jump.before, ratio_of(jump.before.value, 1 / factor(jump)), jump.earlier, False
+    first, last, times = span[0].year, span[-1].year, ratio_of(seen.value, usual)
     sign = math.copysign(1, next(getattr(year, _FIELDS[metric]) for year in view.years if year.year == seen.year))
     size = f"{wording.amount(times)} times" if times > 1 else f"1/{wording.amount(1 / times)} of"
     count = view.values_between(first, last)

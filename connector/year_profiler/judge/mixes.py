@@ -1,4 +1,7 @@
-"""The signal for a break in a mix of values or shapes."""
+"""What the rules on values and on shapes share."""
+
+from collections.abc import Sequence
+from statistics import median_low
 
 from year_profiler.judge import wording
 from year_profiler.judge.breaks import Break
@@ -47,6 +50,16 @@ def mix_signal(kind: FindingKind, view: ColumnView, change: Break[Mix]) -> Signa
         column=view.name,
         lasting=lasting,
     )
+
+
+def yearly_novelty(mixes: Sequence[Mix]) -> float:
+    """The share of a typical year's rows whose value no earlier year had."""
+    known: set[Value] = {value for mix in mixes[:1] for value in mix.shares}
+    novelty = []
+    for mix in mixes[1:]:
+        novelty.append(sum(share for value, share in mix.shares.items() if value not in known))
+        known.update(mix.shares)
+    return median_low(novelty or [0])
 
 
 def _leading(moved: dict[Value, float]) -> list[Value]:

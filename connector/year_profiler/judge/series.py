@@ -130,16 +130,25 @@ def level_breaks(levels: Sequence[Level], ratio: float, strictness: float) -> li
 def _holds(step: Break[Level], least: float) -> bool:
     """Whether the years after a step are, trend or no trend, still that far from the year before it."""
     after = [level.value for level in step.span if level.year >= step.after.year][:_TREND_YEARS]
-    return math.copysign(1, factor(step) - 1) * math.log(median(after) / step.before.value) >= 0.9 * least
+    return math.copysign(1, factor(step) - 1) * math.log(ratio_of(median(after), step.before.value)) >= 0.9 * least
 
 
 def expected(jump: Break[Level], level: Level) -> float:
     """What `level` would have been, had the trend gone on."""
-    return jump.before.value * math.exp(level.trend - jump.before.trend)
+    return _exp(math.log(jump.before.value) + level.trend - jump.before.trend)
 
 
 def factor(jump: Break[Level]) -> float:
-    return jump.after.value / expected(jump, jump.after)
+    return ratio_of(jump.after.value, expected(jump, jump.after))
+
+
+def ratio_of(level: float, other: float) -> float:
+    """Never zero or infinite, though the largest float is a common stand-in for "no value"."""
+    return _exp(math.log(level) - math.log(other))
+
+
+def _exp(power: float) -> float:
+    return math.exp(max(-700, min(power, 700)))
 
 
 def _level_gap(first: Level, second: Level) -> Gap:

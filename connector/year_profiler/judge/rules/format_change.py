@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from year_profiler.judge.breaks import find_breaks
 from year_profiler.judge.levels import jump_signal
-from year_profiler.judge.mixes import mix_signal
+from year_profiler.judge.mixes import mix_signal, yearly_novelty
 from year_profiler.judge.series import Level, level_breaks, may_be_seasonal, total_gap
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.profile import YearMetrics
 
 _PROSE_ALLOWANCE = 1.5
+_ROTATING = 0.25
+"""From this share of new values a year, the rule on codes is silent."""
 
 
 def format_change(view: ColumnView) -> Iterator[Signal]:
@@ -19,7 +21,8 @@ def format_change(view: ColumnView) -> Iterator[Signal]:
     least, strictness = view.limits.least, view.limits.strictness
     shapes = view.mixes(lambda year: year.shapes, "shapes")
     # The shapes and lengths of a few codes move whenever the codes do, and their own rule says it better.
-    has_codes = view.column.role in ("code", "flag") and any(year.top_values for year in view.years)
+    values = view.mixes(lambda year: year.top_values, "topValues") if view.column.role in ("code", "flag") else []
+    has_codes = bool(values) and yearly_novelty(values) < _ROTATING
     if not has_codes:
         for change in find_breaks(shapes, total_gap, least.format_share, strictness):
             if not may_be_seasonal(change):

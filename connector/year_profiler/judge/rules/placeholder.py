@@ -34,7 +34,7 @@ def placeholder(view: ColumnView) -> Iterator[Signal]:
             # Where a code such as None gives way to others, the codes were replaced.
             if view.column.role in ("code", "flag") and (stretch.span[0] is shares[0] or stretch.ended_in):
                 continue
-            if is_large or (stretch.usual <= _SELDOM and stretch.ended_in is None and _is_foreign(view, value)):
+            if is_large or (stretch.usual <= _SELDOM and _is_foreign(view, value)):
                 yield _signal(view, stretch, value)
 
 

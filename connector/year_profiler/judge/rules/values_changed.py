@@ -1,14 +1,13 @@
 """Codes that were replaced by others, or a code whose share breaks from its trend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median, median_low
 
 from year_profiler.judge.breaks import find_breaks, recurs
-from year_profiler.judge.mixes import mix_signal
-from year_profiler.judge.series import Mix, may_be_seasonal, shift_gap, total_gap, turnover_gap
+from year_profiler.judge.mixes import mix_signal, yearly_novelty
+from year_profiler.judge.series import may_be_seasonal, shift_gap, total_gap, turnover_gap
 from year_profiler.judge.views import ColumnView, Signal
-from year_profiler.records.base import Value
 
 _LISTED = 0.5
 _TURNOVER = 0.8
@@ -29,19 +28,9 @@ def values_changed(view: ColumnView) -> Iterator[Signal]:
         return
     least, strictness = view.limits.least.value_share, view.limits.strictness
     churn = median_low(total_gap(*pair).size for pair in pairwise(mixes)) if len(mixes) >= _YEARS_FOR_SHARES else 0
-    floor = max(_ROTATION * _yearly_novelty(mixes), _CHURN * churn)
+    floor = max(_ROTATION * yearly_novelty(mixes), _CHURN * churn)
     replaced = find_breaks(mixes, turnover_gap, max(_TURNOVER * least, floor), strictness)
     moved = find_breaks(mixes, shift_gap, max(least, floor), strictness) if len(mixes) >= _YEARS_FOR_SHARES else []
     for change in (*replaced, *(change for change in moved if not recurs(change, mixes, shift_gap))):
         if not may_be_seasonal(change):
             yield mix_signal("values_changed", view, change)
-
-
-def _yearly_novelty(mixes: Sequence[Mix]) -> float:
-    """The share of a typical year's rows whose value no earlier year had."""
-    known: set[Value] = set(mixes[0].shares)
-    novelty = []
-    for mix in mixes[1:]:
-        novelty.append(sum(share for value, share in mix.shares.items() if value not in known))
-        known.update(mix.shares)
-    return median_low(novelty)

@@ -41,7 +41,7 @@ test-catalog: .venv/.dev .venv-fakesnow/.ready ## The catalog tests on a real se
 
 test-snowflake: .venv/.dev ## The conformance suite on a real account: see docs/testing.md
 	@test -n "$$SNOWFLAKE_TEST_URL" || { echo "Set SNOWFLAKE_TEST_URL." >&2; exit 2; }
-	$(PYTEST) tests/engines -k snowflake
+	$(PYTEST) tests/engines -k account
 
 # An old pip takes many minutes to resolve OpenMetadata's dependencies.
 %/bin/python:

@@ -40,7 +40,7 @@ test-catalog: .venv/.dev .venv-fakesnow/.ready ## The catalog tests on a real se
 	$(PYTEST) tests/catalog -m "not ($(NEEDS_MORE))"
 
 test-snowflake: .venv/.dev ## The conformance suite on a real account: see docs/testing.md
-	@test -n "$$SNOWFLAKE_TEST_URL" || { echo "Set SNOWFLAKE_TEST_URL." >&2; exit 2; }
+	@test -n "$$SNOWFLAKE_TEST_URL" || { echo "Set SNOWFLAKE_TEST_URL=snowflake://NAME/DATABASE." >&2; exit 2; }
 	$(PYTEST) tests/engines -k account
 
 # An old pip takes many minutes to resolve OpenMetadata's dependencies.
@@ -59,5 +59,5 @@ test-snowflake: .venv/.dev ## The conformance suite on a real account: see docs/
 	@touch $@
 
 .venv-om113/.ready: pyproject.toml setup.py | .venv-om113/bin/python
-	$(@D)/bin/python -m pip install --quiet "openmetadata-ingestion[snowflake]==1.13.6.3" "dbt-core<1.12" "sqlalchemy<2.1"
+	$(@D)/bin/python -m pip install --quiet "openmetadata-ingestion==1.13.6.3" "sqlalchemy<2.1" --editable .
 	@touch $@

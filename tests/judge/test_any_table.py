@@ -15,7 +15,7 @@ NUMBERS = [
     "i * 1e-300",
     "i % 2",
     "'NaN'",
-    "if(i % 2 = 0, '-inf', 1.0::DOUBLE)",
+    "1 / (i % 2)",
 ]
 TEXTS = ["NULL", "''", "'N/A'", "'a' || i", "'c' || i % 3", "repeat('é ', 150 + i % 2)", "chr(10) || '''' || i % 2"]
 DAYS = ["NULL", "DATE '1900-01-01'", "DATE '2020-01-01' + i::INT", "DATE 'infinity'", "DATE '0001-01-01' - 400"]

@@ -75,11 +75,12 @@ class EvidenceWriter:
         if evidence.column is None:
             return None
         column, dialect = self._profile.column(evidence.column), self._dialect
-        value = dialect.prepared(sql.column(column.name), column)
+        bare = sql.column(column.name)
+        value = dialect.prepared(bare, column)
         tests = {
-            "null": lambda: sql.is_null(value),
-            "filled": lambda: sql.not_null(value),
-            "blank": lambda: sql.equal(call("TRIM", value), ""),
+            "null": lambda: sql.is_null(bare),
+            "filled": lambda: sql.not_null(bare),
+            "blank": lambda: dialect.is_blank(value),
             "non_finite": lambda: sql.negate(dialect.is_finite(value)),
             "implausible": lambda: is_implausible(dialect, value, column),
             "among": lambda: _among(value, column, evidence.values),

@@ -107,6 +107,9 @@ def spark(tmp_path_factory):
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.log.level": "OFF",
+        "spark.sql.codegen.wholeStage": "false",  # compiling takes longer than these tables do
+        "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+        "spark.sql.adaptive.enabled": "false",
         "spark.sql.shuffle.partitions": "1",
         "spark.sql.session.timeZone": "America/Los_Angeles",  # no result may depend on it
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("spark")),

@@ -11,7 +11,7 @@ from year_profiler.measure.batches import batched, isolate_failures
 from year_profiler.measure.distinct import DistinctScan, adopt_estimates, keyed_years
 from year_profiler.measure.frequencies import FrequencyScan
 from year_profiler.measure.tally import UNDATED, Tally
-from year_profiler.measure.totals import MAX_YEARS, MOST_OUTPUTS_PER_COLUMN, TotalsScan
+from year_profiler.measure.totals import MAX_YEARS, MOST_OUTPUTS_PER_COLUMN, TABLE_OUTPUTS, TotalsScan
 from year_profiler.plan.plan import Plan, Target
 from year_profiler.plan.year_column import YearColumn
 from year_profiler.records.profile import PLAUSIBLE_YEARS, TableProfile
@@ -161,7 +161,8 @@ def _scan_distinct(tally: Tally, warehouse: Warehouse) -> None:
 
 
 def _batches(plan: Plan, targets: Sequence[Target], most: int | None = None) -> list[Sequence[Target]]:
-    size = min(plan.settings.columns_per_statement, plan.dialect.max_outputs // (MOST_OUTPUTS_PER_COLUMN + 1))
+    fitting = (plan.dialect.max_outputs - TABLE_OUTPUTS) // MOST_OUTPUTS_PER_COLUMN
+    size = min(plan.settings.columns_per_statement, fitting)
     return batched(targets, min(size, most or size))
 
 

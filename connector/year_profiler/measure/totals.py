@@ -18,7 +18,9 @@ from year_profiler.warehouse.dialect import Dialect
 from year_profiler.warehouse.sql import Node, call
 
 MAX_YEARS = 500
-MOST_OUTPUTS_PER_COLUMN = 10
+MOST_OUTPUTS_PER_COLUMN = 9
+TABLE_OUTPUTS = 14
+"""The year, its rows and its months."""
 
 _MONTH = sql.column("m")
 _ROUGH = "rough_distinct"
@@ -51,7 +53,7 @@ class TotalsScan:
             outputs += [self._dialect.count_if(sql.equal(_MONTH, month)) for month in range(1, 13)]
         rows = self._dialect.evaluated_once(self._tally.read(inputs))
         group = sql.grouping_sets([[YEAR], []]) if self._estimates else sql.group_by(YEAR)
-        return sql.select(outputs, rows, group=group).limit(MAX_YEARS + 3, copy=False)
+        return sql.select(outputs, rows, group=group).order_by(YEAR, copy=False).limit(MAX_YEARS + 3, copy=False)
 
     def record(self, rows: Sequence[Row]) -> None:
         tally = self._tally
@@ -109,7 +111,9 @@ class TotalsScan:
             return
         yield Aggregate("zero_count", self._dialect.count_if(sql.equal(value, 0)))
         if self._cautious:
-            yield Aggregate("mean", call("AVG", dialect.to_double(value)), settled)
+            # Not AVG, which on PostgreSQL keeps the sum of squares too.
+            total, count = call("SUM", dialect.to_double(value)), call("NULLIF", call("COUNT", value), 0)
+            yield Aggregate("mean", sql.op(total, exp.Div, count), settled)
             return
         yield Aggregate("sum", dialect.sum(value, target.column), _whole if kind == "integer" else settled)
         if (stddev := dialect.stddev(value, target.column)) is not None:

@@ -23,7 +23,7 @@ QUERY_TAG = "year-profiler"
 CLIENT_GRACE_SECONDS = 30
 """Where the server enforces the timeout, the client's own timer only backs it up."""
 _MESSAGE_LENGTH = 400
-_CANCEL_SECONDS = 5
+_CANCEL_ATTEMPTS = 10
 
 
 @dataclass
@@ -120,10 +120,12 @@ class Warehouse(ABC):
             if not wait([answer], seconds).done:
                 raise self._timed_out()
         finally:
-            if not answer.done():
-                with suppress(Exception):
-                    cancel()
-                wait([answer], _CANCEL_SECONDS)
+            # Again and again, since a cancellation that comes before the statement has begun is lost.
+            for _ in range(_CANCEL_ATTEMPTS):
+                if not answer.done():
+                    with suppress(Exception):
+                        cancel()
+                    wait([answer], 0.5)
         return answer.result()
 
     def _message(self, error: Exception) -> str:

@@ -104,7 +104,7 @@ class BigQueryWarehouse(Warehouse):
         return TableInfo(path=(), columns=tuple(map(_column, job.schema)), is_view=True)
 
     def relation(self, path: TablePath) -> Node:
-        """A table that demands a filter on its partitions gets one that takes them all. The cap on bytes still holds."""
+        """A table that demands a filter on its partitions gets one that takes them all, under the cap on bytes."""
         table = self._inspected[1] if self._inspected and self._inspected[0] == path else self._table(path)
         outputs: list[Node] = [exp.Star()]
         where = []

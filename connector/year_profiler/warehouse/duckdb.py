@@ -1,7 +1,6 @@
 """DuckDB, the embedded engine."""
 
 import re
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -106,12 +105,8 @@ class DuckDBWarehouse(Warehouse):
         self._file = file
 
     def list_tables(self) -> dict[str, TablePath]:
-        listed = [
-            row
-            for kind in ("table", "view")
-            for row in self._catalog(kind, "schema_name", f"{kind}_name", f"{kind}_oid")
-        ]
-        paths = [_path(schema, name) for schema, name, _ in sorted(listed, key=lambda row: row[2])]
+        listed = (row for kind in ("table", "view") for row in self._catalog(kind, "schema_name", f"{kind}_name"))
+        paths = sorted(_path(schema, name) for schema, name in listed)
         return {".".join(path): path for path in paths}
 
     def inspect(self, path: TablePath) -> TableInfo:
@@ -151,20 +146,9 @@ class DuckDBWarehouse(Warehouse):
         return self.run(sql.select([sql.column(name) for name in outputs], call(f"duckdb_{kind}s"), where=where))
 
     def _fetch(self, text: str) -> list[Row]:
-        timer = threading.Timer(self.timeout_seconds, self.connection.interrupt)
-        timer.start()
-        try:
-            return list(self.connection.execute(text).fetchall())
-        except duckdb.InterruptException:
-            raise self._timed_out() from None
-        except RuntimeError as error:
-            # DuckDB answers Ctrl-C with this error, and leaves its other threads running.
-            if "interrupted" not in str(error):
-                raise
-            self.connection.interrupt()
-            raise KeyboardInterrupt from None
-        finally:
-            timer.cancel()
+        return self._await(
+            lambda: self.connection.execute(text).fetchall(), self.connection.interrupt, self.timeout_seconds
+        )
 
     def _aborts(self, error: Exception) -> bool:
         return isinstance(error, duckdb.ConnectionException | duckdb.IOException | duckdb.FatalException)

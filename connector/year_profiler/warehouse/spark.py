@@ -28,7 +28,7 @@ _KINDS: dict[str, ColumnKind] = {
 }
 _DIRECTIVES = {"Y": "yyyy", "m": "MM", "d": "dd", "b": "MMM", "B": "MMMM", "H": "HH", "M": "mm", "S": "ss"}
 _ABORTING = re.compile(
-    r"^\[[A-Z_.]*(OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|PERMISSION|READ_FILE|TIMEOUT|CANCEL)|timed out|stopped SparkContext"
+    r"^\[[A-Z_.]*((VIEW|SCHEMA)_NOT_FOUND|PERMISSION|READ_FILE|TIMEOUT|CANCEL)|timed out|stopped SparkContext"
 )
 _CONNECTION_ERRORS = re.compile("Network|Connection|Grpc|Request|Retr|^Operational|Interface")
 _SEED = 1

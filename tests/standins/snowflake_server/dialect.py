@@ -57,8 +57,9 @@ def macro(name, *arguments):
 
 def duck_hash(arguments):
     if isinstance(arguments[0], exp.Star):
-        arguments = [exp.var("*COLUMNS(*)")]
-    return exp.Anonymous(this="hash", expressions=arguments)
+        return exp.Anonymous(this="hash", expressions=[exp.var("*COLUMNS(*)")])
+    # As text, since DuckDB gives a wide decimal's 0 and -1 one hash.
+    return exp.Anonymous(this="hash", expressions=[exp.cast(argument, "TEXT") for argument in arguments])
 
 
 def rewrite(node, cursor):

@@ -1,0 +1,28 @@
+import os
+from contextlib import closing
+
+import pytest
+
+from tests.engines import engines
+
+ACCOUNT_URL = os.environ.get("SNOWFLAKE_TEST_URL")
+_OPENERS = {
+    "duckdb": lambda get: engines.DuckDB(),
+    "sqlite": lambda get: engines.SQLite(get("tmp_path_factory").mktemp("sqlite") / "test.db"),
+    "snowflake": lambda get: engines.SnowflakeStandIn(get("snowflake")),
+    "bigquery": lambda get: engines.BigQuery(),
+    "postgres": lambda get: engines.Postgres(get("postgres")),
+    "portable": lambda get: engines.Portable(get("postgres")),
+    "spark": lambda get: engines.Spark(get("spark"), get("tmp_path_factory").mktemp("parquet")),
+    **({"account": lambda get: engines.SnowflakeAccount(ACCOUNT_URL)} if ACCOUNT_URL else {}),
+}
+_MARKS = {"postgres": pytest.mark.postgres, "portable": pytest.mark.postgres, "spark": pytest.mark.spark}
+
+
+@pytest.fixture(params=[pytest.param(name, marks=_MARKS.get(name, ())) for name in _OPENERS])
+def engine(request):
+    """Each engine in turn. A real Snowflake account is among them only if the environment names one."""
+    if request.param == "snowflake":
+        request.getfixturevalue("snowflake").reset()
+    with closing(_OPENERS[request.param](request.getfixturevalue)) as opened:
+        yield opened

@@ -1,0 +1,201 @@
+"""Each engine behind one face: load a table from a DuckDB query, profile it, and run a query on it."""
+
+import sqlite3
+import uuid
+from contextlib import closing
+
+import duckdb
+import sqlglot
+from sqlglot import exp
+
+from tests.tables import TODAY
+from year_profiler.pipeline import Run
+from year_profiler.records.job import Job, YearHint
+from year_profiler.settings import parse_settings
+from year_profiler.warehouse import sql
+
+
+def local():
+    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    db.execute("SET TimeZone = 'UTC'")
+    return db
+
+
+class Engine:
+    lacks = frozenset()
+    """Of: `lists` (frequent values, shapes, medians, duplicate rows), `nan`, `zones`, `nested`, `wide decimals`,
+    `far dates`, `date formats`, `queries`, `quotes in names`, `times`."""
+    prefix = ()
+
+    def __init__(self, warehouse):
+        self.warehouse, self.sent = warehouse, []
+        warehouse.tracer = self.sent.append
+
+    def stored(self, name):
+        return name
+
+    def path(self, table):
+        return (*self.prefix, self.stored(table))
+
+    def quoted(self, table):
+        return self.warehouse.dialect.render(sql.table(self.path(table)))
+
+    def profile(self, table, settings=None, *, year_column="d", **job):
+        hints = (YearHint(column=year_column, origin="--year-column"),) if year_column else ()
+        run = Run(parse_settings(settings), keeps_state=False, today=TODAY)
+        self.sent.clear()
+        return run.profile(Job(name=table, path=self.path(table), year_hints=hints, **job), self.warehouse).result
+
+    def scans(self, table):
+        """References to the table in the queries of the last profile."""
+        queries = (text for text in self.sent if text.startswith("SELECT") and self.stored(table) in text)
+        trees = (sqlglot.parse_one(text, read=self.warehouse.dialect.name) for text in queries)
+        return sum(found.name == self.stored(table) for tree in trees for found in tree.find_all(exp.Table))
+
+    def count(self, query):
+        """The rows that a query in the engine's own SQL gives."""
+        return self.warehouse.run(exp.Var(this=f"SELECT COUNT(*) FROM ({query}) AS q"))[0][0]
+
+    def close(self):
+        self.warehouse.close()
+
+
+class DuckDB(Engine):
+    def __init__(self):
+        from year_profiler.warehouse.duckdb import DuckDBWarehouse, connect
+
+        super().__init__(DuckDBWarehouse(connect()))
+
+    def load(self, table, query):
+        self.warehouse.connection.execute(f"CREATE OR REPLACE TABLE {table} AS {query}")
+
+
+class SQLite(Engine):
+    lacks = frozenset({"lists", "nan", "zones", "nested", "wide decimals", "far dates", "date formats", "queries"})
+
+    def __init__(self, file):
+        from year_profiler.warehouse.connect import from_url
+
+        self.file = file
+        file.touch()
+        super().__init__(from_url(f"sqlite:///{file}"))
+
+    def load(self, table, query):
+        with local() as db, closing(sqlite3.connect(self.file)) as target, target:
+            columns, rows = _as_text(db, query)
+            declared = ", ".join(f"{sql.name(name).sql()} {kind}" for name, kind in columns)
+            target.executescript(f"DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({declared})")
+            target.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+
+
+class Postgres(Engine):
+    lacks = frozenset({"nested"})
+    prefix = ("postgres", "public")
+
+    def __init__(self, server):
+        from year_profiler.warehouse.connect import from_url
+
+        super().__init__(from_url(server.url + "?options=-c%20TimeZone%3DAmerica/Los_Angeles"))
+        self.load = server.load
+
+
+class Portable(Engine):
+    """The plain SQL for engines that we don't know, sent to PostgreSQL."""
+
+    lacks = SQLite.lacks - {"wide decimals", "zones"}
+    prefix = ("default", "public")
+
+    def __init__(self, server):
+        from sqlalchemy import NullPool, create_engine
+
+        from year_profiler.warehouse.portable import PortableWarehouse
+
+        super().__init__(PortableWarehouse(create_engine(server.url, poolclass=NullPool), "postgresql"))
+        self.load = server.load
+
+
+class SnowflakeStandIn(Engine):
+    lacks = frozenset({"far dates"})
+    prefix = ("DB", "PUBLIC")
+
+    def __init__(self, server):
+        from year_profiler.warehouse.snowflake import SnowflakeWarehouse
+
+        super().__init__(SnowflakeWarehouse(server.connect(), owned=True))
+        self.server = server
+
+    def stored(self, name):
+        return name.upper()
+
+    def load(self, table, query):
+        self.server.load(table.upper(), query)
+
+
+class SnowflakeAccount(Engine):
+    """Works in a schema of its own, which it makes and drops."""
+
+    lacks = frozenset({"far dates", "nested"})
+
+    def __init__(self, url):
+        from year_profiler.warehouse.connect import from_url
+
+        super().__init__(from_url(url))
+        self.cursor = self.warehouse.connection.cursor()
+        database = self.cursor.execute("SELECT CURRENT_DATABASE()").fetchone()[0]
+        self.prefix = (database, f"YEAR_PROFILER_TEST_{uuid.uuid4().hex[:8].upper()}")
+        self.cursor.execute(f"CREATE SCHEMA {sql.table(self.prefix).sql()}")
+        self.cursor.execute(f"USE SCHEMA {sql.table(self.prefix).sql()}")
+
+    def stored(self, name):
+        return name.upper()
+
+    def load(self, table, query):
+        with local() as db:
+            columns, rows = _as_text(db, query)
+        kinds = [exp.DataType.build(kind, "duckdb").sql("snowflake") for _, kind in columns]
+        declared = ", ".join(f"{sql.name(n.upper()).sql()} {kind}" for (n, _), kind in zip(columns, kinds, strict=True))
+        self.cursor.execute(f"CREATE OR REPLACE TABLE {self.quoted(table)} ({declared})")
+        insert = f"INSERT INTO {self.quoted(table)} VALUES ({', '.join(['%s'] * len(columns))})"
+        for start in range(0, len(rows), 2000):
+            self.cursor.executemany(insert, rows[start : start + 2000])
+
+    def close(self):
+        self.cursor.execute(f"DROP SCHEMA {sql.table(self.prefix).sql()}")
+        super().close()
+
+
+class BigQuery(Engine):
+    lacks = frozenset({"far dates", "quotes in names"})
+
+    def __init__(self):
+        from tests.engines.bigquery_standin import DATASET, PROJECT, Client
+        from year_profiler.warehouse.bigquery import BigQueryWarehouse
+
+        self.client, self.prefix = Client(), (PROJECT, DATASET)
+        super().__init__(BigQueryWarehouse(self.client, PROJECT, DATASET, release=self.client.db.close))
+        self.load = self.client.load
+
+
+class Spark(Engine):
+    lacks = frozenset({"far dates", "times"})
+    prefix = ("spark_catalog", "default")
+
+    def __init__(self, session, folder):
+        from year_profiler.warehouse.spark import SparkWarehouse
+
+        super().__init__(SparkWarehouse(session))
+        self.session, self.folder = session, folder
+
+    def load(self, table, query):
+        file = self.folder / f"{uuid.uuid4()}.parquet"
+        with local() as db:
+            db.execute(f"COPY ({query}) TO '{file}'")
+        self.session.sql(f"DROP TABLE IF EXISTS {table}")
+        self.session.sql(f"CREATE TABLE {table} USING parquet LOCATION '{file}'")
+
+
+def _as_text(db, query):
+    columns = [row[:2] for row in db.execute(f"DESCRIBE {query}").fetchall()]
+    spelled = {"BOOLEAN": "{}::INT", "DOUBLE": "{}", "BLOB": "{}", "TIMESTAMP WITH TIME ZONE": "{}::TEXT || ':00'"}
+    outputs = (spelled.get(kind, "{}::TEXT").format(sql.name(name).sql()) for name, kind in columns)
+    return columns, db.execute(f"SELECT {', '.join(outputs)} FROM ({query})").fetchall()

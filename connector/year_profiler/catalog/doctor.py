@@ -81,7 +81,8 @@ def _versions(catalog: Catalog) -> Check:
 
 
 def _permissions(catalog: Catalog) -> Check:
-    faults = [f"it may not {need.purpose} ({need.operation} on {need.resource})" for need in missing_needs(catalog)]
+    purposes = dict.fromkeys(need.purpose for need in missing_needs(catalog))
+    faults = [f"it may not {', '.join(purposes)}"] if purposes else []
     if not all(catalog.find(DEFINITIONS, name) for name in DEFINITION_NAMES.values()):
         faults.append("our test definitions don't exist")
     user = catalog.user["name"]

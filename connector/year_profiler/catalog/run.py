@@ -63,8 +63,8 @@ class YearRun:
             self._status.say_once(f"Tables with no year column: {count}. `year-profiler doctor` proposes one for each.")
         if self.settings.dry_run:
             self._status.say_once("dryRun is set: nothing was scanned or written, by the stock profiler either.")
-        totals = ("findings", "scans", "model calls")
-        logger.info("year-profiler: %s tables, %s.", len(self._status.records), _listed(self._counts, totals))
+        totals = {name: self._counts[name] for name in ("findings", "scans", "model calls")}
+        logger.info("year-profiler: in all, %s.", _listed({"tables": len(self._status.records), **totals}))
         self._write_reports(errors)
 
     def close(self) -> None:
@@ -133,8 +133,8 @@ class YearRun:
                 self._status.fail(f"report.{kind}", str(error), misconfigured=True)
 
 
-def _listed(counts: Counter[str], names: tuple[str, ...]) -> str:
-    return ", ".join(f"{counts[name]:,} {name}" for name in names)
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
 
 
 def _summary(result: TableResult) -> str:
@@ -145,7 +145,6 @@ def _summary(result: TableResult) -> str:
         return "\n".join([lead, *(f"{statement};" for statement in plan.sql)])
     skipped = sum(column.all_years is None for column in result.columns)
     rows = sum(len(column.years) + 1 for column in result.columns if column.all_years)
-    return (
-        f"{head} is {result.status}: {len(result.columns)} columns, {rows} profile rows, {skipped} skipped,"
-        f" {len(result.findings)} findings, {result.cost.scans} scans."
-    )
+    counts = {"columns": len(result.columns), "profile rows": rows, "skipped": skipped}
+    counts |= {"findings": len(result.findings), "scans": result.cost.scans}
+    return f"{head} is {result.status} ({_listed(counts)})."

@@ -111,7 +111,7 @@ def exit_with_parent():
 
 
 def main():
-    logging.disable(logging.INFO)
+    logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     duck = shared_fs.duck_conn
     duck.execute("SET GLOBAL autoinstall_known_extensions = false")

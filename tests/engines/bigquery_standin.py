@@ -113,6 +113,10 @@ def _taught(node):
         return duck("try_strptime", text, exp.Literal.string(pattern.name.replace("%F", "%Y-%m-%d")))
     if isinstance(node, exp.Bracket):
         return duck("list_extract", node.this, exp.paren(node.expressions[0]) + 1)
+    if isinstance(node, exp.IntDiv):
+        return exp.IntDiv(this=exp.paren(node.this), expression=node.expression)
+    if isinstance(node, exp.IgnoreNulls):
+        return exp.Filter(this=node.this, expression=exp.Where(this=node.find(exp.Column).is_(exp.null()).not_()))
     if isinstance(node, exp.Datetime) and node.expression:
         return duck("timezone", node.expression, node.this)
     if isinstance(node, exp.DataType) and node.is_type("BIGDECIMAL"):

@@ -56,8 +56,9 @@ class DistinctScan:
         once = self._dialect.evaluated_once
         conditions = [condition for condition in self._needed_rows.values() if condition is not None]
         where = [sql.any_of(*conditions)] if len(conditions) == len(self._needed_rows) else []
-        carried = dict(self._carried.values()) | (self._probe.inputs if self._probe else {})
-        rows = once(sql.select({YEAR.name: YEAR} | self._inputs, once(self._tally.read(carried)), where=where))
+        carried = dict(self._carried.values())
+        table = self._probe.read(carried) if self._probe else once(self._tally.read(carried))
+        rows = once(sql.select({YEAR.name: YEAR} | self._inputs, table, where=where))
         if self._dialect.max_grouping_sets:
             return [sql.select([YEAR, *outputs], rows, group=sql.grouping_sets([[YEAR], []]))]
         by_year = sql.select([YEAR, *outputs], rows, group=sql.group_by(YEAR))
@@ -131,7 +132,7 @@ class DistinctScan:
         probe, value = self._probe, finite(self._dialect, self._value(target), target.column)
         if self._dialect.median(value) is None:
             return
-        inputs = [self._input(value, probe and probe.by_year)]
+        inputs = [self._input(value, probe.by_year if probe else None)]
         if probe:
             inputs.append(self._input(sql.when(probe.evenly, value), probe.by_year))
 
@@ -147,7 +148,7 @@ class DistinctScan:
         if self._dialect.hash([(YEAR, targets[0].column)]) is None:
             return
         fingerprint = self._dialect.fingerprint([(self._value(target), target.column) for target in targets])
-        row = self._input(fingerprint, probe and probe.by_year)
+        row = self._input(fingerprint, probe.by_year if probe else None)
 
         def read(year: int | None, results: Sequence[Any]) -> None:
             seen, distinct = map(int, results)

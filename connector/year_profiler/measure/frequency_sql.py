@@ -59,9 +59,8 @@ class FrequencyQuery:
         if self.probe is None:
             return once(self._tally.read(values))
         kept = {key: sql.column(key) for key in (YEAR.name, *values)}
-        marked = once(sql.select(kept | {"probed": self.probe.by_year}, self._tally.read(values | self.probe.inputs)))
-        kept |= {f"c{slot}": sql.when(sql.column("probed"), kept[f"c{slot}"]) for slot in self.varied}
-        return once(sql.select(kept, marked))
+        kept |= {f"c{slot}": sql.when(self.probe.by_year, kept[f"c{slot}"]) for slot in sorted(self.varied)}
+        return once(sql.select(kept, self.probe.read(values)))
 
     def _counted(self) -> exp.Select:
         """A row for each column, year and value. Floats stay numbers, since their text may drop digits."""
@@ -77,15 +76,17 @@ class FrequencyQuery:
             _ROWS.name: sql.count_rows(),
         }
         sets = [[YEAR, key] for key in keys]
+        rows, hint = self._rows(), self._dialect.hashing_hint(YEAR)
         if not self._drops_early:
-            return sql.select(outputs, self._rows(), group=sql.grouping_sets(sets))
+            return sql.select(outputs, rows, where=hint, group=sql.grouping_sets(sets))
         # The years' shapes need every value.
         is_needed = [
             sql.any_of(sql.is_null(keys[slot]), sql.not_null(YEAR)) if slot in self.shaped else sql.is_null(keys[slot])
             for slot in sorted(self.varied)
         ]
         kept = sql.any_of(sql.op(sql.count_rows(), exp.GT, 1), sql.all_of(*is_needed))
-        return sql.select(outputs, self._rows(), group=sql.grouping_sets(sets + [[key] for key in keys]), having=kept)
+        sets += [[key] for key in keys]
+        return sql.select(outputs, rows, where=hint, group=sql.grouping_sets(sets), having=kept)
 
     def _stacked(self) -> exp.Select:
         """The same rows as `_counted`."""

@@ -20,14 +20,21 @@ _BUCKET = sql.column("bucket")
 class Probe:
     """Rows are picked by a hash of their values: the same on every run, and a row's copies along with it."""
 
-    def __init__(self, rows: dict[int, int], bucket: Node) -> None:
-        self._bounds = {year: min(_BUCKETS, math.ceil(PROBE_ROWS / count * _BUCKETS)) for year, count in rows.items()}
-        self.inputs = {_BUCKET.name: bucket}
-        """What the conditions below need the table's rows to carry."""
-        bounds = [exp.If(this=sql.literal(year), true=sql.literal(end)) for year, end in sorted(self._bounds.items())]
-        self.by_year = sql.op(_BUCKET, exp.LT, exp.Case(this=YEAR, ifs=bounds))
+    by_year = sql.column("probed")
+    """True for the probe's rows, among those of `read`."""
+
+    def __init__(self, tally: Tally, bucket: Node) -> None:
+        self._tally, self._bucket = tally, bucket
+        self._bounds = {year: min(_BUCKETS, math.ceil(PROBE_ROWS / n * _BUCKETS)) for year, n in tally.rows.items()}
         self.evenly = sql.op(_BUCKET, exp.LT, min(self._bounds.values()))
         """A part of `by_year` that takes the same share of every year, and so stands for all years."""
+
+    def read(self, outputs: dict[str, Node]) -> exp.Select:
+        """All planned rows, with what the two conditions need."""
+        once = self._tally.plan.dialect.evaluated_once
+        bounds = [exp.If(this=sql.literal(year), true=sql.literal(end)) for year, end in sorted(self._bounds.items())]
+        probed = sql.named(sql.op(_BUCKET, exp.LT, exp.Case(this=YEAR, ifs=bounds)), self.by_year.name)
+        return once(sql.select([exp.Star(), probed], once(self._tally.read(outputs | {_BUCKET.name: self._bucket}))))
 
     def share(self, year: int | None) -> float:
         return (min(self._bounds.values()) if year is None else self._bounds.get(year, _BUCKETS)) / _BUCKETS
@@ -38,7 +45,7 @@ def probe_of(tally: Tally) -> Probe | None:
     dialect = tally.plan.dialect
     targets = _telling_rows_apart(tally, tally.sound_targets()) if tally.is_large else []
     hashed = dialect.hash([(tally.value(target), target.column) for target in targets]) if targets else None
-    return None if hashed is None else Probe(tally.rows, dialect.remainder(hashed, _BUCKETS))
+    return None if hashed is None else Probe(tally, dialect.remainder(hashed, _BUCKETS))
 
 
 def _telling_rows_apart(tally: Tally, targets: Sequence[Target]) -> Sequence[Target]:

@@ -109,7 +109,7 @@ class BigQueryWarehouse(Warehouse):
         outputs: list[Node] = [exp.Star()]
         where = []
         if _is_partitioned_by_load(table):
-            key, column = exp.column("_PARTITIONTIME"), _LOAD_TIME
+            key, column = sql.column("_PARTITIONTIME"), _LOAD_TIME
             outputs.append(sql.named(key, column.name))
         elif partition := next((field for field in table.schema if field.name == _partition_field(table)), None):
             key, column = sql.column(partition.name), _column(partition)

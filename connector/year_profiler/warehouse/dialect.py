@@ -146,3 +146,7 @@ class Dialect:
     def evaluated_once(self, query: exp.Select) -> exp.Select:
         """A subquery whose outputs the planner won't compute again for each use."""
         return query
+
+    def hashing_hint(self, number: Node) -> list[Node]:
+        """Conditions that hold for any number, and make the planner hash grouping sets in one pass."""
+        return []

@@ -147,7 +147,7 @@ class DuckDBWarehouse(Warehouse):
 
     def _fetch(self, text: str) -> list[Row]:
         return self._await(
-            lambda: self.connection.execute(text).fetchall(), self.connection.interrupt, self.timeout_seconds
+            lambda: list(self.connection.execute(text).fetchall()), self.connection.interrupt, self.timeout_seconds
         )
 
     def _aborts(self, error: Exception) -> bool:

@@ -107,7 +107,12 @@ class PostgresDialect(Dialect):
         return rows
 
     def evaluated_once(self, query: exp.Select) -> exp.Select:
-        return query.offset(0, copy=False)
+        # Quoted, or it would be cast too late for the planner to see that parallel workers may share the subquery.
+        return query.offset(sql.literal("0"), copy=False)
+
+    def hashing_hint(self, number: Node) -> list[Node]:
+        # The planner expects few rows to pass this. Expecting many groups, it would sort the table for each set.
+        return [sql.equal(sql.op(number, exp.Sub, number), 0)]
 
 
 def _hash(value: Node, column: Column, seed: int) -> Node:

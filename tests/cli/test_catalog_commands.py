@@ -43,6 +43,17 @@ def test_init_adds_year_columns_to_a_workflow_and_leaves_its_secrets_as_variable
     assert command("doctor", "-c", "new.yaml").code == 0
 
 
+def test_init_with_no_workflow_starts_one_from_the_environment(site, monkeypatch):  # noqa: F811
+    site.add("SALES", sales())
+    catalog = site.catalog
+    for name, value in {"URL": catalog.url, "TOKEN": catalog.bot_token, "SERVICE": catalog.service}.items():
+        monkeypatch.setenv(f"OPENMETADATA_{name}", value)
+    ran = command("init")
+    assert ran.code == 0, ran.err
+    assert [entry.year_column for entry in load_settings("year-profile.yaml").tables.values()] == ["SOLD_ON"]
+    assert catalog.bot_token not in Path("year-profile.yaml").read_text()
+
+
 def test_proposals_never_replace_a_persons_choice():
     workflow = "processor:\n  config: {yearProfile: {tables: {a: {yearColumn: x}, b: {maxRows: 5}}}}\nsink: {} # kept\n"
     proposals = [Proposal(name, "d", "guessed: a date") for name in ("a", "b", "c: $HOME\n")]

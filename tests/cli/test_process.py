@@ -40,7 +40,7 @@ def test_version_and_help():
 def test_an_interrupt_ends_a_running_query_cleanly_and_keeps_what_was_done(stop):
     with duckdb.connect("db.duckdb") as db:
         db.execute("CREATE TABLE quick AS SELECT DATE '2020-01-01' AS d")
-        db.execute("CREATE VIEW endless AS SELECT DATE '2020-01-01' AS d, hash(i) AS x FROM range(1e13::BIGINT) r(i)")
+        db.execute("CREATE VIEW unending AS SELECT DATE '2020-01-01' AS d, hash(i) AS x FROM range(1e13::BIGINT) r(i)")
     saved("o.json", "old")
     Path("scratch").mkdir()
     with subprocess.Popen(
@@ -51,7 +51,9 @@ def test_an_interrupt_ends_a_running_query_cleanly_and_keeps_what_was_done(stop)
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
     ) as process:
         try:
-            while process.poll() is None and not list(Path().glob("state/quick*")):
+            deadline = time.monotonic() + 30
+            while not list(Path().glob("state/quick*")):
+                assert process.poll() is None and time.monotonic() < deadline
                 time.sleep(0.05)
             time.sleep(0.3)
             process.send_signal(stop)

@@ -36,7 +36,9 @@ class Layout:
     """That row's line, from 1."""
     typed: set[int]
     """The positions that hold numbers or dates."""
-    has_units_row: bool = False
+    has_units_row: bool
+    skips_plain_lines: bool
+    """No skipped row is empty or spans lines. DuckDB's releases differ in how they count those."""
 
     def is_footer(self, cells: Cells) -> bool:
         """Whether a row at the very end is a total or a footnote."""
@@ -61,8 +63,10 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
     separator = settings.separator or (told[1] if told else max(_SEPARATORS, key=lambda each: _merit(lines, each)))
     read = list(read_rows(iter(lines), separator))
     rows = [[cell.strip() for cell in row.cells] for row in read]
-    body = _last_third(rows)
-    typed = _typed_positions(body)
+    full = _well_filled(rows)
+    body = full[len(full) * 2 // 3 :]
+    # In a short file the last half may still hold the header, and the last third little but a total.
+    typed = _typed_positions(body) | _typed_positions(full[len(full) // 2 :])
     at = _find_header(rows, body, typed) if settings.header_row is None else settings.header_row - 1
     if at >= len(rows) or (at >= 0 and not any(rows[at])):
         raise InputError(f"{content.file.name} has no names in row {at + 1}. Check files.headerRow.")
@@ -74,7 +78,8 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
     names = _distinct_names(header or [""] * width)
     unnamed = {name for name, cell in zip(names, header, strict=False) if not cell}
     first_line = read[skip].line if skip < len(read) else len(lines) + 1
-    return Layout(separator, names, unnamed, header, skip, first_line, typed, has_units_row)
+    is_plain = first_line == skip + 1 and all(rows[:skip])
+    return Layout(separator, names, unnamed, header, skip, first_line, typed, has_units_row, is_plain)
 
 
 def _first_lines(content: Content) -> list[str]:
@@ -98,11 +103,10 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, int]:
     return 0 in freed, 2 * sum(freed) + len(freed) + 1
 
 
-def _last_third(rows: Sequence[Cells]) -> list[Cells]:
-    """Rows that are surely data, if the file has any: well filled, and clear of whatever stands at the top."""
+def _well_filled(rows: Sequence[Cells]) -> list[Cells]:
+    """Without titles, footnotes and empty rows."""
     most = max((sum(map(bool, row)) for row in rows), default=0)
-    full = [row for row in rows if sum(map(bool, row)) > min(most - 1, most // 3, 1) or any(map(looks_typed, row))]
-    return full[len(full) * 2 // 3 :]
+    return [row for row in rows if sum(map(bool, row)) > min(most - 1, most // 3, 1) or any(map(looks_typed, row))]
 
 
 def _typed_positions(body: Sequence[Cells]) -> set[int]:

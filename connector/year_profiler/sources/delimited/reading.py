@@ -89,7 +89,7 @@ def read_file(file: Path, request: Request, warehouse: Warehouse, scratch: Path)
 
 def _looks_regular(content: Content, layout: Layout) -> bool:
     """Whether DuckDB is worth a try. Its strict reader refuses all other faults by itself."""
-    if content.tail is None or not layout.separator.isascii() or layout.skip != layout.first_line - 1:
+    if content.tail is None or not layout.separator.isascii() or not layout.skips_plain_lines:
         return False
     rows = [
         row.cells for row in read_rows(iter(content.tail.splitlines()), layout.separator) if "".join(row.cells).strip()

@@ -33,7 +33,7 @@ def read_copy(copy: Path, types: Mapping[str, str]) -> Node:
 
 def _read_csv(file: Path, types: Mapping[str, str], options: Mapping[str, Operand]) -> Node:
     fields = [exp.PropertyEQ(this=sql.literal(name), expression=sql.literal(each)) for name, each in types.items()]
-    fixed: dict[str, Operand] = {"auto_detect": False, "header": False, "hive_partitioning": False}
+    fixed: dict[str, Operand] = {"auto_detect": False, "header": False, "escape": '"', "hive_partitioning": False}
     return read_function("read_csv", literal_path(file), **fixed, **options, columns=exp.Struct(expressions=fields))
 
 

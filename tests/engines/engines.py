@@ -152,6 +152,8 @@ class SnowflakeAccount(Engine):
     def load(self, table, query):
         with local() as db:
             columns, rows = _as_text(db, query)
+        # The driver would send an infinite float as a bare word.
+        rows = [[repr(cell) if isinstance(cell, float) else cell for cell in row] for row in rows]
         kinds = [exp.DataType.build(kind, "duckdb").sql("snowflake") for _, kind in columns]
         declared = ", ".join(f"{sql.name(n.upper()).sql()} {kind}" for (n, _), kind in zip(columns, kinds, strict=True))
         self.cursor.execute(f"CREATE OR REPLACE TABLE {self.quoted(table)} ({declared})")

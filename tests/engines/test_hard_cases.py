@@ -153,9 +153,10 @@ def test_text_gives_years_by_its_format_or_one_clear_skip(engine):
 
 def test_a_table_wider_than_one_statement(engine):
     # The engines that run through a translator, or compile each statement, are too slow for a thousand columns.
-    width = 1100 if type(engine).__name__ in ("DuckDB", "SQLite", "Postgres") else 25
+    sizes = {"DuckDB": (1100, 100), "SQLite": (1100, 5000), "Postgres": (1100, 5000)}
+    width, per_statement = sizes.get(type(engine).__name__, (25, 15))
     engine.load("wide", f"SELECT {DAY}, {', '.join(f'{n}::INT AS c{n}' for n in range(width))} FROM range(2)")
-    result = engine.profile("wide", {"columnsPerStatement": 5000 if width > 1000 else 15})
+    result = engine.profile("wide", {"columnsPerStatement": per_statement})
 
     assert [each.all_years.max for each in result.columns[1:]] == list(range(width))
     assert not [skip for skip in result.skips if skip.reason == "query_failed"]

@@ -33,6 +33,8 @@ FAULTS = {
         "format_change",
     ),
     "periods respelled": ("y || '-' || (10 + i % 3)", "'P' || (10 + i % 3) || ' ' || y", "true", "format_change"),
+    "longer codes": (f"left({CITY}, 1)", CITY, "true", "values_changed"),
+    "the other sign": (PRICE, f"-{PRICE}", "true", "level_shift"),
     "new codes": (CITY, f"upper({CITY})", "true", "values_changed"),
     "a share jumps": (CITY, "'Graz'", f"{CITY} IN ('Lyon', 'Porto', 'Graz')", "values_changed"),
     "a key repeats": (KEY, f"{KEY} - i % 2", "i < 100", "lost_uniqueness"),
@@ -63,7 +65,7 @@ def test_one_faulty_year_is_one_finding_whose_query_returns_its_rows(fault):
         assert {day.year for day, *_ in shown} == {2018}
 
 
-STEPS = [fault for fault in FAULTS if fault not in ("NaN", "the year 220", "a key repeats")]
+STEPS = [fault for fault in FAULTS if fault not in ("NaN", "the year 220", "a key repeats", "the other sign")]
 
 
 @pytest.mark.parametrize("fault", STEPS)
@@ -124,7 +126,7 @@ def test_columns_that_go_empty_together_are_one_finding():
     result = table.profile()
     assert flags(result) == [("null_spike", ["a", "c"], 2018)]
     assert result.findings[0].message == (
-        "a is null in 100% of rows in 2018 (1,000 rows), against 0% usually; the same goes for c."
+        "a is null in 100% of rows in 2018 (1,000 rows), against 0% usually; c changed in the same years."
     )
     assert result.findings[0].severity == "critical"
 

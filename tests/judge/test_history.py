@@ -51,8 +51,24 @@ def test_a_purged_year_is_critical():
     assert (finding.kind, finding.year, finding.severity) == ("history_changed", 2015, "critical")
 
 
-def test_the_last_year_is_not_closed():
-    assert flags(after("DELETE FROM t WHERE year(d) = 2021 AND id % 10 = 0")[1]) == []
+def test_a_last_year_in_the_past_may_grow_but_not_shrink():
+    assert (
+        flags(after("INSERT INTO t SELECT * REPLACE (id + 5000 AS id) FROM t WHERE year(d) = 2021 AND id % 10 = 0")[1])
+        == []
+    )
+    assert flags(after("DELETE FROM t WHERE year(d) = 2021")[1]) == [("history_changed", [], 2021)]
+
+
+def test_one_deleted_row_does_not_hide_a_restatement():
+    _, result = after("DELETE FROM t WHERE id = 2017000001; UPDATE t SET x = x * 1.2 WHERE year(d) = 2017")
+    assert flags(result) == [("history_changed", ["x"], 2017), ("history_changed", [], 2017)]
+
+
+def test_accepting_one_change_does_not_hide_the_next():
+    table, result = after("DELETE FROM t WHERE id = 2017000001")
+    table.db.execute("DELETE FROM t WHERE year(d) = 2017 AND id % 5 = 0")
+    settings = {"accepted": [{"id": result.findings[0].id, "note": "A test row"}]}
+    assert flags(table.profile(settings)) == [("history_changed", [], 2017)]
 
 
 def test_another_time_zone_or_window_is_no_change():

@@ -90,3 +90,29 @@ def test_stray_years_are_one_finding_and_no_gap(days):
     result = table.profile()
     assert flags(result) == [("implausible_date", ["d"], int(days[0][:4]))]
     assert len(table.rows(result.findings[0].sql)) == len(days)
+
+
+def test_a_surge_in_the_second_year():
+    assert flags(Table(by_year(counts=[500, 5000, 500, 500, 500])).profile()) == [("row_surge", [], 2016)]
+
+
+def test_a_small_year_that_was_cut_off():
+    table = changed("DELETE FROM t WHERE year(d) = 2018 AND month(d) > 5", counts=[100] * 7)
+    assert flags(table.profile()) == [("row_drop", [], 2018)]
+
+
+def test_a_missing_last_year_shows_in_the_first_days_of_january():
+    table = changed("DELETE FROM t WHERE year(d) = 2025 OR d > '2026-01-05'", first=2020)
+    assert flags(table.profile()) == [("missing_year", [], 2025)]
+
+
+def test_a_table_that_was_loaded_twice_in_full():
+    table = changed("INSERT INTO t FROM t")
+    result = table.profile()
+    assert flags(result) == [("duplicate_rows", [], 2015)]
+    assert len(table.rows(result.findings[0].sql)) == result.findings[0].rows_affected == 7000
+
+
+def test_a_handful_of_copies_in_a_small_year():
+    table = changed("INSERT INTO t FROM t WHERE year(d) = 2018 AND id % 10 = 0", counts=[100] * 7)
+    assert flags(table.profile()) == [("duplicate_rows", [], 2018)]

@@ -64,3 +64,23 @@ def test_a_break_is_large_and_lies_within_its_series(counts):
     for each in breaks:
         assert each.before.year + 1 == each.span[0].year <= each.after.year <= each.span[-1].year
         assert abs(each.after.value - each.before.value) >= 0.2
+
+
+@pytest.mark.parametrize("day", ["2012-03-01", "2018-12-31", "2026-02-01"])
+def test_one_row_beyond_either_end_is_no_lost_load(day):
+    table = Table(f"FROM ({by_year(first=2019)}) WHERE d < '2024-04-20' UNION ALL SELECT DATE '{day}', 1, 1")
+    assert flags(table.profile()) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [("2020-01-01", f"2026-{day}") for day in ("01-08", "01-22", "02-19", "03-22")] + [("2020-12-01", "2027-01-01")],
+)
+def test_calendar_columns_and_open_orders_as_a_year_begins(first, last):
+    is_open = f"d > DATE '{last}' - 14"
+    columns = f"""d, week(d) AS order_week, dayofyear(d) AS day_of_year, monthname(d) AS month_name,
+                  quarter(d) AS quarter_no,
+                  'Q' || quarter(d) AS fiscal_q, id % 1000000 * 7.5 AS ytd_total,
+                  if({is_open}, NULL, d + 3) AS shipped, if({is_open}, 'open', 'closed') AS status"""
+    rows = by_year(counts=[3000] * 7, first=2020)
+    assert flags(Table(f"SELECT {columns} FROM ({rows}) WHERE d BETWEEN '{first}' AND '{last}'").profile()) == []

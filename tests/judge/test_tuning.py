@@ -70,3 +70,23 @@ def test_an_accepted_finding_is_quiet_until_its_numbers_move():
     assert [(each.id, each.status) for each in table.fill(spiked(52)).profile(settings).findings] == [
         (finding.id, "new")
     ]
+
+
+@pytest.mark.parametrize(
+    "worse",
+    ["if(y >= 2018 AND i < 400, NULL, i) AS a, i AS b", "if(y = 2018 AND i < 400, NULL, i) AS a, a AS b"],
+    ids=["later years", "another column"],
+)
+def test_an_accepted_fault_that_spreads_keeps_its_id_and_speaks_again(worse):
+    table = Table(by_year("if(y = 2018 AND i < 400, NULL, i) AS a, i AS b"))
+    (finding,) = table.profile().findings
+
+    def accepting(note):
+        return table.profile(
+            {"accepted": [{"id": finding.id, "note": note}], "rules": [{"disable": "history_changed"}]}
+        )
+
+    assert accepting("Known").column("a").usable_years == "sound from 2015 to 2021, except 2018"
+    table.fill(by_year(worse))
+    assert [each.id for each in accepting("Known").findings] == [finding.id]
+    assert accepting("Known, also now").findings == ()

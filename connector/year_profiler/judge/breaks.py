@@ -7,9 +7,11 @@ then read as stories: a change in mid-year is one move, and a move away and back
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median, median_low
+from itertools import pairwise
+from statistics import median, median_low, mode
 from typing import Generic, NamedTuple, TypeVar
 
 Point = TypeVar("Point")
@@ -48,6 +50,11 @@ class Break(Generic[Point]):
     reaches_end: bool
 
     @property
+    def blames_first_year(self) -> bool:
+        """A first year that is unlike all of several others is the odd one."""
+        return len(self.earlier) == 1 and self.reaches_end and len(self.span) >= 3 and self.after is self.span[0]
+
+    @property
     def is_lasting(self) -> bool:
         return self.reaches_end and len(self.span) > 1
 
@@ -59,7 +66,7 @@ def find_breaks(
     if len(points) < 3:
         return []
     series = _Series(points, gap, least, strictness)
-    return _without_habits(list(series.breaks()), len(points))
+    return _without_cycles(list(series.breaks()))
 
 
 def recurs(change: Break[Point], points: Sequence[Point], gap: Callable[[Point, Point], Gap]) -> bool:
@@ -138,7 +145,8 @@ class _Series(Generic[Point]):
             return 0
         # The largest may be the way back, and the next few another fault. Those below them show a long tail.
         tail = wider[: -_FAULT_STEPS - len(wider) // 10]
-        return max(median_low(nearby[:-1]), median_low(wider[:-1]), tail[-1] / _TAIL_TO_MEDIAN if tail else 0)
+        usual = max(median_low(nearby[:-1]), median_low(wider[:-1]))
+        return max(usual, min(tail[-1] / _TAIL_TO_MEDIAN, _TAIL_TO_MEDIAN * usual)) if tail else usual
 
     def _others(self, start: int, end: int, reach: int) -> list[float]:
         around = range(max(0, start - reach), min(len(self._steps), end + reach))
@@ -173,10 +181,14 @@ class _Series(Generic[Point]):
         return self._between(first, second).size
 
 
-def _without_habits(breaks: list[Break[Point]], years: int) -> list[Break[Point]]:
-    """A series that leaves and returns again and again has a cycle. Only a far larger break counts there."""
-    episodes = [each for each in breaks if not each.is_lasting]
-    if len(episodes) < 3 or len(episodes) * 6 < years:
+def _without_cycles(breaks: list[Break[Point]]) -> list[Break[Point]]:
+    """Episodes that come at a steady beat are the series' nature. Only one off the beat, or far larger, counts."""
+    episodes = {len(each.earlier): each for each in breaks if not each.is_lasting}
+    beats = Counter(second - first for first, second in pairwise(episodes))
+    beat, times = beats.most_common(1)[0] if beats else (0, 0)
+    if times < 2 or times < len(episodes) / 2:
         return breaks
-    habit = median(each.size for each in episodes)
-    return [each for each in breaks if each.size >= 2 * habit]
+    usual = median(each.size for each in episodes.values())
+    phase = mode(start % beat for start in episodes)
+    cycle = [each for start, each in episodes.items() if start % beat == phase and each.size < 2 * usual]
+    return [each for each in breaks if not any(each is turn for turn in cycle)]

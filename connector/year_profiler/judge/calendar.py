@@ -10,6 +10,7 @@ _NEAR = 6
 """Far enough for a year in the future, or for the year in which some calendar starts."""
 _STRAY_SHARE = 0.05
 _PARTIAL = 0.8
+_FEW_ROWS, _TRICKLE = 30, 0.05
 _OFF_YEAR = 0.2
 _EPOCHS = (1899, 1900, 1904, 1970)
 
@@ -43,9 +44,19 @@ def _islands(years: Sequence[YearRows], this_year: int) -> list[list[YearRows]]:
     return [list(years)] if len(islands) == len(years) > 3 else islands
 
 
+def core(years: Sequence[YearRows]) -> Sequence[YearRows]:
+    """Without a few rows in the years at either end: those mustn't decide where the table starts and stops."""
+    if not years:
+        return years
+    least = min(_FEW_ROWS, _TRICKLE * median(year.row_count for year in years))
+    busy = [index for index, year in enumerate(years) if year.row_count >= least]
+    return years[busy[0] : busy[-1] + 1]
+
+
 def coverage(years: Sequence[YearRows], this_year: int) -> dict[int, float]:
     """For the first year, the last and the running one, where they are partial: the part of a whole year they hold."""
     covers = {}
+    years = core(years)
     for index, year in enumerate(years):
         inward = years[1:3] if index == 0 else years[max(0, index - 2) : index]
         if inward and (index in (0, len(years) - 1) or year.year >= this_year):
@@ -70,7 +81,9 @@ def _cover(year: YearRows, neighbours: Sequence[YearRows], *, is_first: bool) ->
         return by_rows if by_rows < _PARTIAL else 1
     full = full_months(year.months, usual)
     reached = usual[full[0] :] if is_first else usual[: full[-1] + 1]
-    return max(sum(reached) / sum(usual), 0.01)
+    by_months = sum(reached) / sum(usual)
+    # The last month that it reaches may have just begun.
+    return max(by_months if by_months == 1 else min(by_months, max(by_rows, by_months - 1 / 12)), 0.001)
 
 
 def full_months(months: Sequence[int], usual: Sequence[float]) -> list[int]:

@@ -19,8 +19,20 @@ _SIDE_EFFECTS: dict[FindingKind, set[FindingKind]] = {
     "duplicate_rows": {"level_shift", "values_changed", "lost_uniqueness"},
 }
 _LOSSES: set[FindingKind] = {"stops_filled", "null_spike", "blank_spike", "placeholder", "frozen"}
-# These are about a few rows, so they explain nothing else in their years.
-_LOCAL: set[FindingKind] = {"non_finite", "implausible_date"}
+_NULLS: set[FindingKind] = {"starts_filled", "stops_filled", "null_spike"}
+_MIX: set[FindingKind] = {"level_shift", "values_changed", "format_change"}
+# Each kind not listed here explains whatever a later rule sees in its years.
+_EXPLAINED: dict[FindingKind, set[FindingKind]] = {
+    "starts_filled": _MIX | {"starts_filled"},
+    "stops_filled": _MIX | {"null_spike"},
+    "null_spike": _MIX,
+    "duplicate_rows": {"duplicate_rows", "row_surge"},
+    "missing_year": set(),
+    "non_finite": set(),
+    "implausible_date": set(),
+}
+_SETTLING: set[FindingKind] = _MIX | {"stops_filled", "null_spike", "blank_spike", "frozen"}
+_SETTLING_DAYS = 16
 
 
 def table_view(profile: TableProfile, settings: Settings, this_year: int) -> TableView:
@@ -43,7 +55,8 @@ def find_causes(table: TableView, settings: Settings) -> list[list[Signal]]:
     for column in table.profile.columns:
         view = column_view(table, column, settings)
         own = _first_words(signal for rule in COLUMN_RULES for signal in rule(view))
-        signals += [signal for signal in own if not any(_is_side_effect(signal, load) for load in loads)]
+        news = (signal for signal in own if not _is_unsettled(signal, table))
+        signals += [signal for signal in news if not any(_is_side_effect(signal, load) for load in loads)]
     loads = [load for load in loads if not _only_look_alike(load, signals, table)]
     return group_by_cause([*loads, *signals], settings, table.profile.name)
 
@@ -52,8 +65,22 @@ def group_by_cause(signals: Iterable[Signal], settings: Settings, table: str) ->
     groups: dict[object, list[Signal]] = defaultdict(list)
     for signal in signals:
         if signal.kind not in limits_for(settings, table, signal.column).disabled:
-            groups[signal.kind, signal.year, signal.cause, signal.lasting].append(signal)
+            groups[signal.kind, signal.year, signal.cause, _end_of(signal)].append(signal)
     return list(groups.values())
+
+
+def _end_of(signal: Signal) -> int | None:
+    return None if signal.lasting or signal.kind == "history_changed" else signal.through_year
+
+
+def _is_unsettled(signal: Signal, table: TableView) -> bool:
+    """The newest rows may still be waiting for their status or their date, and in January they are the whole year."""
+    last = table.years[-1].year if table.years else None
+    if signal.year != last or last not in table.covers or len(table.years) < 2:
+        return False
+    days = 365 * signal.rows / table.years[-2].row_count
+    is_date = signal.column is not None and table.profile.column(signal.column).role == "date"
+    return signal.cause == "ended" or (signal.kind in _SETTLING and days <= _SETTLING_DAYS * (2 if is_date else 1))
 
 
 def _first_words(signals: Iterable[Signal]) -> list[Signal]:
@@ -65,13 +92,11 @@ def _first_words(signals: Iterable[Signal]) -> list[Signal]:
 
 
 def _explains(cause: Signal, signal: Signal) -> bool:
-    if (
-        cause.kind in _LOCAL
-        or cause.kind == "missing_year"
-        or (cause.kind, signal.kind) == ("duplicate_rows", "row_drop")
-    ):
+    if signal.kind not in _EXPLAINED.get(cause.kind, (signal.kind,)):
         return False
-    return not set(_years_of(cause, margin=1)).isdisjoint(_years_of(signal, margin=0))
+    # Rules may place one change a year apart, but nulls do nothing to the year after them.
+    margin = int(cause.kind not in _NULLS or (cause.kind, signal.kind) == ("stops_filled", "null_spike"))
+    return not set(_years_of(cause, margin)).isdisjoint(_years_of(signal, margin=0))
 
 
 def _is_side_effect(signal: Signal, load: Signal) -> bool:

@@ -20,7 +20,7 @@ _MEDIAN_ERROR = 1.25
 def medians(view: ColumnView) -> list[Level]:
     """Empty unless the median stays well clear of zero: near it, a median flips sign and jumps by any factor."""
     years = [year for year in view.comparable_years if year.median is not None]
-    if not _have_one_sign([year.median or 0 for year in years]) or _mostly(years, _is_near_zero):
+    if not _stay_off_zero(years, [year.median or 0 for year in years]) or _mostly(years, _is_near_zero):
         return []
     return [Level(year.year, abs(year.median or 0), _median_error(view, year)) for year in years]
 
@@ -28,7 +28,7 @@ def medians(view: ColumnView) -> list[Level]:
 def means(view: ColumnView) -> list[Level]:
     """Empty for a column with values on both sides of zero."""
     years = [year for year in view.comparable_years if year.mean and year.stddev is not None]
-    if _mostly(years, _straddles_zero) or not _have_one_sign([year.mean or 0 for year in years]):
+    if _mostly(years, _straddles_zero) or not _stay_off_zero(years, [year.mean or 0 for year in years]):
         return []
     return [Level(year.year, abs(year.mean or 0), _mean_error(view, year)) for year in years]
 
@@ -50,20 +50,19 @@ def mean_agrees(jump: Break[Level], view: ColumnView) -> bool:
 
 
 def jump_signal(kind: FindingKind, severity: Severity, view: ColumnView, jump: Break[Level], metric: str) -> Signal:
-    """A first year that is unlike all the others is the odd one, and not where the column's troubles end."""
     seen, usual, span, lasting = jump.after, expected(jump, jump.after), jump.span, jump.is_lasting
-    if len(jump.earlier) == 1 and jump.is_lasting:
+    if jump.blames_first_year:
         seen, usual, span, lasting = jump.before, ratio_of(jump.before.value, 1 / factor(jump)), jump.earlier, False
     first, last, times = span[0].year, span[-1].year, ratio_of(seen.value, usual)
     sign = math.copysign(1, next(getattr(year, _FIELDS[metric]) for year in view.years if year.year == seen.year))
     size = f"{wording.amount(times)} times" if times > 1 else f"1/{wording.amount(1 / times)} of"
-    count = view.values_between(first, last)
+    count, noun = view.values_between(first, last), "length" if metric == "meanLength" else "size"
     return Signal(
         kind=kind,
         severity=severity,
         year=first,
         through_year=last,
-        sentence=f"{view.name} is {size} its usual size {wording.when(first, last, lasting=lasting)} "
+        sentence=f"{view.name} is {size} its usual {noun} {wording.when(first, last, lasting=lasting)} "
         f"({wording.rows(count)}): its {_WORDS.get(metric, metric)} is {wording.amount(sign * seen.value)} in "
         f"{seen.year}, where {wording.amount(sign * usual)} was expected",
         evidence=Evidence("filled", ((first, last),), view.name),
@@ -85,8 +84,11 @@ def _mostly(years: Sequence[YearMetrics], test: Callable[[YearMetrics], bool]) -
     return 2 * sum(map(test, years)) > len(years)
 
 
-def _have_one_sign(values: Sequence[float]) -> bool:
-    return all(value > 0 for value in values) or all(value < 0 for value in values)
+def _stay_off_zero(years: Sequence[YearMetrics], levels: Sequence[float]) -> bool:
+    """Whole years of the other sign are no bar. Years that reach across zero are, since the level passes through it."""
+    if all(level > 0 for level in levels) or all(level < 0 for level in levels):
+        return True
+    return all(levels) and not any(float(year.min or 0) < 0 < float(year.max or 0) for year in years)
 
 
 def _straddles_zero(year: YearMetrics) -> bool:

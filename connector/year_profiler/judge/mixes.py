@@ -15,9 +15,8 @@ _MOST_NAMED = 2
 
 
 def mix_signal(kind: FindingKind, view: ColumnView, change: Break[Mix]) -> Signal:
-    """A first year that is unlike all the others is the odd one."""
     usual, odd, span, lasting = change.before, change.after, change.span, change.is_lasting
-    if len(change.earlier) == 1 and change.is_lasting and change.after is span[0]:
+    if change.blames_first_year:
         usual, odd, span, lasting = odd, usual, change.earlier, False
     first, last = span[0].year, span[-1].year
     won, lost = _leading(gains(usual, odd)), _leading(gains(odd, usual))

@@ -10,6 +10,7 @@ from year_profiler.records.source import DATES, NUMBERS
 _ID_WORDS = {"id", "key", "pk", "fk", "sk", "no", "nr", "nbr", "number", "uuid", "guid", "ref"}
 _CODE_WORDS = {"code", "cd", "type", "status", "category", "class", "kind", "zip", "zipcode", "postcode", "flag"}
 _CALENDAR_WORDS = {"year", "yr", "quarter", "qtr", "month", "week", "day", "date", "season", "period", "yyyymm"}
+_CALENDAR_LETTERS = {"q", "fq", "fy", "wk", "mon", "mth", "doy", "woy", "ytd", "fiscal"}
 _MOST_CODES = 64
 _FEW_NUMBERS = 8
 _NEARLY_UNIQUE = 0.98
@@ -47,6 +48,10 @@ def is_calendar_part(name: str) -> bool:
     """Whether it is named as a month, a quarter or the like, which follow the date and not the data."""
     parts = words(name)
     return bool(parts) and parts[-1] in _CALENDAR_WORDS and "per" not in parts
+
+
+def mentions_calendar(name: str) -> bool:
+    return not (_CALENDAR_WORDS | _CALENDAR_LETTERS).isdisjoint(words(name))
 
 
 def _role_of_number(column: ColumnProfile, last_word: str, distinct: float | None, *, is_unique: bool) -> Role:

@@ -16,6 +16,10 @@ _RARE = 0.1
 """A value has come or gone if it has at most this part of its share in the other year."""
 
 
+REPEATS_WEIGHT = 4
+"""As `Share.read`, for repeats where there are none as a rule: chance doesn't make those, so a handful will do."""
+
+
 @dataclass(frozen=True)
 class Share:
     year: int
@@ -90,12 +94,17 @@ def high_stretches(shares: Sequence[Share], least: float, strictness: float) -> 
             moving = [share for share in each.span if share.year < each.after.year and share.value >= still_high]
             yield Stretch([*each.earlier, *moving], each.after.value)
         elif each.reaches_end and _is_a_clear_fall(each, least) and not _ends_an_earlier_rise(each, breaks):
-            yield Stretch(each.earlier[-_TREND_YEARS:], each.after.value, ended_in=each.span[0].year)
+            yield _before_the_fall(each)
 
 
 def _rise(rise: Break[Share]) -> Stretch:
     high = list(takewhile(lambda share: share.value > rise.before.value, rise.span)) or [rise.after]
     return Stretch(high, rise.before.value, rise.is_lasting and len(high) == len(rise.span))
+
+
+def _before_the_fall(fall: Break[Share]) -> Stretch:
+    high = list(takewhile(lambda share: share.value >= fall.after.value + fall.size / 2, reversed(fall.earlier)))
+    return Stretch(high[::-1], fall.after.value, ended_in=fall.span[0].year)
 
 
 def _is_a_clear_fall(fall: Break[Share], least: float) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from year_profiler.judge.limits import Limits
+from year_profiler.judge.roles import mentions_calendar
 from year_profiler.judge.series import Mix, Share, Stretch, high_stretches
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import FindingKind, Severity
@@ -92,6 +93,10 @@ class ColumnView:
             for year, each in listed
             if each
         ]
+
+    def is_seasonal(self, year: int) -> bool:
+        """A column that is named for the calendar has, in part of a year, only that part's values."""
+        return self.cover(year) < 1 and mentions_calendar(self.name)
 
     def cover(self, year: int) -> float:
         return self.table.covers.get(year, 1)

@@ -15,7 +15,7 @@ from year_profiler.judge.views import Signal, TableView
 from year_profiler.measure.evidence import EvidenceWriter
 from year_profiler.pipeline.measuring import Pass
 from year_profiler.records.base import digest
-from year_profiler.records.findings import Acceptance, Finding
+from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding
 from year_profiler.records.results import TableResult
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.settings import Settings
@@ -23,7 +23,6 @@ from year_profiler.warehouse.engines import dialect_named
 
 RULES_VERSION = 1
 """Raised when a rule changes, so that a snapshot without values is measured and judged afresh."""
-BETWEEN_RUNS = ("history_changed", "schema_change")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Judge:
         settings = self.settings
         acceptances = [*accepted, *(Acceptance(**each.model_dump()) for each in settings.accepted)]
         state = standing(findings, earlier, acceptances, self.today)
-        profile = with_verdicts(self._view(now), state.open, settings)
+        profile = with_verdicts(self._view(now), state.open + state.accepted, settings)
         result = TableResult(
             **dict(profile),
             findings=state.open,
@@ -74,7 +73,7 @@ class Judge:
             gone_findings=state.gone,
             recommended_tests=recommend_tests(profile, settings.recommend_share),
         )
-        return result, now.replace(profile=profile, findings=state.open + state.accepted, accepted_at=state.accepted_at)
+        return result, now.replace(profile=profile, findings=state.open + state.accepted, accepted_as=state.accepted_as)
 
 
 def judge_again(snapshot: Snapshot, settings: Settings, today: date) -> TableResult:

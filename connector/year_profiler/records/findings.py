@@ -27,6 +27,7 @@ FindingKind = Literal[
     "history_changed",
     "schema_change",
 ]
+BETWEEN_RUNS: tuple[FindingKind, ...] = ("history_changed", "schema_change")
 Severity = Literal["info", "warning", "critical"]
 SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
 

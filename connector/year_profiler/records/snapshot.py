@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from year_profiler.errors import InputError
 from year_profiler.records.base import Record
 from year_profiler.records.drafts import Draft, DraftSkip
-from year_profiler.records.findings import Finding
+from year_profiler.records.findings import Acceptance, Finding
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.schema import SchemaBaseline
 from year_profiler.records.source import Column
@@ -28,6 +28,16 @@ class RunPoint(Record):
     day: date
     row_count: int
     columns: dict[str, ColumnPoint] = {}
+
+
+class AcceptedAs(Record):
+    """A finding as it was when it was accepted. A changed note accepts it afresh."""
+
+    acceptance: Acceptance
+    seen: float | None = None
+    through_year: int | None = None
+    """None for a step that stays."""
+    column_count: int = 0
 
 
 class Origin(Record):
@@ -56,8 +66,8 @@ class Snapshot(Record):
     last_full_pass: date | None = None
     findings: tuple[Finding, ...] = ()
     """Open and accepted ones."""
-    accepted_at: dict[str, float | None] = {}
-    """By finding id: its number when it was accepted."""
+    accepted_as: dict[str, AcceptedAs] = {}
+    """By finding id."""
     first_names: dict[str, str] = {}
     """For each renamed column, the name that its findings' ids were made from."""
     still_sensitive: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median
 
-from year_profiler.judge.series import Share, Stretch
+from year_profiler.judge.series import REPEATS_WEIGHT, Share, Stretch
 from year_profiler.judge.stretches import stretch_signal
 from year_profiler.judge.views import Signal, TableView
 from year_profiler.records.evidence import Evidence
@@ -17,6 +17,11 @@ def duplicate_rows(table: TableView) -> Iterator[Signal]:
     least = table.limits.least
     judged = {year.year: year for year in table.years if year.row_count >= least.min_rows}
     copies = [Share(y.year, y.duplicate_rows, y.row_count) for y in judged.values() if y.duplicate_rows is not None]
+    if copies and median(share.count for share in copies) == 0:
+        copies = [replace(share, read=REPEATS_WEIGHT) for share in copies]
+    if copies and min(share.value for share in copies) >= least.duplicate_share and _repeats_its_key(table):
+        yield _signal(Stretch(copies, 0), "Copies of other rows make up", Evidence("duplicate_rows"), "duplicateRows")
+        return
     for stretch in table.stretches(copies, least.duplicate_share):
         if stretch.ended_in is None and _is_beyond_chance(stretch, copies):
             yield _signal(stretch, "Copies of other rows make up", Evidence("duplicate_rows"), "duplicateRows")
@@ -26,6 +31,12 @@ def duplicate_rows(table: TableView) -> Iterator[Signal]:
         if stretch.ended_in is None and stretch.usual <= _ONE_PER_DATE and _follows_the_calendar(repeats):
             evidence = Evidence("repeats", column=table.profile.year_column)
             yield _signal(stretch, f"{table.profile.year_column} repeats in", evidence, "rowCount")
+
+
+def _repeats_its_key(table: TableView) -> bool:
+    """Whether an id would be unique but for the copies. Then they are no accident, even if every year has them."""
+    totals = (column.all_years for column in table.profile.columns if column.role == "rising_id")
+    return any(total and total.duplicate_count == table.profile.duplicate_rows for total in totals)
 
 
 def _is_beyond_chance(stretch: Stretch, copies: list[Share]) -> bool:

@@ -10,26 +10,38 @@ from year_profiler.judge.series import Level, level_breaks, may_be_seasonal, tot
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.profile import YearMetrics
 
-_PROSE_ALLOWANCE = 1.5
+_LOOSE_LENGTH = 1.5
+"""The lengths of prose and of codes must jump this much further."""
 _ROTATING = 0.25
 """From this share of new values a year, the rule on codes is silent."""
 
 
 def format_change(view: ColumnView) -> Iterator[Signal]:
-    if view.column.kind != "text":
+    if view.column.kind != "text" or _has_codes(view):
         return
-    least, strictness = view.limits.least, view.limits.strictness
     shapes = view.mixes(lambda year: year.shapes, "shapes")
-    # The shapes and lengths of a few codes move whenever the codes do, and their own rule says it better.
+    for change in find_breaks(shapes, total_gap, view.limits.least.format_share, view.limits.strictness):
+        if not may_be_seasonal(change):
+            yield mix_signal("format_change", view, change)
+    yield from _length_jumps(view, 1 if shapes else _LOOSE_LENGTH)
+
+
+def code_length(view: ColumnView) -> Iterator[Signal]:
+    """The shapes and lengths of a few codes move whenever the codes do, so this comes after the rule on codes."""
+    if view.column.kind == "text" and _has_codes(view):
+        yield from _length_jumps(view, _LOOSE_LENGTH)
+
+
+def _has_codes(view: ColumnView) -> bool:
     values = view.mixes(lambda year: year.top_values, "topValues") if view.column.role in ("code", "flag") else []
-    has_codes = bool(values) and yearly_novelty(values) < _ROTATING
-    if not has_codes:
-        for change in find_breaks(shapes, total_gap, least.format_share, strictness):
-            if not may_be_seasonal(change):
-                yield mix_signal("format_change", view, change)
-    ratio = least.level_ratio * (_PROSE_ALLOWANCE if has_codes or not shapes else 1)
-    lengths = [Level(year.year, year.mean_length, _error(view, year)) for year in view.filled_years if year.mean_length]
-    for jump in level_breaks(lengths, ratio, strictness):
+    return bool(values) and yearly_novelty(values) < _ROTATING
+
+
+def _length_jumps(view: ColumnView, allowance: float) -> Iterator[Signal]:
+    # A month's name has its own length.
+    years = [y for y in view.comparable_years if y.mean_length and not view.is_seasonal(y.year)]
+    lengths = [Level(year.year, year.mean_length or 1, _error(view, year)) for year in years]
+    for jump in level_breaks(lengths, view.limits.least.level_ratio * allowance, view.limits.strictness):
         yield jump_signal("format_change", "warning", view, jump, "meanLength")
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from year_profiler.judge import wording
-from year_profiler.judge.roles import is_calendar_part
 from year_profiler.judge.series import Stretch
 from year_profiler.judge.stretches import stretch_signal
 from year_profiler.judge.views import ColumnView, Signal
@@ -13,6 +12,7 @@ from year_profiler.records.evidence import Evidence
 from year_profiler.records.profile import YearMetrics
 
 _STUCK = 0.99
+_SHORT_COVER = 0.1
 
 
 def frozen(view: ColumnView) -> Iterator[Signal]:
@@ -22,10 +22,12 @@ def frozen(view: ColumnView) -> Iterator[Signal]:
     shares = view.shares(_most_frequent, "topValues")
     for stretch in view.stretches(shares, view.limits.least.value_share):
         peak = max(stretch.span, key=lambda share: share.value)
-        # A month's name or a season is rightly constant in part of a year.
-        is_seasonal = is_calendar_part(view.name) and view.cover(peak.year) < 1
         value = next((entry.value for entry in by_year[peak.year].top_values or ()), None)
-        if peak.value < _STUCK or is_seasonal or _replaced_two_codes(view, value, stretch.span[0].year):
+        if (
+            peak.value < _STUCK
+            or _may_be_seasonal(view, stretch, peak.year)
+            or _replaced_two_codes(view, value, stretch.span[0].year)
+        ):
             continue
         if value is None:
             claim, evidence = f"{view.name} has one and the same value in", Evidence("filled", column=view.name)
@@ -35,6 +37,12 @@ def frozen(view: ColumnView) -> Iterator[Signal]:
         signal = stretch_signal("frozen", _while_stuck(stretch), claim, evidence, "distinctCount")
         sentence = signal.sentence.replace(", against ", ", where the most frequent value has ")
         yield replace(signal, sentence=sentence) if stretch.ended_in is None else signal
+
+
+def _may_be_seasonal(view: ColumnView, stretch: Stretch, year: int) -> bool:
+    """In a short part of a year, all rows may rightly have a value that is common for that long."""
+    is_short = view.cover(year) < _SHORT_COVER and view.cover(year) <= stretch.usual
+    return view.is_seasonal(year) or is_short
 
 
 def _while_stuck(stretch: Stretch) -> Stretch:

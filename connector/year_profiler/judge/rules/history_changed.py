@@ -1,16 +1,20 @@
 """A closed year that differs from the last run's: a backfill, a deletion or a restatement."""
 
+import math
 from collections.abc import Iterator
+from datetime import date
 
 from year_profiler.judge import wording
 from year_profiler.judge.calendar import split_years
 from year_profiler.judge.views import Signal, TableView
+from year_profiler.names import words
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import Severity
 from year_profiler.records.profile import ColumnProfile, TableProfile, YearMetrics
 
 _LEAST_VALUE_CHANGE = 0.005
 """Old rows of a live table are corrected now and then."""
+_FEW_ROWS, _LEAST_BESIDE_ROWS = 0.01, 0.1
 _LATE_MONTHS = 2
 _COMPARED = {
     "null_count": "nullCount",
@@ -25,35 +29,41 @@ def closed_years_changed(table: TableView, earlier: TableProfile) -> Iterator[Si
     """At most two causes: years whose rows changed, and columns that changed in the other years."""
     was = {year.year: year.row_count for year in earlier.years}
     now = {year.year: year.row_count for year in table.profile.years}
-    closed, settling = _closed_years(table, earlier)
-    moved = [year for year in closed if was.get(year, 0) != now.get(year, 0)]
-    late = [y for y in moved if y == settling and 0 < now.get(y, 0) - was[y] < table.limits.least.run_share * was[y]]
-    if changed := [year for year in moved if year not in late]:
+    closed, settling, may_grow = _closed_years(table, earlier)
+    growth = {year: (now.get(year, 0) - was.get(year, 0)) / was.get(year, 1) for year in closed}
+    allowed = {settling: table.limits.least.run_share, may_grow: math.inf}
+    if changed := [year for year in closed if not 0 <= growth[year] <= allowed.get(year, 0)]:
         yield _rows_signal(table, changed, sum(was.get(y, 0) for y in changed), was, now)
+    # A few rows more or less move every number a little, and the last weeks' rows are still being completed.
+    least = {
+        year: _LEAST_VALUE_CHANGE if not growth[year] and year != settling else _LEAST_BESIDE_ROWS
+        for year in closed
+        if abs(growth[year]) <= _FEW_ROWS and year != may_grow
+    }
     before = {column.name: column for column in earlier.columns}
-    same_rows = {year for year in closed if year not in moved and year != settling}
     changes = [
         (column, years)
         for column in table.profile.columns
         if column.name in before and column.kind == before[column.name].kind
-        if (years := _changed_years(before[column.name], column, same_rows))
+        if (years := _changed_years(before[column.name], column, least))
     ]
     for column, years in changes:
         yield _values_signal(table, column, years, first_of_all=min(min(years) for _, years in changes))
 
 
-def _closed_years(table: TableView, earlier: TableProfile) -> tuple[list[int], int | None]:
-    """The years that were over at the last run, and the one among them for which late rows were still arriving."""
+def _closed_years(table: TableView, earlier: TableProfile) -> tuple[list[int], int | None, int | None]:
+    """The years that were over at the last run; the one that late rows still reach; and one that is still loading."""
     real, _ = split_years(earlier, table.this_year)
-    run_year = max((year.measured_on.year for year in real if year.measured_on), default=table.this_year)
     if not real:
-        return [], None
-    open_year = min(real[-1].year, run_year)
+        return [], None, None
+    last_run = max((year.measured_on for year in real if year.measured_on), default=date(table.this_year, 12, 31))
+    newest = min(real[-1].year, last_run.year)
     first = max(table.profile.from_year or 0, earlier.from_year or 0)
-    closed = sorted({year.year for year in (*real, *table.years) if first <= year.year < open_year})
-    months = next((year.months for year in real if year.year == open_year), None)
-    is_early = months is not None and not any(months[_LATE_MONTHS:])
-    return closed, open_year - 1 if is_early and any(year.year == open_year - 1 for year in real) else None
+    years = {year.year for year in (*real, *table.years)}
+    closed = sorted(year for year in years if first <= year <= min(newest, last_run.year - 1))
+    months = next((year.months for year in real if year.year == newest), None)
+    is_early = not any(months[_LATE_MONTHS:]) if months else (last_run.year, last_run.month) <= (newest, _LATE_MONTHS)
+    return closed, newest - 1 if is_early else None, newest
 
 
 def _rows_signal(
@@ -83,11 +93,11 @@ Change = tuple[float, str, float, float]
 """Its relative size, the metric, and the number then and now."""
 
 
-def _changed_years(before: ColumnProfile, after: ColumnProfile, years: set[int]) -> dict[int, Change]:
+def _changed_years(before: ColumnProfile, after: ColumnProfile, least: dict[int, float]) -> dict[int, Change]:
     then = {year.year: year for year in before.years}
-    pairs = ((then[now.year], now) for now in after.years if now.year in years and now.year in then)
+    pairs = ((then[now.year], now) for now in after.years if now.year in least and now.year in then)
     largest = {now.year: max(_changes(was, now), default=None) for was, now in pairs}
-    return {year: change for year, change in largest.items() if change and change[0] >= _LEAST_VALUE_CHANGE}
+    return {year: change for year, change in largest.items() if change and change[0] >= least[year]}
 
 
 def _changes(was: YearMetrics, now: YearMetrics) -> Iterator[Change]:
@@ -107,16 +117,18 @@ def _changes(was: YearMetrics, now: YearMetrics) -> Iterator[Change]:
 def _values_signal(table: TableView, column: ColumnProfile, years: dict[int, Change], first_of_all: int) -> Signal:
     worst = max(years, key=lambda year: years[year])
     size, metric, then, seen = years[worst]
-    what = f"its {metric} in {worst} went from {wording.exact(then)} to {wording.exact(seen)}"
     if metric == "topValues":
         what = f"at least {wording.rows(int(seen))} of {worst} have another value"
+    else:
+        what = f"its {' '.join(words(metric))} in {worst} went from {wording.exact(then)} to {wording.exact(seen)}"
     rows = sum(year.rows for year in column.years if year.year in years)
     return Signal(
         kind="history_changed",
         severity=_severity(table, size, is_loss=metric == "nullCount" and seen > then),
         year=first_of_all,
         through_year=max(years),
-        sentence=f"{column.name} changed since the last run in the closed year {wording.years(list(years))} "
+        sentence=f"{column.name} changed since the last run in the closed year{'s' * (len(years) > 1)} "
+        f"{wording.years(list(years))} "
         f"({wording.rows(rows)}): {what}",
         evidence=Evidence("rows", tuple(wording.spans(list(years)))),
         metric=metric,

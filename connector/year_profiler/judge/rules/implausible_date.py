@@ -24,8 +24,8 @@ def implausible_year(table: TableView) -> Iterator[Signal]:
         severity="warning",
         year=strays[0],
         through_year=strays[0],
-        sentence=f"{table.profile.year_column} puts {wording.rows(count)} in the year {wording.years(strays)}, "
-        f"far from the table's {first} to {last}",
+        sentence=f"{table.profile.year_column} puts {wording.rows(count)} in the year{'s' * (len(strays) > 1)} "
+        f"{wording.years(strays)}, far from the table's {first} to {last}",
         evidence=Evidence("rows", tuple(spans)),
         metric="rowCount",
         seen=count,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from year_profiler.judge import wording
 from year_profiler.judge.roles import is_calendar_part
@@ -52,7 +53,11 @@ def repeated_value(view: ColumnView) -> Iterator[Signal]:
         peak = by_year[max(stretch.span, key=lambda share: share.value).year]
         is_varied = stretch.usual <= 0.15 and view.cover(peak.year) > 1 - stretch.seen / 2
         if peak.top_values and is_varied and stretch.ended_in is None:
-            yield _signal(view, stretch, peak.top_values[0].value)
+            value = peak.top_values[0].value
+            own = (replace(share, count=_count(by_year[share.year], value) or 0) for share in stretch.span)
+            span = [share for share in own if share.value > 2 * stretch.usual]
+            if span:
+                yield _signal(view, Stretch(span, stretch.usual, stretch.is_lasting and len(span) > 1), value)
 
 
 def _is_stand_in(view: ColumnView, value: Value) -> bool:

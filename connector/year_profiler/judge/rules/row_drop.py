@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from year_profiler.judge import wording
-from year_profiler.judge.calendar import full_months
+from year_profiler.judge.calendar import core, full_months
 from year_profiler.judge.row_counts import row_jumps, row_signal
 from year_profiler.judge.series import factor
 from year_profiler.judge.views import Signal, TableView
@@ -13,7 +13,7 @@ from year_profiler.records.evidence import Evidence
 from year_profiler.records.profile import YearRows
 
 _NEIGHBOURS = 3
-_LEAST_MONTH_ROWS = 20
+_LEAST_MONTH_ROWS, _LEAST_LOST_ROWS = 4, 20
 _EMPTY = 0.02
 
 
@@ -21,21 +21,23 @@ def row_drop(table: TableView) -> Iterator[Signal]:
     for jump in row_jumps(table):
         if factor(jump) < 1:
             yield row_signal("row_drop", "warning" if jump.is_lasting else "critical", jump)
-    years = [year for year in table.years if year.months and year.year <= table.this_year]
+    years = [year for year in core(table.years) if year.months and year.year <= table.this_year]
     for index, year in enumerate(years):
         around = [*years[max(0, index - _NEIGHBOURS) : index], *years[index + 1 : index + 1 + _NEIGHBOURS]]
         whole = [each for each in around if each.year not in table.covers]
-        if len(whole) >= 2 and (lost := _lost_months(table, year, whole)):
+        if len(whole) >= 2 and (lost := _lost_months(table, year, whole, years)):
             yield _signal(year, lost)
 
 
-def _lost_months(table: TableView, year: YearRows, around: Sequence[YearRows]) -> dict[int, int]:
+def _lost_months(
+    table: TableView, year: YearRows, around: Sequence[YearRows], years: Sequence[YearRows]
+) -> dict[int, int]:
     """The months that are empty though all the years around fill them, each with its usual rows."""
     months = year.months or ()
     by_month = list(zip(*(each.months for each in around if each.months), strict=True))
     full = full_months(months, [median(counts) for counts in by_month])
-    first = full[0] if year is table.years[0] else 0
-    last = full[-1] if year is table.years[-1] or year.year == table.this_year else 11
+    first = full[0] if year is years[0] else 0
+    last = full[-1] if year is years[-1] else 11
     lost = {}
     for month in range(first, last + 1):
         fewest, usual = min(by_month[month]), median(by_month[month])
@@ -43,7 +45,8 @@ def _lost_months(table: TableView, year: YearRows, around: Sequence[YearRows]) -
             lost[month] = round(usual)
     # Rows that only moved to other months weren't lost.
     surplus = sum(rows for rows, counts in zip(months, by_month, strict=True) if rows > 3 * max(counts))
-    return {} if surplus >= sum(lost.values()) / 2 else lost
+    is_sure = sum(min(by_month[month]) for month in lost) * table.read >= _LEAST_LOST_ROWS
+    return lost if is_sure and surplus < sum(lost.values()) / 2 else {}
 
 
 def _signal(year: YearRows, lost: dict[int, int]) -> Signal:

@@ -21,7 +21,7 @@ Series = Sequence[tuple[date, float]]
 
 def rows_drifted(table: TableView, runs: Sequence[RunPoint]) -> Iterator[Signal]:
     """`runs` ends with this one."""
-    if len(runs) <= EARLIER_RUNS:
+    if len(runs) <= EARLIER_RUNS or not any(run.row_count for run in runs[:-1]):  # a first load is no change
         return
     series = [(run.day, float(run.row_count)) for run in runs]
     last, now = runs[-2].row_count, runs[-1].row_count

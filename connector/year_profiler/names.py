@@ -35,6 +35,11 @@ def suggest(wanted: str, names: Iterable[str]) -> str:
     return f" The nearest is {by_folded[nearest[0]]!r}." if nearest else ""
 
 
+def suggest_table(wanted: str, tables: Iterable[str]) -> str:
+    """Like `suggest`, comparing as many trailing parts of each dotted name as `wanted` has."""
+    return suggest(wanted, (".".join(name.split(".")[-wanted.count(".") - 1 :]) for name in tables))
+
+
 def is_pattern(text: str) -> bool:
     return "*" in text or "?" in text
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from year_profiler.errors import SettingsError, YearProfilerError
-from year_profiler.names import find_name, is_pattern, matches_table, suggest
+from year_profiler.names import find_name, is_pattern, matches_table, suggest, suggest_table
 from year_profiler.pipeline import Run, result_of
 from year_profiler.records.job import Job, YearHint
 from year_profiler.records.results import TableResult
@@ -32,20 +32,15 @@ def choose_tables(known: Sequence[str], wanted: Sequence[str], excluded: Sequenc
         exact = find_name(entry, known)
         found = [exact] if exact else [name for name in known if matches_table(entry, name)]
         if not found:
-            errors.append(f"--table: there is no table {entry!r}.{_nearest(entry, known)}")
+            errors.append(f"--table: there is no table {entry!r}.{suggest_table(entry, known)}")
         chosen.update(found)
         named.update(found if exact or not is_pattern(entry) else ())
     names = [name for name in known if name in chosen and not any(matches_table(each, name) for each in excluded)]
     if not names and not errors:
         errors.append("--exclude leaves no table to profile. Narrow it.")
     for key in settings.unmatched_tables(list(known)):
-        errors.append(f"tables.{key}: there is no table {key!r}.{_nearest(key, known)}")
+        errors.append(f"tables.{key}: there is no table {key!r}.{suggest_table(key, known)}")
     return Choice(names, named, errors)
-
-
-def _nearest(wanted: str, known: Iterable[str]) -> str:
-    """A name is compared with as many trailing parts as it has itself."""
-    return suggest(wanted, (".".join(name.split(".")[-wanted.count(".") - 1 :]) for name in known))
 
 
 class StandaloneRun:

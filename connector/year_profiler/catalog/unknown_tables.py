@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from metadata.ingestion.models.custom_basemodel_validation import revert_separators
 
 from year_profiler.catalog.api import Catalog
-from year_profiler.names import matches_table, suggest
+from year_profiler.names import matches_table, suggest_table
 from year_profiler.settings import Settings
 
 
@@ -20,16 +20,8 @@ def unknown_tables(catalog: Catalog, settings: Settings, in_workflow: Iterable[s
         entries = {entry: key for entry, key in entries.items() if not _fits(entry, key, names[-1])}
         if not entries:
             break
-    return [
-        f"{entry}: the catalog has no table {key!r}.{_nearest(entry, key, names)}" for entry, key in entries.items()
-    ]
+    return [f"{entry}: the catalog has no table {key!r}.{suggest_table(key, names)}" for entry, key in entries.items()]
 
 
 def _fits(entry: str, key: str, name: str) -> bool:
     return matches_table(key, name) if entry.startswith("tables.") else key.casefold() == name.casefold()
-
-
-def _nearest(entry: str, key: str, names: list[str]) -> str:
-    """A key of the settings is compared with as many trailing parts as it has itself."""
-    parts = key.count(".") + 1 if entry.startswith("tables.") else 0
-    return suggest(key, (".".join(name.split(".")[-parts:]) for name in names))

@@ -78,9 +78,11 @@ def _is_unsettled(signal: Signal, table: TableView) -> bool:
     last = table.years[-1].year if table.years else None
     if signal.year != last or last not in table.covers or len(table.years) < 2:
         return False
-    days = 365 * signal.rows / table.years[-2].row_count
+    has_ended = signal.cause == "ended"
+    rows = (signal.seen - signal.expected) * table.years[-1].row_count if has_ended else signal.rows
+    days = 365 * rows / table.years[-2].row_count
     is_date = signal.column is not None and table.profile.column(signal.column).role == "date"
-    return signal.cause == "ended" or (signal.kind in _SETTLING and days <= _SETTLING_DAYS * (2 if is_date else 1))
+    return (has_ended or signal.kind in _SETTLING) and days <= _SETTLING_DAYS * (2 if is_date else 1)
 
 
 def _first_words(signals: Iterable[Signal]) -> list[Signal]:

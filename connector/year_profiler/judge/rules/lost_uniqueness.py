@@ -9,6 +9,7 @@ from year_profiler.judge.series import REPEATS_WEIGHT
 from year_profiler.judge.stretches import stretch_signal
 from year_profiler.judge.views import ColumnView, Signal
 from year_profiler.records.evidence import Evidence
+from year_profiler.records.profile import YearMetrics
 
 _UNIQUE = 0.001
 
@@ -16,7 +17,7 @@ _UNIQUE = 0.001
 def lost_uniqueness(view: ColumnView) -> Iterator[Signal]:
     if view.column.role not in ("key", "rising_id"):
         return
-    repeats = [replace(share, read=REPEATS_WEIGHT) for share in view.shares(lambda year: year.duplicate_count)]
+    repeats = [replace(share, read=REPEATS_WEIGHT) for share in view.shares(_repeats)]
     if 2 * sum(share.value <= _UNIQUE for share in repeats) < min(len(repeats), 6):
         return
     for stretch in view.stretches(repeats, view.limits.least.key_repeat_share):
@@ -24,6 +25,11 @@ def lost_uniqueness(view: ColumnView) -> Iterator[Signal]:
             evidence = Evidence("repeats", column=view.name)
             signal = stretch_signal("lost_uniqueness", stretch, f"{view.name} repeats in", evidence, "duplicateCount")
             yield replace(signal, severity="critical", cause=view.name)
+
+
+def _repeats(year: YearMetrics) -> int | None:
+    """Blanks are missing keys, not repeated ones."""
+    return year.duplicate_count and year.duplicate_count - max(0, (year.blank_count or 0) - 1)
 
 
 def reused_ids(view: ColumnView) -> Iterator[Signal]:

@@ -17,6 +17,8 @@ def null_spike(view: ColumnView) -> Iterator[Signal]:
     while life.unborn and len(nulls) > 1 and nulls[1].value <= nulls[0].value > min(share.value for share in nulls):
         nulls.pop(0)
     for stretch in view.stretches(nulls, view.limits.least.missing_share):
+        if life.unborn and stretch.span[0] is nulls[0] and stretch.ended_in is None:
+            continue
         evidence = Evidence("null", column=view.name)
         signal = stretch_signal("null_spike", stretch, f"{view.name} is null in", evidence, "nullProportion")
         yield signal if stretch.ended_in is None else replace(signal, kind="starts_filled")

@@ -68,7 +68,7 @@ class TotalsScan:
             year, months = int(row[0]), tuple(map(int, results))
             for target, cell, cells in zip(self._targets, found, by_column, strict=True):
                 if _ROUGH in cell:
-                    tally.rough_distinct[target.name][year] = min(cell.pop(_ROUGH), cell["values_count"])
+                    tally.rough_distinct[target.name][year] = min(cell.pop(_ROUGH), _most_possible(target.column, cell))
                 cells[year] = _completed(cell, row_count)
             tally.rows.setdefault(year, row_count)
             if sum(months) > row_count / 2:
@@ -160,6 +160,13 @@ def is_implausible(dialect: Dialect, value: Node, column: Column) -> Node:
 
 def _read(aggregates: Sequence[Aggregate], results: Iterator[Any]) -> Cell:
     return {each.metric: each.read(raw) for each, raw in zip(aggregates, results, strict=False) if raw is not None}
+
+
+def _most_possible(column: Column, cell: Cell) -> int:
+    """Distinct values, by the count and the range. It spares many a foreign key the exact count that keys get."""
+    count: int = cell["values_count"]
+    has_range = column.kind == "integer" and cell.get("min") is not None and not cell.get("non_finite_count")
+    return min(count, int(cell["max"] - cell["min"]) + 1) if has_range else count
 
 
 def _whole(raw: Any) -> Any:

@@ -44,6 +44,8 @@ class Job(Record):
     included_columns: tuple[str, ...] | None = None
     excluded_columns: tuple[str, ...] = ()
     sensitive_columns: tuple[str, ...] = ()
+    all_sensitive: bool = False
+    """The table itself is tagged, which also covers columns that the catalog doesn't list yet."""
     disabled_metrics: tuple[MetricGroup, ...] = ()
     disabled_metrics_by_column: dict[str, tuple[MetricGroup, ...]] = {}
     hide_values: bool = False
@@ -59,6 +61,8 @@ class Job(Record):
 
     accepted: tuple[Acceptance, ...] = ()
     """Beside those in the settings: false alarms resolved in the catalog."""
+    keeps_losses: bool = False
+    """A critical change to closed years stays until they change again, so that its incident doesn't close itself."""
     lineage: tuple[Lineage, ...] = ()
     """Beside what the warehouse knows."""
     table_description: str | None = None

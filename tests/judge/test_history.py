@@ -134,3 +134,15 @@ def test_a_move_of_under_100_rows_is_quiet():
         table.profile()
     table.db.execute("UPDATE t SET x = NULL WHERE id % 4 = 0")
     assert flags(table.profile()) == []
+
+
+def test_a_loss_can_be_kept_until_its_years_change_again():
+    table = Table(by_year(COLUMNS))
+    table.profile()
+    table.db.execute("DELETE FROM t WHERE year(d) = 2017 AND id % 10 < 3")
+    runs = [table.profile(keeps_losses=True).findings for _ in range(2)]
+    assert [[(each.severity, each.status) for each in run] for run in runs] == [
+        [("critical", "new")],
+        [("critical", "ongoing")],
+    ]
+    assert [each.severity for each in table.fill(by_year(COLUMNS)).profile(keeps_losses=True).findings] == ["warning"]

@@ -68,7 +68,8 @@ def test_recent_years_between_full_passes(holds_values):
     table.token = "2"
     recent = run(7)
     assert [(year.row_count, (year.measured_on - TODAY).days) for year in recent.years] == [
-        *[(1000, 0)] * 5,
+        *[(1000, 0)] * 3,
+        *[(1000, 0 if holds_values else 7)] * 2,
         (1000, 7),
         (900, 7),
     ]
@@ -115,3 +116,37 @@ def test_a_dry_run_shows_statements_that_run_and_sends_none_of_them():
     assert len(result.dry_run.sql) == 3
     assert not set(result.dry_run.sql) & set(table.sent)
     assert all(table.rows(statement) for statement in result.dry_run.sql)
+
+
+@pytest.mark.parametrize(("fault", "kind"), [("x * 100", "scale_change"), ("NULL", "stops_filled")])
+def test_a_recent_year_is_judged_though_the_snapshot_holds_no_values(fault, kind):
+    healthy = by_year("100 + hash(y, i) % 50 AS x", first=2020)
+    table = Tokened(healthy)
+
+    def run(token):
+        table.token = token
+        return flags(table.profile({"recentYears": 1}, snapshot_holds_values=False))
+
+    assert run("1") == []
+    table.db.execute(f"UPDATE t SET x = {fault} WHERE year(d) = 2026")
+    assert run("2") == [(kind, ["x"], 2026)]
+    table.fill(healthy)
+    assert run("3") == []
+
+
+@pytest.mark.parametrize(
+    ("change", "settings", "status"),
+    [("DROP d", {}, "misconfigured"), ("ALTER d TYPE TEXT", {}, "skipped"), ("DROP x", {"maxRows": 5}, "skipped")],
+)
+def test_a_table_that_cannot_be_scanned_still_has_its_columns_compared(change, settings, status):
+    table = Table(by_year())
+    table.db.execute("CREATE VIEW report AS SELECT d, x FROM t")
+    table.profile()
+    stored = table.snapshot
+    table.db.execute(f"ALTER TABLE t {change}")
+    for _ in range(2):
+        result = table.profile(settings)
+        assert (result.status, result.cost.scans, table.snapshot) == (status, 0, stored)
+        assert [(each.kind, each.schema_change.dependents[0].name) for each in result.findings] == [
+            ("schema_change", "report")
+        ]

@@ -63,3 +63,20 @@ def test_a_snapshot_for_the_catalog_holds_no_value():
 
 def test_no_frequent_value_is_taken_where_sample_data_is_forbidden():
     assert "CANARY" not in Table(by_year(SECRETS)).profile(hide_values=True).to_json()
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        {"settings": {"sensitiveColumns": "T.name"}},
+        {"all_sensitive": True},
+        {"sensitive_columns": ("old_name",), "listed_columns": ("d", "id", "old_name")},
+        {"sensitive_columns": ("name",), "query": "SELECT d, TRIM(name) AS clean, name AS id FROM t"},
+    ],
+    ids=["named with its table", "the table is tagged", "renamed before the first run", "derived in a query"],
+)
+def test_other_ways_to_be_sensitive(how):
+    table = Table(by_year("'CANARY' || i % 7 AS name"))
+    for _ in range(2):
+        result = table.profile(**how)
+        assert (result.status, leaks(result, table.snapshot)) == ("profiled", [])

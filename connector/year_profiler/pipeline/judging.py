@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from year_profiler.judge.causes import find_causes, table_view
-from year_profiler.judge.findings import standing, to_finding
+from year_profiler.judge.findings import Standing, standing, to_finding
 from year_profiler.judge.history import add_run, find_changes
 from year_profiler.judge.limits import limits_for
 from year_profiler.judge.recommend import recommend_tests
@@ -47,8 +47,8 @@ class Judge:
         findings = self.by_year(now)
         if chosen.extent == "recent" and not earlier.holds_values:
             # The older years came without their values, so what was found in them stands until the next full pass.
-            first = chosen.plan.from_year or 0
-            old, new = (f for f in stored if (f.year or 0) <= first), (f for f in findings if (f.year or 0) > first)
+            first = chosen.first_judged
+            old, new = (f for f in stored if (f.year or 0) < first), (f for f in findings if (f.year or 0) >= first)
             findings = [*old, *new]
         changes = find_changes(self._view(now), earlier.profile, now.runs, self.settings)
         return now, findings + _findings(changes, now)
@@ -59,12 +59,17 @@ class Judge:
     def _view(self, snapshot: Snapshot) -> TableView:
         return table_view(snapshot.profile, self.settings, self.today.year)
 
+    def standing(
+        self, findings: Sequence[Finding], earlier: Snapshot | None, accepted: Sequence[Acceptance]
+    ) -> Standing:
+        acceptances = [*accepted, *(Acceptance(**each.model_dump()) for each in self.settings.accepted)]
+        return standing(findings, earlier, acceptances, self.today)
+
     def conclude(
         self, now: Snapshot, findings: Sequence[Finding], earlier: Snapshot | None, accepted: Sequence[Acceptance] = ()
     ) -> tuple[TableResult, Snapshot]:
         settings = self.settings
-        acceptances = [*accepted, *(Acceptance(**each.model_dump()) for each in settings.accepted)]
-        state = standing(findings, earlier, acceptances, self.today)
+        state = self.standing(findings, earlier, accepted)
         profile = with_verdicts(self._view(now), state.open + state.accepted, settings)
         result = TableResult(
             **dict(profile),

@@ -11,12 +11,16 @@ from year_profiler.records.profile import TableProfile
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.warehouse.base import Warehouse
 
+_BASELINE_YEARS = 2
+"""Read as well where the snapshot holds no values to judge the recent years against."""
+
 
 @dataclass(frozen=True)
 class Pass:
     extent: Literal["none", "recent", "full"]
     plan: Plan
     """Narrowed to the years that it scans."""
+    first_judged: int = 0
 
 
 def keeping_guess(plan: Plan, earlier: Snapshot | None) -> Plan:
@@ -46,8 +50,9 @@ def choose_pass(plan: Plan, earlier: Snapshot | None, rules_digest: str, today: 
     if is_due or not can_judge or settings.recent_years is None:
         return Pass("full", plan)
     last = max((year.year for year in earlier.profile.years if year.year <= today.year), default=today.year)
-    first = max(last - settings.recent_years + 1, earlier.profile.from_year or 0)
-    return Pass("recent", replace(plan, from_year=first, settings=settings.replace(max_years=None)))
+    judged = last - settings.recent_years + 1
+    first = max(judged - (0 if earlier.holds_values else _BASELINE_YEARS), earlier.profile.from_year or 0)
+    return Pass("recent", replace(plan, from_year=first, settings=settings.replace(max_years=None)), judged)
 
 
 def take(chosen: Pass, warehouse: Warehouse, earlier: Snapshot | None, today: date) -> TableProfile:

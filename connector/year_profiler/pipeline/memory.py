@@ -58,7 +58,8 @@ def still_sensitive(
     """Of the columns that were measured as if sensitive, those that the renames found don't clear."""
     gone = _sensitive(earlier.profile) - {column.name for column in (now.baseline or now.profile).columns}
     known = {*earlier.still_sensitive, *(new for old, new in renames.items() if old in gone)}
-    unexplained = heirs.difference(renames.values()) if gone.difference(renames) else frozenset()
+    is_explained = bool(gone) and gone.issubset(renames)
+    unexplained = frozenset() if is_explained else heirs.difference(renames.values())
     return tuple(sorted(heirs & known | unexplained))
 
 

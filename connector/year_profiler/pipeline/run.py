@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from year_profiler.describe import Drafter
-from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError
+from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError, YearProfilerError
 from year_profiler.impact import RunMemory, SchemaReview, review_schema
+from year_profiler.judge.history import lasting_losses
 from year_profiler.judge.limits import limits_for
 from year_profiler.judge.roles import with_roles
 from year_profiler.measure import planned_scans, planned_statements
@@ -58,6 +59,8 @@ class Run:
             outcome = self._profile(job, warehouse, earlier)
         except Exception as error:
             outcome = Outcome(result_of(error, job.name))
+            if earlier and outcome.result.status != "failed" and not self.settings.dry_run:
+                outcome = Outcome(self._with_schema_changes(outcome.result, job, warehouse, earlier))
         spent = Cost(
             statements=warehouse.meter.statements - before.statements,
             scans=warehouse.meter.scans - before.scans,
@@ -83,6 +86,7 @@ class Run:
             rows_digest=plan.rows_digest,
             metrics_digest=plan.metrics_digest,
             rules_digest=rules_digest,
+            still_sensitive=tuple(sorted(plan.heirs)),
             last_full_pass=earlier.last_full_pass if earlier and chosen.extent != "full" else self._today,
             publisher=earlier.publisher if earlier else {},
         )
@@ -90,6 +94,19 @@ class Run:
         if not job.snapshot_holds_values:
             now = now.replace(profile=without_values(now.profile))
         return Outcome(result.replace(status="unchanged" if chosen.extent == "none" else "profiled"), now)
+
+    def _with_schema_changes(
+        self, result: TableResult, job: Job, warehouse: Warehouse, earlier: Snapshot
+    ) -> TableResult:
+        """A changed column may be why the table can't be profiled, and comparing columns takes no scan."""
+        try:
+            table = warehouse.inspect(job.path)
+            review = review_schema(job, table, result, earlier, warehouse, self.settings, None, memory=self._memory)
+        except YearProfilerError:  # the table's own reason says enough
+            return result
+        findings = [finding for finding in review.findings if self._is_enabled(finding, job)]
+        state = self._judge.standing(findings, earlier, job.accepted)
+        return result.replace(findings=state.open, accepted_findings=state.accepted)
 
     def _configure(self, warehouse: Warehouse, job: Job) -> None:
         own = self.settings.for_table(job.name)
@@ -121,6 +138,7 @@ class Run:
             earlier = forgetting_sensitive(renamed(earlier, review.renames), now.profile)
             now = now.replace(first_names=earlier.first_names)
         now, findings = self._judge.find(now, earlier, chosen)
+        findings += lasting_losses(earlier, findings) if earlier and job.keeps_losses else []
         findings += [each for each in review.findings if self._is_enabled(each, job)]
         result, now = self._judge.conclude(now, findings, earlier, job.accepted)
         described = job.column_descriptions | {draft.column: draft.text for draft in review.drafts}

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from year_profiler.errors import SettingsError, SkippedError
 from year_profiler.names import find_name, is_pattern, matches, require_name
+from year_profiler.plan.sensitive import derived_from, heirs_of_sensitive, named_sensitive
 from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column
 from year_profiler.records.base import digest
 from year_profiler.records.job import Job, RowFilter, Sample, YearHint
@@ -83,9 +84,11 @@ def plan_table(
     if len(columns) > MAX_COLUMNS:
         raise SkippedError("too_many_columns", f"It has over {MAX_COLUMNS:,} columns. Profile views of fewer.")
     _require_configured_columns(job.name, columns, settings)
-    sensitive = _sensitive_names(columns, job, (*settings.sensitive_columns, *own.sensitive_columns))
-    heirs = _heirs_of_sensitive(columns, earlier) - sensitive if earlier else set()
+    names, stored = [column.name for column in columns], [column.name for column in table.columns]
+    sensitive = named_sensitive({*names, *stored}, job, (*settings.sensitive_columns, *own.sensitive_columns))
+    heirs = heirs_of_sensitive(stored, job, earlier) - sensitive
     sensitive |= heirs
+    sensitive |= derived_from(sensitive, query, stored, names) if query else set()
     shareable = [column for column in columns if column.name not in sensitive]
     dating = columns if query else (*columns, *table.pseudo_columns)
     year_column, *other_guesses = _year_columns(job, dating, shareable, settings, own, warehouse.dialect)
@@ -142,20 +145,6 @@ def _require_configured_columns(table: str, columns: Sequence[Column], settings:
         for setting, wanted in lists.items():
             for name in (name for name in wanted if not is_pattern(name)):
                 require_name(name, names, entry=f"tables.{key}.{setting}", noun="column")
-
-
-def _sensitive_names(columns: Sequence[Column], job: Job, patterns: Sequence[str]) -> set[str]:
-    tagged = {name.casefold() for name in job.sensitive_columns}
-    names = (column.name for column in columns)
-    return {name for name in names if name.casefold() in tagged or any(matches(p, name) for p in patterns)}
-
-
-def _heirs_of_sensitive(columns: Sequence[Column], earlier: Snapshot) -> set[str]:
-    """A rename can be told only after the scan, so until then any new column may be the sensitive one that is gone."""
-    names = {column.name for column in columns}
-    known = {column.name for column in (earlier.baseline or earlier.profile).columns}
-    is_one_gone = any(column.sensitive and column.name not in names for column in earlier.profile.columns)
-    return names.intersection(earlier.still_sensitive) | (names - known if is_one_gone else set())
 
 
 def _is_chosen(column: Column, job: Job, own: TableSettings) -> bool:

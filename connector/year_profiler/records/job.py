@@ -44,6 +44,8 @@ class Job(Record):
     included_columns: tuple[str, ...] | None = None
     excluded_columns: tuple[str, ...] = ()
     sensitive_columns: tuple[str, ...] = ()
+    listed_columns: tuple[str, ...] = ()
+    """As the catalog has them, which may be behind the warehouse."""
     all_sensitive: bool = False
     """The table itself is tagged, which also covers columns that the catalog doesn't list yet."""
     disabled_metrics: tuple[MetricGroup, ...] = ()

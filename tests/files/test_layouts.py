@@ -117,6 +117,22 @@ def test_quotes_may_hold_line_ends_and_be_escaped_either_way():
     assert found.values == ["a\nb", 'say "hi"', 'say "hi", then', '5" disk']
 
 
+@pytest.mark.parametrize("marks", [('"', '"'), ('"Big', '12"')])
+@pytest.mark.parametrize(("second", "end"), [(6, "\n"), (300, "\r\n"), (700, "\n")])
+def test_two_stray_quotes_swallow_no_rows(marks, second, end):
+    items = {5: marks[0], second: marks[1]}
+    rows = [(str(n), "2020-01-31", items.get(n, "pipe"), "1") for n in range(800)]
+    found = read(end.join(["id,day,item,qty", *map(",".join, rows), ""]))
+    assert (found.rows, found.reasons) == (rows, ["bad_rows"])
+    assert "from line 7" in found.notes[0].detail
+
+
+@pytest.mark.parametrize("address", ["Flat 2\n12, High St, London", "a, b\nc, d, e\n\nf, g, h"])
+def test_a_value_of_several_lines_stays_whole_though_they_have_the_tables_width(address):
+    found = read("id,day,address\n" + f'1,2020-01-31,"{address}"\n' * 3)
+    assert (found.values, found.notes) == ([address] * 3, [])
+
+
 def test_files_joined_end_to_end_lose_only_their_later_headers():
     found = read(CLEAN * 3)
     assert (found.rows, found.reasons) == (ROWS * 3, ["bad_rows"])

@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+import year_profiler
 from tests.cli.command import NULL_SPIKE, command, database, parquet, profile, saved
 
 ROW = "SELECT DATE '2020-01-01' AS d, 1 AS x"
@@ -35,7 +36,7 @@ def test_a_folder_gives_every_table_and_one_bad_file_costs_only_itself():
     saved("data/empty.csv", "")
     saved("data/locked.duckdb", "no database")
     saved("data/sheet.xlsx", workbook())
-    for ignored in ("README.txt", "._orders.csv", "~$sheet.xlsx", "old/orders.csv"):
+    for ignored in ("orders.bak", "._orders.csv", "~$sheet.xlsx", "old/orders.csv"):
         saved(f"data/{ignored}", TEXT)
     ran = profile("data")
     assert ran.statuses == {
@@ -72,6 +73,24 @@ def test_a_sqlite_file_is_known_by_its_content():
     with closing(sqlite3.connect("shop.db")) as db:
         db.executescript("CREATE TABLE sales (year INTEGER); INSERT INTO sales VALUES (2020)")
     assert row_counts(profile("shop.db")) == {"sales": 1}
+
+
+def test_in_a_folder_the_content_decides_where_the_ending_does_not():
+    saved("data/export.txt", TEXT.replace(",", "\t").encode("utf-16"))
+    saved("data/README.txt", "Sales, by day.\n\nExported in May, 2020, from the shop.\nAsk us, if in doubt.\n")
+    saved("data/Thumbs.db", b"\xd0\xcf\x11\xe0")
+    with closing(sqlite3.connect("data/app.db")) as db:
+        db.executescript("CREATE TABLE sales (year INTEGER); INSERT INTO sales VALUES (2020)")
+    assert row_counts(profile("data")) == {"app.sales": 1, "export": 1}
+
+
+def test_one_setting_reads_the_iso_dates_in_all_of_sqlites_text_columns():
+    with closing(sqlite3.connect("shop.db")) as db:
+        db.execute("CREATE TABLE sales (order_date TEXT)")
+        db.executescript("INSERT INTO sales VALUES ('2020-12-31'), ('2021-01-01 10:00:00')")
+    assert "yearFormat" in year_profiler.profile("shop.db").tables[0].skips[0].detail
+    [table] = year_profiler.profile("shop.db", settings={"tables": {"*": {"yearFormat": "%Y-%m-%d"}}}).tables
+    assert [year.year for year in table.years] == [2020, 2021]
 
 
 @pytest.mark.parametrize(

@@ -142,3 +142,38 @@ def test_no_stray_is_quoted_from_a_table_with_a_sensitive_column():
 def test_null_values_replace_the_usual_markers():
     found = read("a,b\n-999,NA\n5,red\n6,?\n", nullValues=[-999, "?"])
     assert found.rows == [(None, "NA"), ("5", "red"), ("6", None)]
+
+
+@pytest.mark.parametrize(
+    ("separator", "day", "spelled", "values"),
+    [
+        (";", "31/12/2020", ["994", "1.005", "-120"], ["994", "1005", "-120"]),
+        ("\t", "31.12.2020", ["994", "1.005"], ["994", "1005"]),
+        (";", "31.12.2020", ["1994", "1.005"], ["1994.0", "1.005"]),
+        (";", "31.12.2020", ["2.500", "1.005"], ["2.5", "1.005"]),
+    ],
+)
+def test_points_group_thousands_where_only_small_numbers_lack_one(separator, day, spelled, values):
+    found = read(f"day{separator}x\n" + "".join(f"{day}{separator}{each}\n" for each in spelled))
+    assert (found.values, found.reasons) == (values, ["file_guess"])
+    assert f"decimalMark: '{',' if '.' in values[0] else '.'}'" in found.notes[0].detail
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [[" $-   ", " $1,282.79 ", " $(5.50)"], [" -   € ", " 1.282,79 € ", "-5,50 €"], ["$-", "1282.79", "-5.5"]],
+)
+def test_an_accountants_dash_is_zero(spelled):
+    found = column(*spelled)
+    assert found.values == ["0.0", "1282.79", "-5.5"]
+    assert found.rows_in_plain_duckdb() == found.rows
+
+
+@pytest.mark.parametrize(
+    ("spelled", "remedy"),
+    [(["31/12/20", "13/01/21", "01/02/21"], "perhaps to '%d/%m/%y'"), (["2020 w1", "2020 wk 2", "1/2/21"], "one form")],
+)
+def test_a_date_format_that_does_not_fit_is_told(spelled, remedy):
+    [note] = column(*spelled, year_column="x", dateFormat="%m/%d/%y").notes
+    assert "'%m/%d/%y', fits 1 of the 3 values of x" in note.detail
+    assert remedy in note.detail

@@ -16,6 +16,7 @@ _WORKBOOK_ENDING = r"\.(xlsx|xlsm|xlsb|xls|ods|numbers)"
 _TABLE_ENDING = re.compile(
     rf"({_TEXT_ENDING}|{_PARQUET_ENDING}|{_WORKBOOK_ENDING}|\.(duckdb|ddb|sqlite3?))$", re.IGNORECASE
 )
+_VAGUE_ENDING = re.compile(r"\.(txt|dat|db3?)(\.gz)?$", re.IGNORECASE)
 _ARCHIVES = (b"PK\x03\x04", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _PART = re.compile(r"(part[-._]|data_)\d+.*\.parquet", re.IGNORECASE)
 
@@ -65,6 +66,11 @@ def is_table_file(path: Path) -> bool:
     return _TABLE_ENDING.search(path.name) is not None and not path.name.startswith((".", "~$"))
 
 
+def may_be_table_file(path: Path) -> bool:
+    """Whether the ending is one that tables share with other things, so that only the content tells."""
+    return _VAGUE_ENDING.search(path.name) is not None and not path.name.startswith((".", "~$"))
+
+
 def is_dataset(folder: Path) -> bool:
     """Whether a folder is one table in many Parquet files, as Spark, Hive, Arrow and DuckDB write it."""
     entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "_"))]
@@ -85,4 +91,4 @@ def table_names(paths: list[Path]) -> list[str]:
 
 
 def _plain_stem(name: str) -> str:
-    return re.sub(r"(?i)(\.(txt|dat|db))?(\.gz)?$", "", name, count=1)
+    return re.sub(r"(?i)(\.(txt|dat|db3?))?(\.gz)?$", "", name, count=1)

@@ -12,7 +12,7 @@ import duckdb
 
 from year_profiler.errors import InputError, QueryError, SkippedError
 from year_profiler.names import suggest
-from year_profiler.sources.formats import format_of, is_dataset, is_table_file, table_names
+from year_profiler.sources.formats import format_of, is_dataset, is_table_file, may_be_table_file, table_names
 from year_profiler.sources.source import DatabaseTable, Needs, Opened, Source, SourceTable, UnreadableTable
 from year_profiler.warehouse.base import Warehouse
 from year_profiler.warehouse.connect import from_url
@@ -132,11 +132,23 @@ class _Opener:
 
 
 def _is_table(path: Path) -> bool:
+    if path.is_file() and may_be_table_file(path):
+        return _holds_table(path)
     if not path.is_dir():
         return is_table_file(path) and (path.is_file() or not path.exists())
     try:
         return not path.name.startswith((".", "_")) and is_dataset(path)
     except (SkippedError, OSError):
+        return False
+
+
+def _holds_table(file: Path) -> bool:
+    """Tells an export from a README.txt, and a database from Thumbs.db."""
+    from year_profiler.sources.delimited import DelimitedTable
+
+    try:
+        return format_of(file) != "text" or DelimitedTable(file).looks_like_table()
+    except (InputError, SkippedError):
         return False
 
 

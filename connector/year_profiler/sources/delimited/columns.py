@@ -6,7 +6,7 @@ from year_profiler.records.profile import Skip
 from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.cells import Cells, Reading
 from year_profiler.sources.delimited.dates import ISO_FORMS, order_shown, read_by_format, read_dates, year_doubt
-from year_profiler.sources.delimited.numbers import count_numbers, mark_shown, read_numbers
+from year_profiler.sources.delimited.numbers import count_numbers, likelier_mark, mark_shown, read_numbers
 from year_profiler.sources.delimited.spellings import NULL_MARKERS
 from year_profiler.sources.delimited.survey import try_cast
 from year_profiler.warehouse import sql
@@ -23,6 +23,7 @@ class Typist:
     def __init__(self, columns: Sequence[Cells], settings: FileSettings, separator: str) -> None:
         self._settings, self._separator = settings, separator
         self._mark, self._day_first = mark_shown(columns), order_shown(columns)
+        self._likelier_mark = likelier_mark(columns, separator)
         self._writes_na = any("NA" in cells.markers and not _holds_letter_pairs(cells) for cells in columns)
 
     def read(self, cells: Cells) -> Reading:
@@ -34,8 +35,9 @@ class Typist:
         if dates := read_by_format(cells, settings.date_format) or read_dates(cells, day_first):
             return dates
         mark = settings.decimal_mark or mark_shown([cells]) or self._mark
-        reading = read_numbers(cells, mark, self._separator) or _read_simple(cells) or self.read_text(cells)
-        if doubt := year_doubt(cells, day_first):
+        numbers = read_numbers(cells, mark, self._likelier_mark, self._separator)
+        reading = numbers or _read_simple(cells) or self.read_text(cells)
+        if doubt := year_doubt(cells, day_first, settings.date_format, is_text=reading.data_type == "VARCHAR"):
             reading.notes.append(cells.note("year_in_doubt", doubt))
         elif reading.data_type == "VARCHAR":
             reading.notes.extend(_why_text(cells))

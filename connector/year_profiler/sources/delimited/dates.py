@@ -105,22 +105,33 @@ def _may_be_serials(cells: Cells) -> bool:
     return is_named and cells.is_nearly_all(rows)
 
 
-def year_doubt(cells: Cells, day_first: bool | None) -> str | None:
+def year_doubt(cells: Cells, day_first: bool | None, date_format: str | None, *, is_text: bool) -> str | None:
     """Why a column that looks like dates wasn't read as such, and the setting that settles it."""
-    if _may_be_serials(cells):
+    proposed = SERIAL if _may_be_serials(cells) else _short_year_format(cells, day_first)
+    fitting = sum(group.fitting_format for group in cells.groups)
+    if date_format and (proposed or (is_text and (cells.gives_year or fitting * 10 > cells.filled))):
+        misfit = f"files.dateFormat, '{date_format}', fits {fitting:,} of the {cells.filled:,} values of {cells.name}."
+        if proposed in (None, date_format):
+            return f"{misfit} Correct it, or save all the dates in one form."
+        return f"{misfit} Correct it, perhaps to '{proposed}'."
+    if proposed == SERIAL:
         return (
             f"{cells.name} may hold a spreadsheet's day numbers, whose years depend on the day they count from. "
             f"If that is the usual one (45292 is 1 January 2024), set files.dateFormat: {SERIAL}."
         )
-    groups = cells.among(["date"])
-    if not groups or not cells.is_nearly_all(cells.count(("date", *ISO_FORMS)), _STRAY_SHARE):
+    if proposed:
+        return (
+            f"{cells.name} has dates with a two-digit year, so its place or its century is in doubt. "
+            f"Set files.dateFormat, perhaps to '{proposed}'; 69 to 99 then mean 1969 to 1999."
+        )
+    return None
+
+
+def _short_year_format(cells: Cells, day_first: bool | None) -> str | None:
+    if not cells.is_nearly_all(cells.count(("date", *ISO_FORMS)), _STRAY_SHARE):
         return None
-    formats = [date_format_of(group.least) for group in sorted(groups, key=lambda group: -group.rows)]
-    for day, time in formats:
+    for group in sorted(cells.among(["date"]), key=lambda group: -group.rows):
+        day, time = date_format_of(group.least)
         if "%y" in day:
-            proposed = _orders(cells, day.replace("%y", "%Y"), day_first)[0].replace("%Y", "%y") + time
-            return (
-                f"{cells.name} has dates with a two-digit year, so its place or its century is in doubt. "
-                f"Set files.dateFormat, perhaps to '{proposed}'; 69 to 99 then mean 1969 to 1999."
-            )
+            return _orders(cells, day.replace("%y", "%Y"), day_first)[0].replace("%Y", "%y") + time
     return None

@@ -1,14 +1,15 @@
 """Columns of numbers, with either decimal mark, thousands separators, accountants' signs and one unit."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from year_profiler.sources.delimited.cells import Cells, Reading
-from year_profiler.sources.delimited.spellings import DIGITS, NEGATIVE, NUMBER_FORMS, any_of
+from year_profiler.sources.delimited.spellings import ACCOUNTING_ZERO, DIGITS, NEGATIVE, NUMBER_FORMS, any_of
 from year_profiler.sources.delimited.survey import fits, holds, try_cast
 from year_profiler.warehouse import sql
 from year_profiler.warehouse.sql import Node, call
 
-_UNSPELLED = ("plain_integer", "non_finite")
+_UNSPELLED = ("plain_integer", "non_finite", "accounting_zero")
 _GROUPED = {".": "1,234", ",": "1.234"}
 _BIGINT_DIGITS, _HUGEINT_DIGITS = 18, 38
 
@@ -25,13 +26,28 @@ def mark_shown(columns: Iterable[Cells]) -> str | None:
     return None if lead == 0 else "." if lead > 0 else ","
 
 
-def read_numbers(cells: Cells, mark: str | None, separator: str) -> Reading | None:
-    """`mark` is None if nothing in the file or the settings tells."""
+def likelier_mark(columns: Sequence[Cells], separator: str) -> str:
+    """For a file in which no value settles it."""
+    dates = (group.least for cells in columns for group in cells.among(["date"]))
+    is_continental = separator == ";" or any(re.match(r"\d\d?\. ?\d\d?\.", each) for each in dates)
+    return "," if is_continental and any(map(_groups_by_points, columns)) else "."
+
+
+def _groups_by_points(cells: Cells) -> bool:
+    """As in 994 and 1.005: three digits follow every point, and the numbers without one are all under 1,000."""
+    wholes = cells.among(("plain_integer", "integer"))
+    are_small = all(group.longest <= 3 + len(re.sub(r"\d", "", group.least).encode()) for group in wholes)
+    return bool(wholes) and are_small and cells.count(["1.234"]) > 0 and cells.is_nearly_all(count_numbers(cells, ","))
+
+
+def read_numbers(cells: Cells, mark: str | None, likelier: str, separator: str) -> Reading | None:
+    """`mark` is None if nothing in the file or the settings tells. Then `likelier` is taken."""
     notes = []
-    if mark is None and (cells.count(["1,234"]) or (separator == ";" and cells.count(["1.234"]))):
-        doubt = "Numbers such as 1,234 or 1.234 can be read in two ways; a point was taken for the decimal mark."
-        notes.append(cells.note("file_guess", f"{doubt} If it is a comma, set files.decimalMark: ','."))
-    mark = mark or "."
+    if mark is None and (cells.count(["1,234"]) or ((separator == ";" or likelier == ",") and cells.count(["1.234"]))):
+        taken, other, sign = ("point", "comma", ",") if likelier == "." else ("comma", "point", ".")
+        doubt = f"Numbers such as 1,234 or 1.234 can be read in two ways; a {taken} was taken for the decimal mark."
+        notes.append(cells.note("file_guess", f"{doubt} If it is a {other}, set files.decimalMark: '{sign}'."))
+    mark = mark or likelier
     forms = [name for name, form in NUMBER_FORMS.items() if mark in form.is_whole and cells.count([name])]
     groups, rows = cells.among((*_UNSPELLED, *forms)), count_numbers(cells, mark)
     units = {unit for group in groups for unit in (group.first_unit, group.last_unit) if unit}
@@ -44,12 +60,15 @@ def read_numbers(cells: Cells, mark: str | None, separator: str) -> Reading | No
     if units:
         notes.append(cells.note("file_guess", "Its numbers were read without the unit or currency beside them."))
     data_type = "DOUBLE" if not is_whole else "BIGINT" if longest <= _BIGINT_DIGITS else "HUGEINT"
+    text, has_dashes = cells.text(), cells.count(["accounting_zero"]) > 0
+    if has_dashes:
+        text = call("REGEXP_REPLACE", text, f"^(?:{ACCOUNTING_ZERO})$", "0")
     if _GROUPED[mark] in forms or any(group.is_dressed for group in groups):
-        return Reading(data_type, try_cast(_undressed(cells.text(), forms, mark), data_type), "number", notes)
+        return Reading(data_type, try_cast(_undressed(text, forms, mark), data_type), "number", notes)
     has_commas = mark == "," and bool(forms)
-    if cells.is_all(rows) and not has_commas:
+    if cells.is_all(rows) and not (has_commas or has_dashes):
         return Reading(data_type, notes=notes)
-    text = call("REPLACE", cells.text(), ",", ".") if has_commas else cells.text()
+    text = call("REPLACE", text, ",", ".") if has_commas else text
     return Reading(data_type, try_cast(text, data_type), None if rows == cells.filled else "number", notes)
 
 

@@ -55,7 +55,7 @@ def read_file(file: Path, request: Request, warehouse: Warehouse, scratch: Path)
     texts = read_original(content, layout, as_text)
     account = None
     groups = _survey_original(warehouse, texts, layout, request) if _looks_regular(content, layout) else None
-    if groups is None:
+    if groups is None or _has_swallowed_rows(content, layout, groups):
         account = rewrite(content, layout, scratch / "rows.csv", _GLANCE_ROWS if request.glance else None)
         texts = read_copy(scratch / "rows.csv", as_text)
         groups = survey(warehouse, texts, layout.names, request.settings)
@@ -88,7 +88,7 @@ def read_file(file: Path, request: Request, warehouse: Warehouse, scratch: Path)
 
 
 def _looks_regular(content: Content, layout: Layout) -> bool:
-    """Whether DuckDB is worth a try. Its strict reader refuses all other faults by itself."""
+    """Whether DuckDB is worth a try. Its strict reader refuses most other faults by itself."""
     if content.tail is None or not layout.separator.isascii() or not layout.skips_plain_lines:
         return False
     rows = [
@@ -115,6 +115,15 @@ def _survey_original(
         for group in groups[layout.names[index]]
     )
     return None if repeats_header else groups
+
+
+def _has_swallowed_rows(content: Content, layout: Layout, groups: dict[str, list[Group]]) -> bool:
+    """DuckDB takes all that lies between two stray quotes for one value."""
+    if not any(group.spans_lines for column in groups.values() for group in column):
+        return False
+    with content.lines() as lines:
+        rows = read_rows(lines, layout.separator, len(layout.names))
+        return any(row.is_mended and row.line >= layout.first_line for row in rows)
 
 
 def _readings(groups: dict[str, list[Group]], layout: Layout, request: Request) -> list[tuple[Cells, Reading]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from year_profiler.sources.delimited.content import MAX_ROW_LENGTH
+from year_profiler.sources.delimited.spellings import MARKERS, looks_typed
 
 
 class Row(NamedTuple):
@@ -17,7 +18,7 @@ class Row(NamedTuple):
 
 
 def read_rows(lines: Iterator[str], separator: str, width: int | None = None) -> Iterator[Row]:
-    """A row may span lines only if its quotes close properly and it then has `width` cells."""
+    """A row may span lines only if its quotes close properly, it then has `width` cells, and the lines aren't rows."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LENGTH))
     feed = _Feed(lines)
     reader = csv.reader(feed, delimiter=separator, skipinitialspace=True, strict=True)
@@ -28,7 +29,9 @@ def read_rows(lines: Iterator[str], separator: str, width: int | None = None) ->
             cells = next(reader, None)
             if cells is None:
                 return
-            is_sound = len(feed.taken) == 1 or width in (None, len(cells))
+            is_sound = len(feed.taken) == 1 or (
+                width in (None, len(cells)) and not _are_rows(feed.taken, separator, len(cells))
+            )
         except csv.Error:
             is_sound = False
         if is_sound and cells is not None:
@@ -38,6 +41,22 @@ def read_rows(lines: Iterator[str], separator: str, width: int | None = None) ->
             feed.again.extendleft(reversed(feed.taken[1:]))
             yield _single_line(number, feed.taken[0].rstrip("\n"), separator, width)
             number += 1
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether two stray quotes enclose rows: lines of the table's width, with numbers and dates in the same places."""
+    if width == 1 or lines[0].count(separator) < width - 1:
+        return False
+    first = _single_line(0, lines[0].rstrip("\n"), separator, width).cells
+    typed = [index for index, cell in enumerate(first[:width]) if looks_typed(cell.strip())]
+
+    def is_row(cells: list[str]) -> bool:
+        values = [cells[index].strip() for index in typed] if len(cells) == width else []
+        filled = [value for value in values if value and value not in MARKERS]
+        return bool(filled) and all(map(looks_typed, filled))
+
+    later = [line.split(separator) for line in lines[1:] if line.strip()]
+    return 2 * sum(map(is_row, later)) > len(later)
 
 
 class _Feed:

@@ -58,8 +58,13 @@ BARE_NUMBER = rf"[-+]?\d*[.,]?\d+{_EXPONENT}"
 DIGITS = rf"[.,]?\d(?:[\d.,]|{_GAP}\d)*{_EXPONENT}"
 NOT_UNIT = rf"{DIGITS}|[-+−()]|{_SPACE}"
 NEGATIVE = r"^\D*[-−(]|\d-(?:\D|$)"
-NON_FINITE = r"(?i)[-+]?(?:nan|inf|infinity)"
-BOOLEAN = r"(?i)true|false"
+ACCOUNTING_ZERO = rf"{_SYMBOL}{_SPACE}*-\?*|-\?*{_SPACE}*{_SYMBOL}"
+"""A dash beside the currency, as Excel's accounting format shows 0."""
+WITHOUT_DIGITS = {
+    "boolean": r"(?i)true|false",
+    "non_finite": r"(?i)[-+]?(?:nan|inf|infinity)",
+    "accounting_zero": ACCOUNTING_ZERO,
+}
 
 TIME = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 ISO_DATE = r"\d{4}-\d\d-\d\d"

@@ -34,6 +34,7 @@ class Group:
     """Dates whose second number can't be a month."""
     fitting_format: int
     """Values that files.dateFormat reads."""
+    spans_lines: bool
 
 
 def fits(value: Node, pattern: str) -> Node:
@@ -75,6 +76,7 @@ def survey(warehouse: Warehouse, texts: Node, names: Sequence[str], settings: Fi
         sql.count_if(sql.when(is_date, holds(value, spellings.DAY_LEADS))),
         sql.count_if(sql.when(is_date, holds(value, spellings.MONTH_LEADS))),
         call("COUNT", call("TRY_STRPTIME", value, date_format) if date_format else None),
+        call("BOOL_OR", sql.when(sql.equal(form, "text"), holds(raw, r"[\r\n]"), False)),
     ]
     # Each marker, and each shape of date, makes a group of its own.
     shape = call("REGEXP_REPLACE", value, r"\d", "9", "g")
@@ -91,7 +93,7 @@ def _form(value: Node, settings: FileSettings) -> Node:
     """The commonest forms come first, since a value is tried only until one fits."""
     markers = spellings.MARKERS if settings.null_values is None else settings.null_values
     numbers = [(fits(value, form.pattern), name) for name, form in spellings.NUMBER_FORMS.items()]
-    words = [(fits(value, spellings.BOOLEAN), "boolean"), (fits(value, spellings.NON_FINITE), "non_finite")]
+    words = [(fits(value, pattern), name) for name, pattern in spellings.WITHOUT_DIGITS.items()]
 
     def valid(data_type: str, name: str) -> Node:
         return sql.when(sql.is_null(try_cast(value, data_type)), "text", name)

@@ -15,6 +15,7 @@ from year_profiler.records.base import digest
 from year_profiler.records.profile import Skip
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.records.source import TableInfo, TablePath
+from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.content import examine
 from year_profiler.sources.delimited.layout import find_layout
 from year_profiler.sources.delimited.reading import FileRows, Request, read_file
@@ -25,7 +26,7 @@ from year_profiler.warehouse.duckdb import DuckDBWarehouse, connect, file_token
 from year_profiler.warehouse.files import spill_to
 from year_profiler.warehouse.sql import Node
 
-_READER_VERSION = 1
+_READER_VERSION = 2
 """Raised when files are read differently, so that an unchanged one is read again."""
 _NOTE_REASONS = ("bad_values", "bad_rows", "file_guess", "year_in_doubt", "read_as_text")
 
@@ -33,6 +34,11 @@ _NOTE_REASONS = ("bad_values", "bad_rows", "file_guess", "year_in_doubt", "read_
 @dataclass(frozen=True)
 class DelimitedTable(SourceTable):
     file: Path
+
+    def looks_like_table(self) -> bool:
+        """Whether it starts with a row of names, above a column of numbers or dates."""
+        layout = find_layout(examine(self.file, None, whole=False), FileSettings())
+        return len(layout.header) > 1 and bool(layout.typed)
 
     def column_names(self, needs: Needs) -> list[str]:
         settings = needs.own.files

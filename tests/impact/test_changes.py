@@ -123,6 +123,23 @@ def test_undoing_a_change_clears_it_without_a_new_finding(sales):
     assert sales.changes(f"{ALTER} RENAME COLUMN NET_SALES_AMOUNT TO SALES_AMOUNT") == []
 
 
+@pytest.mark.parametrize(
+    ("data_type", "how", "risk"), [("VARCHAR", "converted", "high"), ("DECIMAL(18,4)", "widened", "low")]
+)
+def test_a_dropped_column_that_comes_back_with_another_type_is_retyped(sales, data_type, how, risk):
+    sales.run(f"{ALTER} DROP SALES_AMOUNT")
+    for statements in ([f"{ALTER} ADD SALES_AMOUNT {data_type}"], []):
+        (change,) = sales.changes(*statements)
+        assert (change.old_type, change.type_change, change.risk, names(change)) == ("DECIMAL(10,2)", how, risk, BOTH)
+
+
+def test_a_column_that_takes_a_dropped_ones_name_meets_the_users_that_the_catalog_forgot(sales):
+    sales.run(*NO_VIEWS, lineage=catalog("SALES_AMOUNT"))
+    sales.run(f"{ALTER} DROP SALES_AMOUNT", lineage=catalog())
+    changes = sales.changes(f"{ALTER} RENAME REGION TO SALES_AMOUNT", lineage=catalog())
+    assert [(c.risk, names(c)) for c in changes if c.change == "retyped"] == [("high", ["Revenue"])]
+
+
 def test_another_quiet_run_leaves_the_snapshot_as_it_was(sales):
     sales.run(RENAME)
     earlier = sales.snapshot

@@ -9,6 +9,7 @@ from year_profiler.impact.assess import assess, message
 from year_profiler.impact.detect import Side, detect
 from year_profiler.impact.lineage import RunMemory, read_lineage, without_query_id
 from year_profiler.impact.metric_log import Event, attach_statements, fates, read_events
+from year_profiler.impact.returns import retyped_on_return
 from year_profiler.impact.standing import have_moved_on, is_undone, reverses
 from year_profiler.model import Model
 from year_profiler.records.base import digest
@@ -71,7 +72,12 @@ def review_schema(
             Side(saved.columns, earlier.profile), Side(table.columns, profile), fates(events or [], gone, names)
         )
         evidence, case_matters = _evidence(saved.lineage, lineage), warehouse.dialect.name in _CASE_SENSITIVE
-        changes = [assess(difference, evidence, case_matters=case_matters) for difference in differences]
+        for difference in differences:
+            retype = retyped_on_return(difference, [change for _, change in past], evidence)
+            if not (retype and difference.change == "added"):
+                changes.append(assess(difference, evidence, case_matters=case_matters))
+            if retype:
+                changes.append(retype)
         changes = [_with_attach_sql(change, events, job) for change in changes]
     elif saved is None and _has_metric(table, warehouse):
         advice = "To have Snowflake confirm renames, a table's owner can run, for example:"

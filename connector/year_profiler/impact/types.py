@@ -4,7 +4,7 @@ import math
 import re
 
 from year_profiler.records.schema import TypeChange
-from year_profiler.records.source import DATES, NUMBERS, Column
+from year_profiler.records.source import DATES, NUMBERS, Column, ColumnKind
 
 # Decimal digits that each can hold. They order the types; an unsigned one holds twice as much as its twin.
 _INTEGER_DIGITS = {
@@ -23,6 +23,16 @@ def compare_types(old: Column, new: Column) -> TypeChange:
     if _family(old) != _family(new) or old.kind == "other" or "UUID" in new.data_type:
         return "converted"
     return "widened" if all(now >= then for then, now in zip(before, after, strict=True)) else "narrowed"
+
+
+def former_kind(old_type: str, new: Column) -> ColumnKind:
+    """Of a type that is known by its name alone. `other` where that doesn't tell, which counts as a conversion."""
+    name, new_name = (re.sub(r"\(.*?\)", "", each.upper()) for each in (old_type, new.data_type))
+    if name == new_name:
+        return new.kind
+    if name.removeprefix("U") in _INTEGER_DIGITS or name in ("DECIMAL", "NUMERIC", "NUMBER"):
+        return "decimal"
+    return "date" if name == "DATE" else "other"
 
 
 def _family(column: Column) -> str:

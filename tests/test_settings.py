@@ -59,6 +59,9 @@ def test_names_and_ids_stay_as_typed(load):
     [
         ("tables: {t: {year_column: d}}", "tables.t.year_column is not a setting. The nearest is 'yearColumn'"),
         ("files: {seperator: ';'}", "files.seperator is not a setting. The nearest is 'separator'"),
+        ("yearColumn: d", "yearColumn is not a setting. yearColumn goes under tables.NAME.$"),
+        ("tables: {t: {date_format: serial}}", "dateFormat goes under files.$"),
+        ("files: {sensitivity: high}", "sensitivity goes at the top level or under rules.$"),
         ("maxRows: many", "maxRows should be a valid integer"),
         ("maxRows: true", "maxRows should be a number"),
         ("sensitivity: extreme", "sensitivity should be 'low', 'normal' or 'high'"),

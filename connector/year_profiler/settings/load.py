@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import yaml
 from pydantic import ValidationError
@@ -175,7 +175,7 @@ def _entries(data: object) -> Iterator[object]:
 def _explain(fault: ErrorDetails) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
-        return f"{key} is not a setting.{suggest(str(fault['loc'][-1]), _keys_at(fault['loc'][:-1]))}"
+        return f"{key} is not a setting.{_advice(str(fault['loc'][-1]), _keys_at(fault['loc'][:-1]))}"
     plain = {
         "missing": "is required",
         "model_type": "should hold keys and values",
@@ -183,6 +183,29 @@ def _explain(fault: ErrorDetails) -> str:
         "tuple_type": "should be a list",
     }
     return f"{key} {plain.get(fault['type'], fault['msg'].removeprefix('Input ').removeprefix('Value error, '))}."
+
+
+def _advice(key: str, keys_here: list[str]) -> str:
+    """Where the key goes, if another section has it. Otherwise the nearest key of this one."""
+    wanted = re.sub("[-_ ]", "", key).casefold()
+    homes = [(alias, place) for alias, place in _places() if alias.casefold() == wanted]
+    if not homes or homes[0][0] in keys_here:
+        return suggest(key, keys_here)
+    return f" {homes[0][0]} goes {' or '.join(place for _, place in homes)}."
+
+
+def _places() -> Iterator[tuple[str, str]]:
+    """Each key and where it stands. A section that several others hold is given at its shortest path."""
+    paths: dict[type[Section], str] = {Settings: ""}
+    pending: list[type[Section]] = [Settings]
+    while pending:
+        path = paths[section := pending.pop(0)]
+        for field in section.model_fields.values():
+            yield str(field.alias), f"under {path}" if path else "at the top level"
+            if (inner := section_in(field.annotation)) and inner not in paths:
+                name = ".NAME" if get_origin(field.annotation) is dict else ""
+                paths[inner] = f"{path}.{field.alias}{name}".lstrip(".")
+                pending.append(inner)
 
 
 def _keys_at(location: tuple[int | str, ...]) -> list[str]:

@@ -1,5 +1,7 @@
 """Findings as test results, and the incidents that they open and close."""
 
+import pytest
+
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
 from tests.standins.catalog_client import CASES
 
@@ -109,3 +111,37 @@ def test_test_cases_can_be_turned_off_and_recommended_tests_are_in_the_section(s
     site.run({**BY_SOLD_ON, "testCases": "none"})
     assert site.catalog.cases("SALES") == {}
     assert "- Unique: ID" in site.catalog.section("SALES").text
+
+
+@pytest.mark.parametrize("fate", ["excluded", "RENAME COLUMN AMOUNT TO NET", "DROP COLUMN AMOUNT"])
+def test_the_incident_of_a_column_that_is_no_longer_profiled_closes(each_site, fate):
+    site, settings = each_site, BY_SOLD_ON
+    site.add("SALES", sales())
+    site.blank_out("SALES", "AMOUNT", RECENT)
+    site.run()
+    if fate == "excluded":
+        settings = {"tables": {"*": {"yearColumn": "SOLD_ON", "excludeColumns": ["AMOUNT"]}}}
+    else:
+        site.snowflake.execute(f"ALTER TABLE SALES {fate}")
+    site.run(settings)
+    case = site.catalog.cases("SALES")["AMOUNT"]
+    assert (status(site), site.catalog.incident_states(case)) == ("Success", ["New", "Resolved"])
+    assert "no longer profiled" in case["testCaseResult"]["result"]
+
+
+@pytest.mark.parametrize("ending", ["mended", "dismissed"])
+def test_rows_lost_from_a_closed_year_keep_their_incident_open(site, ending):
+    site.add("SALES", sales())
+    site.run()
+    site.snowflake.execute(f"DELETE FROM SALES WHERE YEAR(SOLD_ON) = {OLD} AND ID % 10 < 3")
+    for settings in (BY_SOLD_ON, BY_SOLD_ON, {**BY_SOLD_ON, "skipUnchanged": False}):
+        site.run(settings)
+        case = site.catalog.cases("SALES")["year_profile"]
+        assert "Critical history_changed" in case["testCaseResult"]["result"]
+        assert site.catalog.incident_states(case) == ["New"]
+    if ending == "mended":
+        site.add("SALES", sales())
+    else:
+        site.catalog.resolve_incident(case, "FalsePositive")
+    site.run()
+    assert (status(site, "year_profile"), site.catalog.incident_states(case)) == ("Success", ["New", "Resolved"])

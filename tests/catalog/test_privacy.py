@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
 from tests.report.samples import page_data
 from tests.standins.catalog_client import SENSITIVE
@@ -78,3 +80,51 @@ def test_no_secret_reaches_the_log(site):
     run = site.run(level="DEBUG")
     assert site.connection["password"] not in run.log
     assert site.catalog.bot_token not in run.log
+
+
+def test_a_tables_tag_covers_a_column_that_the_catalog_does_not_list_yet(site, standin):
+    site.add("SALES", sales())
+    site.catalog.edit("SALES", tags=[SENSITIVE])
+    site.snowflake.load("SALES", sales(ssn=canary("CANARY")))
+    outputs = outputs_of(site, standin)
+    assert "json" in holding(outputs, "SSN")
+    assert holding(outputs, "CANARY") == set()
+
+
+@pytest.mark.parametrize("is_skipped", [False, True])
+def test_a_tag_added_later_withdraws_what_quotes_the_column(each_site, standin, is_skipped):
+    site, catalog = each_site, each_site.catalog
+
+    def still_held():
+        return {one.column for one in catalog.suggestions("SALES") if "CANARY" in one.text}
+
+    site.add("SALES", sales(code=canary("CANARY")))
+    site.snowflake.answer("Classifies each sale, for example as CANARY-x or CANARY-y.", when="CANARY-x")
+    outputs_of(site, standin)
+    assert still_held() == {None, "CODE"}
+    catalog.edit("SALES", "CODE", tags=[SENSITIVE])
+    if is_skipped:
+        site.snowflake.pretend_size("SALES", rows=300_000_000, bytes=1000)
+    outputs_of(site, standin)
+    assert still_held() == set()
+    assert "CANARY" not in json.dumps(catalog.snapshot("SALES"))
+    assert set(catalog.drafts("SALES")) == {"ID", "SOLD_ON", "REGION", "AMOUNT"}
+
+
+def test_a_draft_made_without_values_outlasts_a_tag(site):
+    site.add("SALES", sales())
+    site.run()
+    drafts = site.catalog.drafts("SALES")
+    site.catalog.edit("SALES", "REGION", tags=[SENSITIVE])
+    site.run()
+    assert "REGION" in drafts
+    assert site.catalog.drafts("SALES") == drafts
+
+
+def test_a_tagged_column_renamed_before_the_first_run_stays_sensitive(site, standin):
+    site.add("SALES", sales(code=canary("CANARY")))
+    site.catalog.edit("SALES", "CODE", tags=[SENSITIVE])
+    site.snowflake.execute("ALTER TABLE SALES RENAME COLUMN CODE TO CIPHER")
+    outputs = outputs_of(site, standin)
+    assert "json" in holding(outputs, "CIPHER")
+    assert holding(outputs, "CANARY") == set()

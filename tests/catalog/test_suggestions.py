@@ -163,3 +163,27 @@ def test_a_refusal_by_cortex_is_said_once_and_the_rest_is_published(site):
     assert sum("AI_COMPLETE" in statement.sql for statement in site.snowflake.our_statements) == 1
     assert site.catalog.drafts("SALES") == {}
     assert "region" in site.catalog.section("SALES_2").text.partition("**Skipped**")[2]
+
+
+def test_a_draft_that_the_data_now_contradicts_is_withdrawn(site):
+    site.snowflake.answer("Unique identifier of each sale, never null.", when='to describe: "ID"')
+    site.run()
+    assert site.catalog.drafts("SALES")["ID"].text.startswith("Unique")
+    site.snowflake.execute("UPDATE SALES SET ID = ID % 100")
+    site.run()
+    assert set(site.catalog.drafts("SALES")) == COLUMNS - {"ID"}
+
+
+def test_an_old_rejection_does_not_keep_a_mended_finding_in_the_description(site):
+    catalog = site.catalog
+    site.run()
+    catalog.review(catalog.section("SALES"), accept=False)
+    site.blank_out("SALES", "AMOUNT", YEARS[-1])
+    site.run()
+    catalog.review(catalog.section("SALES"), accept=True)
+    site.add("SALES", sales())
+    site.run()
+    assert "**Findings:** none" in catalog.section("SALES").text
+    catalog.review(catalog.section("SALES"), accept=False)
+    site.run()
+    assert catalog.section("SALES") is None

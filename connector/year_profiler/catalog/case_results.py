@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from year_profiler.catalog.api import Json
@@ -85,8 +85,8 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int) -> It
     totals = {"rowCount": result.row_count, "undatedRows": result.undated_rows, "duplicateRows": result.duplicate_rows}
     yield judged((link, BY_YEAR), own, totals | {"samplePercent": result.sample_percent}, {**rows, **counts})
 
-    changes = [finding for finding in result.findings if finding.kind == "schema_change"]
-    yield judged((link, SCHEMA), changes, {"schemaChanges": len(changes)}, {})
+    changes = _schema_changes(result)
+    yield schema_result(result, table, this_year)
 
     for column in result.columns:
         if column_link := table.column_link(table.stored_name(column.name)):
@@ -97,6 +97,26 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int) -> It
                 findings = [one for one in result.findings if column.name in one.columns and one not in changes]
                 years = {metrics.year: _values(metrics) for metrics in column.years}
                 yield replace(judged(key, findings, _values(column.all_years), years), counts_only=column.sensitive)
+
+
+def schema_result(result: TableResult, table: CatalogTable, this_year: int) -> CaseResult:
+    changes = _schema_changes(result)
+    status = "Failed" if any(raises_alarm(change, this_year) for change in changes) else "Success"
+    values = {"schemaChanges": len(changes)}
+    return CaseResult((table.link or "", SCHEMA), status, _messages(changes), values, notable=bool(changes))
+
+
+def closing_results(cases: Mapping[CaseKey, Json], current: Sequence[CaseResult]) -> Iterator[CaseResult]:
+    """For the cases that no result reaches any more. Only a pass closes an incident."""
+    reached = {result.key for result in current}
+    text = "This column is no longer profiled: it was excluded, renamed or dropped."
+    for key, case in cases.items():
+        if key not in reached and (case.get("testCaseResult") or {}).get("testCaseStatus") in ("Failed", "Aborted"):
+            yield CaseResult(key, "Success", text, {}, notable=False)
+
+
+def _schema_changes(result: TableResult) -> list[Finding]:
+    return [finding for finding in result.findings if finding.kind == "schema_change"]
 
 
 def _covers(finding: Finding, year: int) -> bool:

@@ -22,6 +22,10 @@ class Suggestion:
     ours: bool
     entity: Json
 
+    @property
+    def filed_at(self) -> int:
+        return int(self.entity.get("createdAt") or 0)
+
 
 class Inbox(ABC):
     def __init__(self, catalog: Catalog) -> None:

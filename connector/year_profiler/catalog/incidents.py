@@ -2,16 +2,18 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from year_profiler.catalog.api import Catalog, Json
 from year_profiler.catalog.case_results import CaseKey, case_of, raises_alarm
 from year_profiler.catalog.table import CatalogTable
-from year_profiler.records.findings import Acceptance
+from year_profiler.records.findings import Acceptance, Finding
 from year_profiler.records.snapshot import Snapshot
 
 STATUSES = "/dataQuality/testCases/testCaseIncidentStatus"
 NOTES_KEY = "falseAlarms"
+UNSCANNED_KEY = "unscannedFindings"
+"""Schema changes published since the last scan, which the snapshot's own findings lack."""
 _DAY_MS = 24 * 3600 * 1000
 
 
@@ -22,7 +24,7 @@ def false_alarms(
     alarms: Json = dict(previous.publisher.get(NOTES_KEY, {}))
     handled = {alarm["incident"] for alarm in alarms.values()}
     failing = defaultdict(list)
-    for finding in previous.findings:
+    for finding in (*previous.findings, *map(Finding.model_validate, previous.publisher.get(UNSCANNED_KEY, ()))):
         if raises_alarm(finding, this_year):
             failing[case_of(finding, table)].append(finding)
     for key in failing.keys() & cases.keys():
@@ -32,6 +34,13 @@ def false_alarms(
             note = details.get("testCaseFailureComment") or "Resolved as a false positive in the catalog."
             alarms |= {one.id: {"note": note, "seen": one.seen, "incident": status["stateId"]} for one in failing[key]}
     return alarms
+
+
+def with_notes(snapshot: Snapshot, alarms: Json, unscanned: Sequence[Finding] = ()) -> Snapshot:
+    notes = {key: note for key, note in snapshot.publisher.items() if key != UNSCANNED_KEY} | {NOTES_KEY: alarms}
+    if unscanned:
+        notes[UNSCANNED_KEY] = [finding.model_dump(mode="json", by_alias=True) for finding in unscanned]
+    return snapshot.replace(publisher=notes)
 
 
 def acceptances(alarms: Json) -> tuple[Acceptance, ...]:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, TypeVar
 
-from year_profiler.catalog import incidents
+from year_profiler.catalog import incidents, outdated
 from year_profiler.catalog.api import Catalog, CatalogError, Json
-from year_profiler.catalog.case_results import CaseKey, CaseResult, case_results
+from year_profiler.catalog.case_results import CaseKey, CaseResult, case_results, closing_results, schema_result
 from year_profiler.catalog.cases import Cases
-from year_profiler.catalog.inbox import inbox_of
+from year_profiler.catalog.inbox import Suggestion, inbox_of
 from year_profiler.catalog.lineage import LineageReader
 from year_profiler.catalog.marked_text import without_section
 from year_profiler.catalog.permissions import FILE_SUGGESTIONS, SETUP_COMMAND, missing_needs
@@ -37,13 +37,16 @@ _REPORT = "publish test results"
 _READ_INCIDENTS = "read incidents"
 _REMEMBER = "store snapshots, so the checks between runs are off"
 
+_MAY_QUOTE = "It may quote a column that is now sensitive."
+
 
 @dataclass
 class Visit:
     """One table, from before its scan until it is published. What couldn't be read is None."""
 
     table: CatalogTable
-    hides_values: bool
+    job: Job
+    """With the catalog's tags."""
     previous: Snapshot | None = None
     suggestions: TableSuggestions | None = None
     cases: dict[CaseKey, Json] | None = None
@@ -65,7 +68,13 @@ class Publisher:
 
     def visit(self, table_id: str, job: Job) -> Visit:
         """Raises CatalogError if the table or its snapshot can't be read: that must not pass for a first run."""
-        visit = Visit(CatalogTable.read(self._catalog, table_id), job.hide_values)
+        table = CatalogTable.read(self._catalog, table_id)
+        job = job.replace(
+            listed_columns=tuple(table.columns),
+            sensitive_columns=table.sensitive_columns,
+            all_sensitive=table.is_sensitive,
+        )
+        visit = Visit(table, job)
         try:
             visit.previous = read_snapshot(self._catalog, visit.table)
         except CatalogError as error:
@@ -84,12 +93,12 @@ class Publisher:
             self._read_cases(visit)
         return visit
 
-    def complete(self, job: Job, visit: Visit, *, drafting: bool) -> Job:
+    def complete(self, visit: Visit, *, drafting: bool) -> Job:
         """The job, with what the catalog knows and what it has room for."""
-        table, depth = visit.table, self._settings.lineage_depth
+        job, table, depth = visit.job, visit.table, self._settings.lineage_depth
         wanted = self._attempt(_SUGGEST, visit, self._draft_columns, visit, job) if drafting else None
         return job.replace(
-            sensitive_columns=table.sensitive_columns,
+            keeps_losses=True,
             table_description=without_section(table.description) or None,
             column_descriptions=table.descriptions,
             draft_columns=wanted or (),
@@ -99,15 +108,36 @@ class Publisher:
 
     def publish(self, visit: Visit, result: TableResult, snapshot: Snapshot | None) -> None:
         if visit.cases is not None:
-            for case in case_results(result, visit.table, self._today.year):
+            cases = list(case_results(result, visit.table, self._today.year))
+            closing = [] if result.status == "skipped" else list(closing_results(visit.cases, cases))
+            for case in (*cases, *closing):
                 self._publish_case(visit, visit.cases.get(case.key), case, result)
+        if result.status == "skipped":
+            self.publish_unscanned(visit, result)
         # A skip doesn't take the place of a section with results.
         if visit.suggestions and (result.status != "skipped" or visit.previous is None):
             self._publish_suggestions(visit, visit.suggestions, result)
-        if snapshot and not visit.interrupted:
-            snapshot = snapshot.replace(publisher=snapshot.publisher | {incidents.NOTES_KEY: visit.false_alarms})
-            if visit.previous is None or not snapshot.repeats(visit.previous):
-                self._attempt(_REMEMBER, visit, write_snapshot, self._catalog, visit.table, snapshot)
+        if snapshot:
+            self._remember(visit, incidents.with_notes(snapshot, visit.false_alarms))
+
+    def publish_unscanned(self, visit: Visit, result: TableResult) -> None:
+        """What can't wait for the next scan: schema changes, and the values of a column that has become sensitive."""
+        previous = visit.previous
+        if previous is None:
+            return
+        newly = outdated.newly_sensitive(visit.job, result, previous, self._settings)
+        snapshot = outdated.without_findings_on(newly, previous)
+        has_changes = result.findings or result.accepted_findings or incidents.UNSCANNED_KEY in previous.publisher
+        if visit.cases is not None and has_changes and result.status != "failed":
+            case = schema_result(result, visit.table, self._today.year)
+            self._publish_case(visit, visit.cases.get(case.key), case, result)
+            snapshot = incidents.with_notes(snapshot, visit.false_alarms, result.findings)
+        if visit.suggestions:
+            unfit = self._quoting(visit, visit.suggestions, result)
+            if any(column.name.casefold() in newly for column in previous.profile.columns):
+                unfit += visit.suggestions.open_sections()
+            self._withdraw(visit, unfit, _MAY_QUOTE)
+        self._remember(visit, snapshot)
 
     def finish(self) -> None:
         if self._refused:
@@ -157,21 +187,40 @@ class Publisher:
         if case is None and (outcome.notable or (is_column and self._settings.test_cases == "all")):
             case = self._attempt(_CREATE_CASES, visit, self._cases.create, outcome, year_column)
         if case is not None:
-            may_carry_over = result.status == "unchanged" and not visit.hides_values and not outcome.counts_only
+            may_carry_over = result.status == "unchanged" and not visit.job.hide_values and not outcome.counts_only
             self._attempt(_REPORT, visit, self._cases.report, case, outcome, year_column, may_carry_over)
 
     def _publish_suggestions(self, visit: Visit, suggestions: TableSuggestions, result: TableResult) -> None:
-        for stale in suggestions.stale_drafts():
-            self._attempt(_WITHDRAW, visit, self._inbox.withdraw, stale, "It is no longer needed.")
-            self._open_drafts = None
+        stale = suggestions.stale_drafts()
+        self._withdraw(visit, stale, "It is no longer needed.")
+        quoting = [one for one in self._quoting(visit, suggestions, result) if one not in stale]
+        self._withdraw(visit, quoting, _MAY_QUOTE)
+        rest = [one for one in suggestions.open_drafts() if one not in stale and one not in quoting]
+        false = [one for one in rest if outdated.is_contradicted(one, result, visit.table)]
+        self._withdraw(visit, false, "The data now contradicts it.")
         unreachable = suggestions.unreachable() if result.status != "skipped" else []
-        section = section_of(result.replace(skips=(*result.skips, *unreachable)), self._today, visit.hides_values)
+        section = section_of(result.replace(skips=(*result.skips, *unreachable)), self._today, visit.job.hide_values)
         self._attempt(_SUGGEST, visit, suggestions.offer_section, section)
         for draft in self._attempt(_SUGGEST, visit, suggestions.fileable, result.drafts) or ():
             was_written_by_a_person = draft.model == EARLIER_NAME
             if self._attempt(_SUGGEST, visit, self._room) or was_written_by_a_person:
                 self._open_drafts = None if self._open_drafts is None else self._open_drafts + 1
                 self._attempt(_SUGGEST, visit, suggestions.file_draft, draft, was_written_by_a_person)
+
+    def _remember(self, visit: Visit, snapshot: Snapshot) -> None:
+        if not visit.interrupted and (visit.previous is None or not snapshot.repeats(visit.previous)):
+            self._attempt(_REMEMBER, visit, write_snapshot, self._catalog, visit.table, snapshot)
+
+    def _quoting(self, visit: Visit, suggestions: TableSuggestions, result: TableResult) -> list[Suggestion]:
+        newly = outdated.newly_sensitive(visit.job, result, visit.previous, self._settings)
+        drafts = (one for one in suggestions.open_drafts() if outdated.column_of(one) in newly)
+        sends = self._settings.send_values
+        return [one for one in drafts if outdated.may_quote_values(one, result, visit.previous, sends)]
+
+    def _withdraw(self, visit: Visit, suggestions: list[Suggestion], why: str) -> None:
+        for suggestion in suggestions:
+            self._attempt(_WITHDRAW, visit, self._inbox.withdraw, suggestion, why)
+            self._open_drafts = None
 
     def _attempt(self, kind: str, visit: Visit, action: Callable[..., _T], *args: Any) -> _T | None:
         """None if the catalog refuses it, or has refused its kind before."""

@@ -77,14 +77,19 @@ class YearRun:
         stored = record.profiler_source.global_profiler_configuration
         job = self._jobs.build(record.entity, stored and stored.config_value)
         visit = self._publisher.visit(str(record.entity.id.root), job)
-        job = self._publisher.complete(job, visit, drafting=self._pipeline.drafter.model(warehouse) is not None)
+        job = self._publisher.complete(visit, drafting=self._pipeline.drafter.model(warehouse) is not None)
         outcome = self._pipeline.profile(job, warehouse, visit.previous)
-        if self._account_for(outcome.result) and not self.settings.dry_run:
+        has_results = self._account_for(outcome.result)
+        if self.settings.dry_run:
+            return job, outcome.result
+        if has_results:
             self._publisher.publish(visit, outcome.result, outcome.snapshot)
+        else:
+            self._publisher.publish_unscanned(visit, outcome.result)
         return job, outcome.result
 
     def _account_for(self, result: TableResult) -> bool:
-        """Whether there is anything to publish."""
+        """Whether the result is to take the place of the earlier ones."""
         skip = next((skip for skip in result.skips if skip.column is None), None)
         reason, detail = (skip.reason, skip.detail) if skip else ("", "")
         if result.status == "skipped" and reason == _NO_YEAR_COLUMN:

@@ -48,15 +48,20 @@ class TableSuggestions:
             if not self._inbox.address(self._table, column)
         ]
 
+    def open_drafts(self) -> list[Suggestion]:
+        return [suggestion for suggestion in self._open if suggestion.ours and suggestion.column is not None]
+
+    def open_sections(self) -> list[Suggestion]:
+        return [suggestion for suggestion in self._open if suggestion.ours and suggestion.column is None]
+
     def stale_drafts(self) -> list[Suggestion]:
         """Ours on a column that is now described or gone, and all but the first on any other."""
         free = set(_undescribed(self._table).values())
         stale = []
-        for suggestion in self._open:
-            if suggestion.ours and suggestion.column is not None:
-                if suggestion.column not in free:
-                    stale.append(suggestion)
-                free.discard(suggestion.column)
+        for suggestion in self.open_drafts():
+            if suggestion.column not in free:
+                stale.append(suggestion)
+            free -= {suggestion.column}
         return stale
 
     def fileable(self, drafts: Iterable[Draft]) -> list[Draft]:
@@ -73,7 +78,7 @@ class TableSuggestions:
     def offer_section(self, section: Section) -> None:
         """Leave open exactly one suggestion with this section on the present text, or none if none is called for."""
         on_table = [suggestion for suggestion in self._open if suggestion.column is None]
-        ours = [suggestion for suggestion in on_table if suggestion.ours]
+        ours = self.open_sections()
         present = self._table.description
         current = next((one for one in ours if marked_text.is_offer_of(one.text, section, present)), None)
         if marked_text.digest_in(present) == section.digest:
@@ -90,10 +95,13 @@ class TableSuggestions:
         return self._inbox.file(self._table, None, text, reasoning)
 
     def _was_declined(self, section: Section) -> bool:
-        """Rejected, or accepted and then deleted from the description."""
-        same = (one for one in self._reviewed if marked_text.digest_in(one.text) == section.digest)
-        states = {suggestion.state for suggestion in same}
-        return "rejected" in states or ("accepted" in states and not marked_text.digest_in(self._table.description))
+        """Rejected since the last one was accepted, or accepted and then deleted from the description."""
+        sections = [one for one in self._reviewed if one.column is None]
+        same = [one for one in sections if marked_text.digest_in(one.text) == section.digest]
+        last_accepted = max((one.filed_at for one in sections if one.state == "accepted"), default=0)
+        if any(one.state == "rejected" and one.filed_at >= last_accepted for one in same):
+            return True
+        return any(one.state == "accepted" for one in same) and not marked_text.digest_in(self._table.description)
 
     def _withdraw(self, suggestions: Iterable[Suggestion], why: str) -> None:
         for suggestion in suggestions:

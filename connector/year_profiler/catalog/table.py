@@ -47,6 +47,10 @@ class CatalogTable:
         return {name: text for name, text in texts.items() if re.sub(r"</?(p|br)\s*/?>|&nbsp;|\s", "", text)}
 
     @property
+    def is_sensitive(self) -> bool:
+        return _is_sensitive(self.entity)
+
+    @property
     def sensitive_columns(self) -> tuple[str, ...]:
         """The tag counts on the table and on a nested field too, even while it is only suggested."""
         return tuple(

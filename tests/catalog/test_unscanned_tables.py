@@ -1,0 +1,59 @@
+"""A schema change that stops the scan is still published, and the other results stay."""
+
+import pytest
+
+from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+
+NO_VIEWS = {"includeViews": False}
+RENAME = "RENAME COLUMN SOLD_ON TO SALE_DATE"
+
+
+def profile_then_alter(site, settings, change):
+    site.add("SALES", sales())
+    site.blank_out("SALES", "REGION", YEARS[-1])
+    site.catalog.put_table("REPORT", {"SOLD_ON": "DATE", "AMOUNT": "DECIMAL"}, tableType="View")
+    site.catalog.add_lineage("SALES", "REPORT", {"SOLD_ON": "SOLD_ON", "AMOUNT": "AMOUNT"})
+    site.run(settings, source=NO_VIEWS)
+    site.snowflake.execute(f"ALTER TABLE SALES {change}")
+
+
+@pytest.mark.parametrize(
+    ("settings", "change", "rows"),
+    [
+        (BY_SOLD_ON, RENAME, None),
+        ({"tables": {"SALES": {"yearColumn": "SOLD_ON"}}}, RENAME, None),
+        ({"guessYearColumn": True}, "DROP COLUMN SOLD_ON", None),
+        (BY_SOLD_ON, "DROP COLUMN AMOUNT", 300_000_000),
+    ],
+    ids=["no year column", "misconfigured", "guess dropped", "too big"],
+)
+def test_the_schema_test_case_fails(site, settings, change, rows):
+    catalog = site.catalog
+    profile_then_alter(site, settings, change)
+    before = (catalog.cases("SALES")["REGION"], catalog.suggestions("SALES"))
+    if rows:
+        site.snowflake.pretend_size("SALES", rows=rows, bytes=1000)
+    for _ in range(2):
+        site.run(settings, source=NO_VIEWS)
+        case = catalog.cases("SALES")["year_profile_schema"]
+        assert "REPORT" in case["testCaseResult"]["result"]
+        assert (catalog.incident_states(case), len(catalog.results(case))) == (["New"], 1)
+    assert (catalog.cases("SALES")["REGION"], catalog.suggestions("SALES")) == before
+
+
+@pytest.mark.parametrize("ending", ["dismissed", "undone"])
+def test_its_incident_can_end_while_the_table_is_still_not_scanned(site, ending):
+    catalog = site.catalog
+    profile_then_alter(site, BY_SOLD_ON, "RENAME COLUMN AMOUNT TO NET")
+    site.snowflake.pretend_size("SALES", rows=300_000_000, bytes=1000)
+    site.run(source=NO_VIEWS)
+    case = catalog.cases("SALES")["year_profile_schema"]
+    if ending == "dismissed":
+        catalog.resolve_incident(case, "FalsePositive")
+    else:
+        site.snowflake.execute("ALTER TABLE SALES RENAME COLUMN NET TO AMOUNT")
+    for _ in range(2):
+        site.run(source=NO_VIEWS)
+        assert site.snowflake.scans("SALES") == 0
+        assert catalog.cases("SALES")["year_profile_schema"]["testCaseStatus"] == "Success"
+        assert catalog.incident_states(case) == ["New", "Resolved"]

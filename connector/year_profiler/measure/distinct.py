@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from year_profiler.measure.probe import probe_of
-from year_profiler.measure.tally import YEAR, Cell, Tally, mark_estimated
+from year_profiler.measure.tally import YEAR, Cell, Tally, mark_estimated, record_estimate
 from year_profiler.measure.totals import finite
 from year_profiler.measure.values import number
 from year_profiler.plan.plan import Target
@@ -93,7 +93,7 @@ class DistinctScan:
             self._add_exact(target)
         elif error is not None and (self._dialect.estimates_well or not tally.rough_distinct[target.name]):
             estimate = self._dialect.estimate_distinct(self._input(self._value(target)))
-            self._add(target, [estimate], lambda _, cell, results: _record_estimate(cell, int(results[0] or 0), error))
+            self._add(target, [estimate], lambda _, cell, results: record_estimate(cell, int(results[0] or 0), error))
         elif buckets > 1:
             self._add_bucketed(target, buckets)
         else:
@@ -124,7 +124,7 @@ class DistinctScan:
             if year in thin_years:
                 cell["distinct_count"] = int(results[1])
             else:
-                _record_estimate(cell, int(results[0]) * buckets, 1 / math.sqrt(int(results[0]) or 1))
+                record_estimate(cell, int(results[0]) * buckets, 1 / math.sqrt(int(results[0]) or 1))
 
         self._add(target, nodes, read)
 
@@ -170,7 +170,7 @@ def adopt_estimates(tally: Tally) -> None:
         if overall is not None and _lacks_distinct(tally, target) and not _is_counted_exactly(tally, target):
             for year, cell in tally.cells[target.name].items():
                 distinct = overall if year is None else tally.rough_distinct[target.name].get(year, 0)
-                _record_estimate(cell, distinct, tally.plan.dialect.estimate_error or 0)
+                record_estimate(cell, distinct, tally.plan.dialect.estimate_error or 0)
 
 
 def keyed_years(tally: Tally) -> set[int]:
@@ -210,9 +210,3 @@ def _lacks_median(tally: Tally, target: Target) -> bool:
 
 def _power_of_two(at_most: float) -> int:
     return 1 << max(0, int(at_most).bit_length() - 1)
-
-
-def _record_estimate(cell: Cell, distinct: int, error: float) -> None:
-    count = cell["values_count"]
-    cell.update(distinct_count=min(max(distinct, 1), count), distinct_error=round(error, 4))
-    mark_estimated(cell, "distinct_count", "distinct_proportion")

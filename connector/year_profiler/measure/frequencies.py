@@ -1,5 +1,6 @@
 """The second scan: each year's frequent values and shapes of text, and the distinct counts that follow from them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from itertools import accumulate
 
 from year_profiler.measure.frequency_sql import RAREST_CODE, SHAPED_LENGTH, VALUE_LENGTH, FrequencyQuery
 from year_profiler.measure.merge import TOP_VALUES, finite_count, merge_counts
-from year_profiler.measure.tally import Cell, Tally, mark_estimated
+from year_profiler.measure.tally import Cell, Tally, mark_estimated, record_estimate
 from year_profiler.measure.values import from_text
 from year_profiler.plan.plan import Target
 from year_profiler.records.base import Number
@@ -62,6 +63,8 @@ class FrequencyScan:
             self._record_lists(slot, values[slot], shapes[slot])
             if self._is_exact(slot):
                 self._derive(slot, values[slot])
+            elif slot in self._query.probed - self._query.varied:
+                self._estimate_distinct(slot, values[slot])
 
     def _record_lists(self, slot: int, values: _Listings, shapes: _Listings) -> None:
         target = self._targets[slot]
@@ -82,7 +85,7 @@ class FrequencyScan:
 
     def _record_year(self, slot: int, year: int, cell: Cell, lists: dict[str, Counts], counted: int) -> None:
         probe = self._query.probe
-        share = probe.share(year) if probe and slot in self._query.varied else 1
+        share = probe.share(year) if probe and slot in self._query.probed else 1
         if share == 1 and not self._tally.sample_percent:
             cell.update(lists)
             return
@@ -118,8 +121,15 @@ class FrequencyScan:
             for year, cell in cells.items():
                 cell["median"] = _median(values[year].counts) if values[year].counts else None
 
+    def _estimate_distinct(self, slot: int, values: _Listings) -> None:
+        """Of a column with few values, the probe holds all but the rarest."""
+        target = self._targets[slot]
+        if "distinct" in target.metrics:
+            for year, cell in self._tally.cells[target.name].items():
+                record_estimate(cell, values[year].groups, 1 / math.sqrt(values[year].groups or 1))
+
     def _is_exact(self, slot: int) -> bool:
-        return not self._tally.sample_percent and not (self._query.probe and slot in self._query.varied)
+        return not self._tally.sample_percent and slot not in self._query.probed
 
 
 def scaled(counts: Sequence[ValueCount], factor: float) -> Counts:

@@ -38,7 +38,10 @@ class FrequencyQuery:
         """Their values that occur once are dropped, which spares sorting a whole key column."""
         self.coded = {slot for slot in self.many if targets[slot].column.kind == "text"}
         self.shaped = {slot for slot, target in slots if _wants_shapes(tally, target)}
-        self.probe = probe_of(tally) if self.varied else None
+        wanted = self.varied if self._dialect.counts_values_cheaply else set(range(len(targets)))
+        self.probe = probe_of(tally) if wanted else None
+        self.probed = wanted if self.probe else set()
+        """Counted in the probe's rows alone."""
         # With all years counted in the first grouping too, single values can be dropped before they become text.
         has_room = 2 * len(targets) <= self._dialect.max_grouping_sets and not self._dialect.has_stack
         self._drops_early = bool(self.varied) and has_room and not self.probe and not tally.sample_percent
@@ -59,7 +62,9 @@ class FrequencyQuery:
         if self.probe is None:
             return once(self._tally.read(values))
         kept = {key: sql.column(key) for key in (YEAR.name, *values)}
-        kept |= {f"c{slot}": sql.when(self.probe.by_year, kept[f"c{slot}"]) for slot in sorted(self.varied)}
+        if len(self.probed) == len(self._targets):
+            return once(sql.select(kept, self.probe.read(values), where=[self.probe.by_year]))
+        kept |= {f"c{slot}": sql.when(self.probe.by_year, kept[f"c{slot}"]) for slot in sorted(self.probed)}
         return once(sql.select(kept, self.probe.read(values)))
 
     def _counted(self) -> exp.Select:

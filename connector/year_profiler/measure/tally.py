@@ -101,3 +101,9 @@ def reason_for(error: QueryError, *, hide: bool) -> str:
 
 def mark_estimated(cell: Cell, *metrics: str) -> None:
     cell["estimated"] = (*cell.get("estimated", ()), *metrics)
+
+
+def record_estimate(cell: Cell, distinct: int, error: float) -> None:
+    count = cell["values_count"]
+    cell.update(distinct_count=min(max(distinct, 1), count), distinct_error=round(error, 4))
+    mark_estimated(cell, "distinct_count", "distinct_proportion")

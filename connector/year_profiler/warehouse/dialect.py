@@ -26,6 +26,8 @@ class Dialect:
     """With none there are no frequent values, and distinct counts take a scan more."""
     has_stack = False
     """Whether STACK turns a row's columns into rows, which then serves in place of a grouping set for each."""
+    counts_values_cheaply = True
+    """Whether it can count each value of every simple column in a large table. If not, only the probe is counted."""
     estimate_error: float | None = None
     """Relative standard error of `estimate_distinct`; None if the engine has no such aggregate."""
 

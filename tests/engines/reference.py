@@ -59,9 +59,10 @@ class Reference:
         assert found.keys() == expected.keys()
         for year, cell in found.items():
             if type(cell).model_fields[metric].alias not in cell.estimated:
-                assert getattr(cell, metric) == pytest.approx(
-                    expected[year], rel=1e-6 if metric == "stddev" else 1e-9
-                ), (profiled.name, metric, year)
+                wanted = expected[year]
+                if not isinstance(wanted, str | None):
+                    wanted = pytest.approx(wanted, rel=1e-6 if metric == "stddev" else 1e-9)
+                assert getattr(cell, metric) == wanted, (profiled.name, metric, year)
 
     def _check_top_values(self, profiled):
         histograms = self.by_year("histogram(x)", profiled.name)

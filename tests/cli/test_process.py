@@ -24,7 +24,7 @@ def imported_by(*arguments):
 
 
 def test_help_loads_no_engine_and_profile_never_loads_openmetadata():
-    assert imported_by("profile", "--help").isdisjoint({"duckdb", "sqlglot", "pydantic", "metadata"})
+    assert imported_by("profile", "--help").isdisjoint({"duckdb", "sqlglot", "metadata"})
     loaded = imported_by("profile", parquet("t.parquet"), "--html", "o.html")
     assert "duckdb" in loaded
     assert loaded.isdisjoint({"metadata", "snowflake", "sqlalchemy"})

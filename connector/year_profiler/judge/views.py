@@ -8,10 +8,7 @@ from year_profiler.judge.roles import mentions_calendar
 from year_profiler.judge.series import Mix, Share, Stretch, high_stretches
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import FindingKind, Severity
-from year_profiler.records.profile import ColumnProfile, TableProfile, ValueCount, YearMetrics, YearRows
-
-PROBED_ROWS = 10_000
-"""What estimated frequent values and medians rest on."""
+from year_profiler.records.profile import PROBE_ROWS, ColumnProfile, TableProfile, ValueCount, YearMetrics, YearRows
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,7 @@ class ColumnView:
 
     def read(self, year: YearMetrics, metric: str) -> float:
         """The part of the year's rows that `metric` was taken from."""
-        return min(self.table.read, PROBED_ROWS / year.rows if metric in year.estimated else 1)
+        return min(self.table.read, PROBE_ROWS / year.rows if metric in year.estimated else 1)
 
     def shares(self, count: Callable[[YearMetrics], int | None], metric: str = "") -> list[Share]:
         """`count` as a share of each year's values."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from year_profiler.measure.frequencies import SHAPED_LENGTH, VALUE_LENGTH
+from year_profiler.measure.frequency_sql import SHAPED_LENGTH, VALUE_LENGTH
 from year_profiler.measure.totals import is_implausible
 from year_profiler.plan.plan import Plan
 from year_profiler.plan.year_column import YearColumn

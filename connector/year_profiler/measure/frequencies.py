@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from year_profiler.measure.frequency_sql import RAREST_CODE, SHAPED_LENGTH, VALUE_LENGTH, FrequencyQuery
+from year_profiler.measure.frequency_sql import RAREST_CODE, FrequencyQuery
 from year_profiler.measure.merge import TOP_VALUES, finite_count, merge_counts
 from year_profiler.measure.tally import Cell, Tally, mark_estimated, record_estimate
 from year_profiler.measure.values import from_text
@@ -16,8 +16,6 @@ from year_profiler.records.profile import ValueCount
 from year_profiler.records.source import NUMBERS
 from year_profiler.warehouse.base import Row
 from year_profiler.warehouse.sql import Node
-
-__all__ = ["SHAPED_LENGTH", "VALUE_LENGTH", "FrequencyScan", "scaled"]
 
 _PROBE_TOLERANCE = 0.25
 _LEAST_PROBED = 50

@@ -7,10 +7,10 @@ from sqlglot import exp
 
 from year_profiler.measure.tally import YEAR, Tally
 from year_profiler.plan.plan import Target
+from year_profiler.records.profile import PROBE_ROWS
 from year_profiler.warehouse import sql
 from year_profiler.warehouse.sql import Node
 
-PROBE_ROWS = 10_000
 _BUCKETS = 2**20
 _HASHED_COLUMNS = 4
 _COMBINATIONS_PER_ROW = 100

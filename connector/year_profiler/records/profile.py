@@ -14,6 +14,8 @@ MetricGroup = Literal[
 """Metrics that can be switched off together. Row, value and null counts are always taken."""
 
 PLAUSIBLE_YEARS = range(1000, 2200)
+PROBE_ROWS = 10_000
+"""Of each year of a large table: what its estimated frequent values and medians rest on."""
 
 Role = Literal["key", "rising_id", "measure", "code", "free_text", "date", "flag", "other"]
 Verdict = Literal["passed", "flagged", "too_few_years", "empty", "not_judged"]

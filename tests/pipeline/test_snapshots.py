@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.release.samples import lost_on_opening
 from tests.tables import TODAY, Table, by_year, flags
 from year_profiler.errors import InputError
 from year_profiler.pipeline import judge_again
@@ -16,18 +17,10 @@ FORMAT_1 = Path(__file__).parent / "data" / "format-1.json"
 STORED = by_year("if(y = 2017 AND i < 40, NULL, i % 3) AS amount", counts=[100] * 4)
 
 
-def is_within(stored, opened):
-    if isinstance(stored, dict):
-        return all(key in opened and is_within(value, opened[key]) for key, value in stored.items())
-    if isinstance(stored, list):
-        return len(stored) == len(opened) and all(map(is_within, stored, opened))
-    return stored == opened
-
-
 def test_format_1_opens_whole_and_its_finding_keeps_its_id():
     stored = json.loads(FORMAT_1.read_text())
     snapshot = load_snapshot(stored, "format-1.json")
-    assert is_within(stored, json.loads(snapshot.to_json()))
+    assert lost_on_opening(stored) == []
     assert flags(judge_again(snapshot, Settings(), TODAY)) == [("null_spike", ["amount"], 2017)]
     table = Table(STORED)
     table.snapshot = snapshot
@@ -50,7 +43,12 @@ def test_a_snapshot_comes_back_as_it_was_saved(tmp_path, saved):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [('{"formatVersion": 2}', "newer year-profiler"), ('{"formatV', "isn't a readable"), ("[]", "isn't a")],
+    [
+        ('{"formatVersion": 3}', "newer year-profiler"),
+        ('{"formatVersion": 1, "profile": []}', "isn't a readable"),
+        ('{"formatV', "isn't a readable"),
+        ("[]", "isn't a"),
+    ],
 )
 def test_a_snapshot_that_cannot_be_read_is_an_error(tmp_path, saved, content, message):
     saved[1].write_text(content)

@@ -1,13 +1,18 @@
-"""What release 8197ddf stored and offered, which every later release must honour. The samples are never edited.
+"""What the releases stored and offered, which every later release must honour. The samples are never edited.
 
-The release's own command wrote state/ and result.json in three runs over the database of shop.sql, with the stand-in
+The command of 8197ddf wrote state/ and result.json in three runs over the database of shop.sql, with the stand-in
 endpoint as its model, and stateless-findings.json in a run with no state. Its workflow wrote the documents of catalog/
 in four runs against the stand-ins, and names.json lists what its code declared.
 
-If a test here fails, mend the product. A later release gets a folder of its own beside this one.
+Release f97248f wrote the folder of that name likewise: state/ in three runs as of 20 January, 9 June and 16 June 2025,
+causes.json in the last of them, file-state/ in one run, and catalog/ in two, between which an incident was resolved as
+a false positive.
+
+If a test here fails, mend the product. A later release gets a folder of its own beside these.
 """
 
 import json
+import re
 from pathlib import Path
 
 import duckdb
@@ -15,6 +20,7 @@ import duckdb
 from year_profiler.records.snapshot import load_snapshot
 
 DATA = Path(__file__).parent / "data" / "8197ddf"
+DATED = DATA.with_name("f97248f")
 
 
 def read(name):
@@ -42,6 +48,12 @@ def lost(stored, opened, path="$"):
 
 def reopened(snapshot):
     return json.loads(load_snapshot(snapshot, "the sample").to_json())
+
+
+def lost_on_opening(stored):
+    """But for the keys that a migration puts otherwise, which test_migrations.py checks."""
+    migrated = re.compile(r"\$\.(formatVersion|knowsDays|metricsDigest|acceptedAs\.\w+\.isByDay)")
+    return [path for path in lost(stored, reopened(stored)) if not migrated.fullmatch(path)]
 
 
 def by_id(table):

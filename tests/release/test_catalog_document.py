@@ -10,7 +10,18 @@ import pytest
 import yaml
 
 from tests.catalog.site import Site
-from tests.release.samples import DATA, by_id, carried_over, drafts_of, lost, read, reopened, users_of_dropped, uses
+from tests.release.samples import (
+    DATA,
+    by_id,
+    carried_over,
+    drafts_of,
+    lost,
+    lost_on_opening,
+    read,
+    reopened,
+    users_of_dropped,
+    uses,
+)
 
 SALES, RETURNS = "RELEASED_SALES", "RELEASED_RETURNS"
 FILES = {SALES: "sales", RETURNS: "returns"}
@@ -50,7 +61,7 @@ def run(site, table):
 
 @pytest.mark.parametrize("table", STORED)
 def test_a_document_opens_whole(table):
-    assert lost(STORED[table], reopened(STORED[table])) == []
+    assert lost_on_opening(STORED[table]) == []
 
 
 def test_later_workflow_runs_continue_from_the_document(released):

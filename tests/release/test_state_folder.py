@@ -14,6 +14,7 @@ from tests.release.samples import (
     drafts_of,
     execute,
     lost,
+    lost_on_opening,
     read,
     reopened,
     users_of_dropped,
@@ -58,7 +59,7 @@ def lasting(table):
 
 @pytest.mark.parametrize("table", STORED)
 def test_a_snapshot_opens_whole(table):
-    assert lost(STORED[table], reopened(STORED[table])) == []
+    assert lost_on_opening(STORED[table]) == []
 
 
 def test_later_runs_keep_each_findings_id_and_status(run):

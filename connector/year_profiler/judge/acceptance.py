@@ -20,17 +20,18 @@ _MORE_ROWS = 1.5
 def entry_for(finding: Finding, table: str) -> dict[str, Any]:
     """Give the entry under `accepted` that covers the finding as it is now, but for its note."""
     extent = _extent(finding, Acceptance(id=finding.id, note=""))
-    numbers = extent.model_dump(by_alias=True, exclude={"acceptance", "is_by_day"}, exclude_none=True)
+    numbers = extent.model_dump(by_alias=True, exclude={"acceptance", "seen_by_year"}, exclude_none=True)
     return {"id": finding.id, "table": table, **numbers}
 
 
 def as_accepted(finding: Finding, acceptance: Acceptance) -> AcceptedAs:
     """What the acceptance doesn't state is taken from the finding as it was seen."""
     if acceptance.column_count is not None:
-        return AcceptedAs(acceptance=acceptance, is_by_day=True, **acceptance.model_dump(exclude={"id", "note"}))
+        return AcceptedAs(acceptance=acceptance, **acceptance.model_dump(exclude={"id", "note"}))
     stated = acceptance.model_dump(exclude={"id", "note"}, exclude_none=True)
-    is_by_day = acceptance.seen is None and finding.focus.seen_by_year is not None
-    return _extent(finding, acceptance).replace(is_by_day=is_by_day, **stated)
+    # A number that stands alone doesn't say over which days it was taken.
+    by_year = acceptance.seen if acceptance.seen is not None or finding.first_day else finding.seen
+    return _extent(finding, acceptance).replace(seen_by_year=by_year, **stated)
 
 
 def has_outgrown(finding: Finding, then: AcceptedAs) -> bool:
@@ -40,8 +41,8 @@ def has_outgrown(finding: Finding, then: AcceptedAs) -> bool:
         return True
     if finding.seen is None or then.seen is None:
         return False
-    by_year = None if then.is_by_day else finding.focus.seen_by_year
-    distance = min(abs(seen - then.seen) for seen in (finding.seen, by_year) if seen is not None)
+    pairs = ((finding.seen, then.seen), (finding.focus.seen_by_year, then.seen_by_year))
+    distance = min(abs(now - was) for now, was in pairs if now is not None and was is not None)
     return distance > _MOVED * abs(then.seen - (finding.expected or 0))
 
 

@@ -10,6 +10,7 @@ _COUNTS = {
     "filled": "values_count",
     "blank": "blank_count",
     "equals_column": "copy_count",
+    "negative": "negative_count",
     "non_finite": "non_finite_count",
     "implausible": "implausible_count",
 }
@@ -42,15 +43,8 @@ def repeats(year: YearMetrics) -> int | None:
     return year.duplicate_count and year.duplicate_count - max(0, (year.blank_count or 0) - 1)
 
 
-def negatives(year: YearMetrics) -> int | None:
-    """An older snapshot has no such count, but its range may tell."""
-    if year.negative_count is not None or year.min is None or year.max is None:
-        return year.negative_count
-    return 0 if float(year.min) >= 0 else year.values_count - (year.zero_count or 0) if float(year.max) <= 0 else None
-
-
 def positives(year: YearMetrics) -> int | None:
-    others = negatives(year)
+    others = year.negative_count
     return (
         None if others is None else year.values_count - others - (year.zero_count or 0) - (year.non_finite_count or 0)
     )
@@ -62,6 +56,6 @@ def _count(evidence: Evidence, year: YearMetrics) -> tuple[int, bool]:
         listed = (year.top_values if evidence.test == "among" else year.shapes) or ()
         named = [entry.count for entry in listed if entry.value in evidence.values]
         return sum(named), len(named) == len(evidence.values) or sum(each.count for each in listed) == year.values_count
-    derived = {"repeats": repeats, "negative": negatives, "positive": positives}.get(evidence.test)
+    derived = {"repeats": repeats, "positive": positives}.get(evidence.test)
     count = derived(year) if derived else getattr(year, _COUNTS[evidence.test])
     return count or 0, count is not None or not year.values_count

@@ -71,9 +71,6 @@ def choose_pass(
     earlier, this_year, full = last.stored, plan.year_column.period.key_of(today), Pass("full", plan, today)
     if earlier is None or not _measures_alike(plan, earlier):
         return full
-    has_days = plan.year_column.day() is not None
-    if not earlier.knows_days and has_days:  # or a table that has stopped is never stale
-        return full
     settings, last_full = plan.settings, earlier.last_full_pass or date.min
     is_due = (today - last_full).days >= settings.full_pass_days
     # Without its values, a snapshot can't be judged by other thresholds.

@@ -156,7 +156,6 @@ class Run:
             is_rewritten=measured.is_rewritten,
             days=measured.days_to_keep(last.stored) if job.snapshot_holds_values else None,
             findings=standing if job.snapshot_holds_values else without_days(standing),
-            knows_days=True,
             explained_by_days=judge.explained_by_days,
             accepted_as=state.accepted_as,
             first_names=last.first_names,

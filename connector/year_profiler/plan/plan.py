@@ -90,12 +90,15 @@ class Plan:
 
     @property
     def rows_digest(self) -> str:
-        """Two runs read the same rows into the same years if this is the same. Windows in time aren't part of it."""
+        """Two runs read the same rows into the same years if this is the same. Windows in time aren't part of it.
+
+        Snapshots store it, so the formula must never change, and a new part enters only where it isn't the default.
+        """
         query = self.relation if isinstance(self.relation, exp.Query) and not self.is_table else None
         sample = self.sample.to_json() if self.sample else None
         filters = (self.dialect.render(node) for node in self.row_filters)
         dating = self.year_column
-        start = [] if dating.period.is_calendar else [dating.period.start]  # stored digests have none
+        start = [] if dating.period.is_calendar else [dating.period.start]
         return digest(dating.zone, dating.date_format or dating.text_form, query, sample, *filters, *start)
 
     @property

@@ -63,7 +63,7 @@ class Focus(Record):
     id_by_year: str | None = None
     """The id under which the rules by year saw it, if they did."""
     seen_by_year: float | None = None
-    """Its number over whole years, which is the one that older acceptances hold."""
+    """Its number over whole years."""
     awaits_segment: bool = False
     """Whether its segment has yet to be looked for, so that the next scan of the table does."""
     rows_before: dict[int, int] = {}

@@ -9,11 +9,10 @@ from year_profiler.errors import InputError
 from year_profiler.records.base import Record
 from year_profiler.records.drafts import Draft, DraftSkip
 from year_profiler.records.findings import Acceptance, Finding
+from year_profiler.records.migrations import FORMAT_VERSION, migrated
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.schema import Lineage, SchemaBaseline
 from year_profiler.records.source import Column, TextForm
-
-FORMAT_VERSION = 1
 
 
 class ColumnPoint(Record):
@@ -40,8 +39,8 @@ class AcceptedAs(Record):
     rows: int | None = None
     """None for a fault that may still gain rows."""
     column_count: int = 0
-    is_by_day: bool = False
-    """Whether `seen` is over the fault's own days. The first release took it over whole years."""
+    seen_by_year: float | None = None
+    """Set where its number was, or may have been, taken over whole years and not over the fault's own days."""
 
 
 class Origin(Record):
@@ -58,7 +57,7 @@ class Origin(Record):
 
 
 class Snapshot(Record):
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     profile: TableProfile
     origin: Origin
     holds_values: bool = True
@@ -78,8 +77,6 @@ class Snapshot(Record):
     """The packed series by day. They are no part of the JSON: a state folder keeps them in a file beside it."""
     findings: tuple[Finding, ...] = ()
     """Open and accepted ones."""
-    knows_days: bool = False
-    """False if it was stored by a release that looked only at years."""
     explained_by_days: tuple[str, ...] = ()
     """The ids that the rules by year would give, where the days showed that there is no fault."""
     accepted_as: dict[str, AcceptedAs] = {}
@@ -117,11 +114,11 @@ class Snapshot(Record):
 
 
 def load_snapshot(data: object, origin: str) -> Snapshot:
-    """The snapshot in parsed JSON. Migrations from older format versions belong here."""
+    """The snapshot in parsed JSON of this format, or of any earlier one."""
     version = data.get("formatVersion") if isinstance(data, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{origin} was written by a newer year-profiler (format {version}). Upgrade to read it.")
     try:
-        return Snapshot.model_validate(data)
-    except ValidationError as error:
+        return Snapshot.model_validate(migrated(data) if isinstance(data, dict) else data)
+    except (ValidationError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{origin} isn't a readable snapshot. Restore it, or remove it to start afresh.") from error

@@ -17,7 +17,7 @@ from year_profiler.judge.rule import EVERY_KIND, rule
 from year_profiler.judge.signal import Signal, episode_signal
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import FindingKind
-from year_profiler.records.profile import NotJudged
+from year_profiler.records.profile import NotJudged, YearMetrics
 
 _ID_ALLOWANCE = 5
 """Ids start small and move to new ranges, so they must jump this much further."""
@@ -54,12 +54,12 @@ def scale_change(column: ColumnContext) -> Iterator[Signal | NotJudged]:
     yield from _if_too_noisy("scale_change", column, [level for levels in series.values() for level in levels], _CENTS)
 
 
-@rule("level_shift", applies=_is_measure, needs=[metrics.MIN], explains_nearby=EVERY_KIND)
+@rule("level_shift", applies=_is_measure, needs=[metrics.NEGATIVE_COUNT], explains_nearby=EVERY_KIND)
 def sign_flip(column: ColumnContext) -> Iterator[Signal]:
     """Find years in which many values have the other sign, as when debits become credits."""
-    negative, positive = (column.shares(metrics.MIN, count) for count in (recount.negatives, recount.positives))
+    negative, positive = (column.shares(metrics.NEGATIVE_COUNT, count) for count in (None, recount.positives))
     # A figure that is the same all year, such as a rate of growth, may well change its sign.
-    if not negative or 2 * sum(year.min == year.max for year in column.filled_years) > len(negative):
+    if not negative or 2 * sum(map(_has_one_value, column.filled_years)) > len(negative):
         return
     is_positive = median(share.value for share in negative[:3]) <= median(share.value for share in positive[:3])
     evidence = Evidence("negative" if is_positive else "positive")
@@ -67,6 +67,10 @@ def sign_flip(column: ColumnContext) -> Iterator[Signal]:
         if episode.usual <= _REFUNDS or max(share.value for share in episode.span) - episode.usual >= GROSS_SHARE:
             claim, episode = f"{column.name} is {evidence.test} in", replace(episode, ended_in=None)
             yield replace(episode_signal("level_shift", column, episode, evidence, "mean", claim), variant="sign")
+
+
+def _has_one_value(year: YearMetrics) -> bool:
+    return year.distinct_count == 1 if year.min is None else year.min == year.max
 
 
 @rule(

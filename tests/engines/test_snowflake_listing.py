@@ -10,7 +10,7 @@ from year_profiler.engines.connect import from_url
 from year_profiler.engines.snowflake import SnowflakeWarehouse
 from year_profiler.errors import QueryAbortedError
 
-PLACE = ("LISTED", "SHOP")
+PLACE = ("LISTED", "STORE")
 ROWS = "SELECT DATE '2020-01-01' + range::INT AS d, range AS x FROM range({})"
 
 
@@ -83,7 +83,7 @@ def test_a_listing_lasts_neither_into_the_next_run_nor_through_a_long_one(connec
 
 
 def test_a_schema_that_is_too_large_to_list_is_asked_table_by_table(connect, snowflake):
-    whole_schema = r"""COLUMNS WHERE .*"TABLE_SCHEMA" = 'SHOP'$"""
+    whole_schema = r"""COLUMNS WHERE .*"TABLE_SCHEMA" = 'STORE'$"""
     snowflake.fail(whole_schema, 90030, "Information schema query returned too much data.")
     with connect() as warehouse:
         assert [len(warehouse.inspect((*PLACE, table)).columns) for table in "ABC"] == [2, 2, 2]
@@ -108,7 +108,7 @@ def test_a_view_is_sized_by_what_it_reads_with_no_scan(inspect, shop, snowflake)
 
 
 def test_the_token_of_a_view_moves_with_all_beneath_it(inspect, shop):
-    shop("CREATE VIEW INNER_VIEW AS WITH b_rows AS (SELECT * FROM listed.shop.b) SELECT d, x AS current_x FROM B_ROWS")
+    shop("CREATE VIEW INNER_VIEW AS WITH b_rows AS (SELECT * FROM listed.store.b) SELECT d, x AS current_x FROM B_ROWS")
     shop("CREATE VIEW V AS SELECT YEAR(d) AS y, current_x FROM INNER_VIEW JOIN A USING (d)")
     tokens = [inspect("V").change_token]
     shop("DELETE FROM C")

@@ -24,7 +24,7 @@ def local():
 class Engine:
     lacks = frozenset()
     """Of: `lists` (frequent values, shapes, medians, duplicate rows), `nan`, `zones`, `nested`, `wide decimals`,
-    `far dates`, `date formats`, `queries`, `quotes in names`, `times`."""
+    `far dates`, `date formats`, `queries`, `quotes in names`, `times`, `checksums`."""
     prefix = ()
 
     def __init__(self, warehouse):
@@ -71,7 +71,9 @@ class DuckDB(Engine):
 
 
 class SQLite(Engine):
-    lacks = frozenset({"lists", "nan", "zones", "nested", "wide decimals", "far dates", "date formats", "queries"})
+    lacks = frozenset(
+        {"lists", "checksums", "nan", "zones", "nested", "wide decimals", "far dates", "date formats", "queries"}
+    )
 
     def __init__(self, file):
         from year_profiler.engines.connect import from_url

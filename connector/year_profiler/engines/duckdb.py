@@ -83,8 +83,7 @@ class DuckDBDialect(Dialect):
         return _cast(sql.coalesce(call("COUNT_IF", condition), 0), "BIGINT")  # a HUGEINT is slow to fetch
 
     def fingerprint(self, values: Sequence[tuple[Node, Column]]) -> Node:
-        # The two halves of a 128-bit number cancel in its hash, so that 0 and -1 share one.
-        return call("HASH", *(sql.cast(value, "TEXT") if _is_wide(column) else value for value, column in values))
+        return call("HASH", *(_hashable(value, column) for value, column in values))
 
     def row_position(self, *, is_stored: bool) -> Node:
         return call("HASH", sql.column("rowid") if is_stored else sql.over(call("ROW_NUMBER"), []))
@@ -232,8 +231,11 @@ def _cast(value: Node, data_type: str) -> Node:
     return call("CAST", exp.Alias(this=value, alias=exp.Var(this=data_type)))
 
 
-def _is_wide(column: Column) -> bool:
-    return re.match(r"U?HUGEINT|DECIMAL\((19|[23]\d),", column.data_type) is not None
+def _hashable(value: Node, column: Column) -> Node:
+    """DuckDB gives one hash to a 128-bit 0 and -1, to NULL and an empty list, and to texts that collate alike."""
+    if column.kind == "other" or re.match(r"U?HUGEINT|DECIMAL\((19|[23]\d),", column.data_type):
+        return sql.cast(value, "TEXT")
+    return call("ENCODE", value) if column.kind == "text" else value
 
 
 def _path(schema: str, name: str) -> TablePath:

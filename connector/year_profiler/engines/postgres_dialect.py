@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 from sqlglot import exp
@@ -32,7 +33,6 @@ _NO_SUCH_DAYS = (
     {"%d": "29", "%Y": f"(?!{_LEAP_YEAR})[0-9]{{4}}", **_FEBRUARY},
 )
 _SEED = 1
-_SIGN = Column(name="", data_type="integer", kind="integer")
 
 
 class PostgresDialect(Dialect):
@@ -103,12 +103,12 @@ class PostgresDialect(Dialect):
         return call("HASHTEXTEXTENDED", sql.cast(call("ROW", *(value for value, _ in values)), "TEXT"), 0)
 
     def checksum(self, values: Sequence[tuple[Node, Column]]) -> Node:
-        signs = [
-            (sql.cast(sql.op(value, exp.LT, 0), "INT"), _SIGN)
-            for value, column in values
-            if column.kind in ("decimal", "integer") and column.data_type not in _MACHINE_INTEGERS
+        """It takes under half as long as the text of the row."""
+        hashes = [
+            sql.coalesce(_whole_hash(value, column, _constant("seed", place)), _constant("null", place))
+            for place, (value, column) in enumerate(values)
         ]
-        return self.hash([*values, *signs])  # many times as fast as the text of the row
+        return sql.folded(hashes, exp.BitwiseXor)
 
     def row_position(self, *, is_stored: bool) -> Node:
         if is_stored:
@@ -156,8 +156,8 @@ def _is_date(text: Node, pieces: Sequence[str], patterns: dict[str, str]) -> Nod
     return sql.all_of(fits, sql.negate(sql.op(text, exp.RegexpILike, impossible)))
 
 
-def _hash(value: Node, column: Column, seed: int) -> Node:
-    """NULL for NULL."""
+def _hash(value: Node, column: Column, seed: sql.Operand) -> Node:
+    """NULL for NULL. Equal values share it, and so do some that differ."""
     if column.data_type in _MACHINE_INTEGERS:
         return call("HASHINT8EXTENDED", value, seed)
     if column.kind in DATES:
@@ -166,3 +166,20 @@ def _hash(value: Node, column: Column, seed: int) -> Node:
     if column.kind in NUMBERS:
         return call("HASHFLOAT8EXTENDED" if column.kind == "float" else "HASH_NUMERIC_EXTENDED", value, seed)
     return call("HASHTEXTEXTENDED", value if column.kind == "text" else sql.cast(value, "TEXT"), seed)
+
+
+def _whole_hash(value: Node, column: Column, seed: int) -> Node:
+    """A hash of all that a value holds. The types' own fold 64 bits into 32, and barely see a NUMERIC's size."""
+    if column.data_type == "bigint":
+        return _hash(value, column, _hash(sql.op(value, exp.BitwiseRightShift, 32), column, seed))
+    if column.kind in DATES:
+        seconds = call("HASHFLOAT8EXTENDED", call("DATE_PART", "epoch", value), seed)
+        return seconds if column.kind == "date" else _hash(value, column, seconds)
+    if column.kind in ("integer", "decimal") and column.data_type not in _MACHINE_INTEGERS:
+        return call("HASHTEXTEXTENDED", sql.cast(value, "TEXT"), seed)
+    return _hash(value, column, seed)
+
+
+def _constant(purpose: str, place: int) -> int:
+    """Its bits are as good as random, since a float's 0 hashes to the seed itself."""
+    return int.from_bytes(sha256(f"{purpose}{place}".encode()).digest()[:8], "big") >> 1

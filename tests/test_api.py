@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 import year_profiler
-from tests.cli.command import NULL_SPIKE, database, parquet, profile
+from tests.cli.command import NULL_SPIKE, database, files_here, parquet, profile, saved
 
 DATA = {"day": [date(2020, 1, 1), date(2021, 1, 1), date(2021, 1, 2)], "x": [1.5, None, 2.5]}
 
@@ -50,6 +50,26 @@ def test_what_cannot_start_raises(tmp_path):
         year_profiler.profile([1, 2])
     with pytest.raises(year_profiler.SettingsError, match="nearest is 'sensitivity'"):
         year_profiler.profile(tmp_path, settings={"sensitivty": "high"})
+
+
+@pytest.mark.parametrize("target", ["t.parquet", "link", "settings.yaml", "state/t-*.json"])
+def test_write_replaces_nothing_that_the_run_read(tmp_path, monkeypatch, target):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "link").symlink_to(parquet("t.parquet"))
+    result = year_profiler.profile("t.parquet", settings=saved("settings.yaml", "sensitivity: low"), state="state")
+    before, (path,) = files_here(), tmp_path.glob(target)
+    monkeypatch.chdir("state")
+    for each in (result, year_profiler.RunResult(tables=result.tables)):
+        with pytest.raises(year_profiler.InputError, match="what this run reads"):
+            year_profiler.write(each, html="report.html", parquet=path)
+    monkeypatch.chdir(tmp_path)
+    assert files_here() == before
+
+
+@pytest.mark.parametrize("content", ["", "\n  \n", "# sensitiveColumns: [email]\n", "---\n"])
+def test_an_empty_settings_file_is_an_error(tmp_path, content):
+    with pytest.raises(year_profiler.SettingsError, match="is empty"):
+        year_profiler.profile(parquet(tmp_path / "t.parquet"), settings=saved(tmp_path / "settings.yaml", content))
 
 
 def test_every_public_name_is_there():

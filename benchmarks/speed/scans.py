@@ -62,6 +62,8 @@ def _one_more_week(files, load, url, folder, rounds):
     """Profile all but the last week, add that, and time the run that follows, with the state read from its folder."""
     before, after = StateFolder(folder / "before"), StateFolder(folder / "after")
 
+    slots = {file.stem: after.slot(file.stem) for file in files}
+
     def load_rows(is_new):
         for file in files:
             day = YEAR_COLUMNS[file.stem]
@@ -70,13 +72,13 @@ def _one_more_week(files, load, url, folder, rounds):
 
     def first_run(warehouse, table):
         outcome = profile(warehouse, table, YEAR_COLUMNS[table])
-        before.save(outcome.snapshot)
+        before.keep(before.slot(table), outcome.snapshot)
         return outcome.result.cost.scans
 
     def next_run(warehouse, table):
-        outcome = profile(warehouse, table, YEAR_COLUMNS[table], earlier=before.load(table))
+        outcome = profile(warehouse, table, YEAR_COLUMNS[table], earlier=before.slot(table).snapshot)
         assert outcome.result.status == "profiled"
-        after.save(outcome.snapshot)
+        after.keep(slots[table], outcome.snapshot)
         return outcome.result.cost.scans
 
     load_rows(is_new=True)

@@ -39,8 +39,11 @@ def profile(
         run = StandaloneRun(opened, choice, own, year_column, folder)
         results = tuple(run)
         links, warnings = run.links(), tuple(run.warnings())
-    result = RunResult(tables=tuple(map(links.marked, results)), causes=links.causes, warnings=warnings)
-    return result.replace(errors=(*choice.errors, *(folder.release() if folder else ())))
+    errors = (*choice.errors, *(folder.release() if folder else ()))
+    given = [Path(settings)] if isinstance(settings, str | os.PathLike) else []
+    inputs = tuple(path.absolute() for path in (*opened.paths, *given, *(folder.files() if folder else ())))
+    marked = tuple(links.marked(table).replace(read_from=inputs) for table in results)
+    return RunResult(tables=marked, causes=links.causes, errors=errors, warnings=warnings)
 
 
 def write(
@@ -52,10 +55,13 @@ def write(
     parquet: PathLike | None = None,
     dbt: PathLike | None = None,
 ) -> None:
-    """Write the files that the command's flags of the same names write. Raises InputError if one can't be."""
+    """Write the files that the command's flags of the same names write.
+
+    Raises InputError if one can't be written, or would replace what the run read.
+    """
     given: dict[Format, PathLike | None] = {"json": json, "html": html, "csv": csv, "parquet": parquet, "dbt": dbt}
     outputs = {kind: Path(path) for kind, path in given.items() if path is not None}
-    check_outputs(outputs)
+    check_outputs(outputs, [path for inputs in {table.read_from for table in result.tables} for path in inputs])
     for kind, path in outputs.items():
         write_output(kind, path, result.tables, result)
 

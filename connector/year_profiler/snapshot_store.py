@@ -1,17 +1,35 @@
-"""Snapshots as files in the folder of `--state`."""
+"""Snapshots as files in the folder of `--state`.
+
+Several sources may share a folder, and each table's snapshot says which it came from. A source that has none of its
+own takes over the only one whose file is gone, since that has most likely been moved.
+"""
 
 import json
+import os
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from year_profiler.atomic import write_atomically
 from year_profiler.errors import InputError
 from year_profiler.records.base import digest
-from year_profiler.records.snapshot import Snapshot, load_snapshot
+from year_profiler.records.snapshot import Snapshot, SourceMark, load_snapshot
 
 _SUFFIX, _DAYS_SUFFIX = ".snapshot.json", ".days.npz"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where one source's snapshot of a table lies, or is to lie."""
+
+    file: Path
+    source: SourceMark | None = None
+    snapshot: Snapshot | None = None
+    note: str | None = None
+    """What a person should know of how it was chosen."""
 
 
 class StateFolder:
@@ -21,61 +39,127 @@ class StateFolder:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Name a folder for the state.")
         self._folder = folder
-        self._held: list[tuple[str, bytes, Path | None]] = []
+        self._held: list[tuple[str, Path, bytes, Path | None]] = []
+        self._errors: list[str] = []
 
-    def load(self, table: str) -> Snapshot | None:
-        file = self._file(table)
-        if not file.exists():
-            return None
-        snapshot = _read(file)
-        try:
-            return snapshot.replace(days=self._days_file(snapshot).read_bytes())
-        except OSError:  # they are measured again
-            return snapshot
+    def files(self) -> list[Path]:
+        return sorted(self._folder.glob(f"*{_SUFFIX}"))
+
+    def mark(self, address: Path | str, name: str | None) -> SourceMark:
+        if isinstance(address, str):
+            return SourceMark(address=address, name=name)
+        real = way = os.path.realpath(address)
+        with suppress(ValueError):  # there is no way from one of Windows' drives to another
+            way = os.path.relpath(real, os.path.realpath(self._folder))
+        return SourceMark(address=real, from_state=way, name=name)
+
+    def slot(self, table: str, source: SourceMark | None = None) -> Slot:
+        """Raises InputError if a snapshot that may be the table's can't be read."""
+        first, own = self._file(table), self._file(table, source.name or source.address if source else None)
+        others: dict[Path, Snapshot] = {}
+        for file in self._files_of(table, likeliest=(own, first)):
+            if (snapshot := _read(file)).profile.name == table:
+                if source is None or (snapshot.source and _is_same(snapshot.source, source, table)):
+                    return Slot(file, source, _with_days(snapshot, file))
+                others[file] = snapshot
+        if source is None or not others:
+            return Slot(first, source)
+        unclaimed = [file for file, snapshot in others.items() if _may_be_taken_over(snapshot.source, source)]
+        if len(unclaimed) == 1:
+            file, was = unclaimed[0], others[unclaimed[0]].source
+            note = f"It was compared with the last run on {was.address}, as the same table moved." if was else None
+            return Slot(file, source, _with_days(others[file], file), note)
+        while own in others:  # another source has taken that file over
+            own = self._file(table, own.name)
+        other = next(each.source.address for each in others.values() if each.source)
+        note = (
+            f"The state has a table of this name from {other}, so this one begins a history of its own. "
+            "If one source's path or URL varies from run to run, set sourceName."
+        )
+        return Slot(own, source, None, note)
 
     def load_all(self) -> Iterator[Snapshot]:
-        return map(_read, sorted(self._folder.glob(f"*{_SUFFIX}")))
+        return map(_read, self.files())
 
-    def save(self, snapshot: Snapshot) -> None:
-        self._write(snapshot.profile.name, snapshot.to_json().encode(), self._write_days(snapshot))
+    def keep(self, slot: Slot, snapshot: Snapshot, *, has_news: bool = False) -> None:
+        """One with news is held back until `release`: if the run ends before that, the next finds the same news.
 
-    def hold(self, snapshot: Snapshot) -> None:
-        """Keep a snapshot back until `release`. If the run ends before that, the next one finds the same news."""
-        packed = zlib.compress(snapshot.to_json().encode(), 1)
-        self._held.append((snapshot.profile.name, packed, self._write_days(snapshot)))
+        A full disk costs the snapshot and never the table's result, so `release` tells of it.
+        """
+        table, content, days = snapshot.profile.name, snapshot.replace(source=slot.source).to_json().encode(), None
+        try:
+            days = _write_days(snapshot, slot.file)
+        except InputError as error:
+            self._errors.append(f"{error} The next run reads all of {table} again.")
+        if has_news:
+            self._held.append((table, slot.file, zlib.compress(content, 1), days))
+        else:
+            self._write(slot.file, content, days, f"The next run compares {table} with an earlier one.")
 
     def release(self) -> list[str]:
-        """Store the snapshots that were held. Give a message for each that couldn't be."""
-        errors = []
+        """Store the snapshots that were held. Give a message for all that the run couldn't store."""
         while self._held:
-            table, packed, days = self._held.pop()
-            try:
-                self._write(table, zlib.decompress(packed), days)
-            except InputError as error:
-                errors.append(f"{error} The next run reports the findings of {table} as new again.")
-        return errors
+            table, file, packed, days = self._held.pop()
+            self._write(
+                file, zlib.decompress(packed), days, f"The next run reports the findings of {table} as new again."
+            )
+        return self._errors
 
-    def _write_days(self, snapshot: Snapshot) -> Path | None:
-        """The series by day come first, under a new name, so that a snapshot is never left without its own."""
-        days = self._days_file(snapshot)
-        if snapshot.days and not (days.exists() and days.read_bytes() == snapshot.days):
-            write_atomically(days, snapshot.days)
-        return days if snapshot.days else None
-
-    def _write(self, table: str, content: bytes, days: Path | None) -> None:
-        file = self._file(table)
-        write_atomically(file, content)
+    def _write(self, file: Path, content: bytes, days: Path | None, consequence: str) -> None:
+        try:
+            write_atomically(file, content)
+        except InputError as error:
+            self._errors.append(f"{error} {consequence}")
+            return
         for other in self._folder.glob(file.name.replace(_SUFFIX, f".*{_DAYS_SUFFIX}")):
             if other != days:
                 other.unlink(missing_ok=True)
 
-    def _days_file(self, snapshot: Snapshot) -> Path:
-        measured = digest(snapshot.rows_digest, snapshot.metrics_digest, sorted(snapshot.checksums.items()))
-        return self._folder / self._file(snapshot.profile.name).name.replace(_SUFFIX, f".{measured}{_DAYS_SUFFIX}")
-
-    def _file(self, table: str) -> Path:
+    def _file(self, table: str, source: str | None = None) -> Path:
         # The digest keeps apart names that differ only in case, or in what a file name can't hold.
-        return self._folder / f"{re.sub(r'[^A-Za-z0-9_-]+', '_', table)[-80:]}-{digest(table)}{_SUFFIX}"
+        name = f"{re.sub(r'[^A-Za-z0-9_-]+', '_', table)[-80:]}-{digest(table)}"
+        return self._folder / f"{name}{f'-{digest(source)}' if source else ''}{_SUFFIX}"
+
+    def _files_of(self, table: str, likeliest: tuple[Path, ...]) -> Iterator[Path]:
+        yield from (file for file in dict.fromkeys(likeliest) if file.exists())
+        pattern = self._file(table).name.replace(_SUFFIX, f"-*{_SUFFIX}")
+        yield from sorted(set(self._folder.glob(pattern)).difference(likeliest))
+
+
+def _is_same(was: SourceMark, now: SourceMark, table: str) -> bool:
+    if was.name and now.name:
+        return was.name == now.name
+    if was.from_state is None or now.from_state is None:
+        return was.address == now.address
+    folder, file = sorted(map(Path, (was.address, now.address)), key=lambda path: len(path.parts))
+    is_named_both_ways = file.parent == folder and file.name.startswith(f"{table}.")
+    return was.address == now.address or was.from_state == now.from_state or is_named_both_ways
+
+
+def _may_be_taken_over(was: SourceMark | None, now: SourceMark) -> bool:
+    if was is None or was.name or now.name:
+        return not (was and was.name)
+    return was.from_state is not None and now.from_state is not None and not os.path.lexists(was.address)
+
+
+def _with_days(snapshot: Snapshot, file: Path) -> Snapshot:
+    try:
+        return snapshot.replace(days=_days_file(snapshot, file).read_bytes())
+    except OSError:  # they are measured again
+        return snapshot
+
+
+def _write_days(snapshot: Snapshot, file: Path) -> Path | None:
+    """The series by day come first, under a new name, so that a snapshot is never left without its own."""
+    days = _days_file(snapshot, file)
+    if snapshot.days and not (days.exists() and days.read_bytes() == snapshot.days):
+        write_atomically(days, snapshot.days)
+    return days if snapshot.days else None
+
+
+def _days_file(snapshot: Snapshot, file: Path) -> Path:
+    measured = digest(snapshot.rows_digest, snapshot.metrics_digest, sorted(snapshot.checksums.items()))
+    return file.with_name(file.name.replace(_SUFFIX, f".{measured}{_DAYS_SUFFIX}"))
 
 
 def _read(file: Path) -> Snapshot:

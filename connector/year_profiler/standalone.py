@@ -15,6 +15,7 @@ from year_profiler.pipeline import Run, result_of
 from year_profiler.plan.inventory import Inventory
 from year_profiler.records.findings import BETWEEN_RUNS
 from year_profiler.records.job import Job, YearHint
+from year_profiler.records.profile import Skip
 from year_profiler.records.results import TableResult
 from year_profiler.schema_changes import LineageCache, read_view_lineage
 from year_profiler.settings import Settings
@@ -67,6 +68,7 @@ class StandaloneRun:
             tables = {key: entry.replace(year_column=None) for key, entry in settings.tables.items()}
             settings = settings.replace(tables=tables)
         self._settings = settings
+        self._mark = state.mark(source.address, settings.source_name) if state else None
         self._inventory = Inventory((name, partial(self._column_names, name)) for name in source.tables)
         self._run = Run(settings, keeps_state=state is not None, inventory=self._inventory)
         if year_column and not self._must_have.issuperset(choice.names):
@@ -109,7 +111,8 @@ class StandaloneRun:
 
     def _profile(self, name: str) -> TableResult:
         table, wanted = self._source.tables[name], self._year_column
-        earlier = self._state.load(name) if self._state else None
+        slot = self._state.slot(name, self._mark) if self._state else None
+        earlier = slot.snapshot if slot else None
         if wanted and name not in self._must_have and not _has(self._column_names(name), wanted):
             wanted = None
         hints = (YearHint(column=wanted, origin="--year-column"),) if wanted else ()
@@ -120,16 +123,15 @@ class StandaloneRun:
             job = Job(name=name, path=opened.path, year_hints=hints, guess_year_column=True)
             job = job.replace(sensitive_columns=opened.sensitive)
             outcome = self._run.profile(job, opened.warehouse, earlier)
-        if self._state and (snapshot := outcome.snapshot):
+        if self._state and slot and (snapshot := outcome.snapshot):
             profile = snapshot.profile.replace(skips=opened.with_notes(snapshot.profile.skips))
-            store = self._state.hold if _has_news(outcome.result) else self._state.save
-            store(snapshot.replace(profile=profile))
+            self._state.keep(slot, snapshot.replace(profile=profile), has_news=_has_news(outcome.result))
         if outcome.result.findings or outcome.result.accepted_findings:
             latest = outcome.snapshot or earlier
             self._flagged.append(Outline.of(outcome.result, latest.lineage if latest else ()))
-        return _with_unread_dates_as_cause(
-            outcome.result.replace(skips=opened.with_notes(outcome.result.skips)), wanted
-        )
+        notes = [Skip(reason="other_source", detail=slot.note)] if slot and slot.note else []
+        skips = (*opened.with_notes(outcome.result.skips), *notes)
+        return _with_unread_dates_as_cause(outcome.result.replace(skips=skips), wanted)
 
     def _column_names(self, name: str) -> list[str]:
         """A glance at the table, in which no message may quote a value."""

@@ -1,5 +1,6 @@
 """No finding is lost: not to a run that ends early, and not behind an acceptance of something smaller."""
 
+import errno
 import json
 import signal
 import subprocess
@@ -9,8 +10,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from tests.cli.command import CLEAN, command, database, parquet, profile, saved
+from tests.cli.command import CLEAN, NULL_SPIKE, command, database, parquet, profile, saved
 from tests.tables import by_year
+from year_profiler.atomic import unwritable, write_atomically
 
 KILLED_AT_THE_SECOND_TABLE = """
 import os, signal, sys
@@ -47,6 +49,25 @@ def test_a_killed_run_leaves_its_findings_to_the_next(shop):
 def test_so_does_a_run_that_could_not_write_its_result(shop):
     assert command(*shop, "--json", "/dev/full").code == 2
     assert told(shop) == (1, [("history_changed", "new")])
+
+
+@pytest.mark.parametrize("full_for", [".npz", ".json", ""])
+def test_a_full_state_disk_costs_no_finding(monkeypatch, full_for):
+    def write_unless_full(path, content):
+        if path.name.endswith(full_for):
+            raise unwritable(path, OSError(errno.ENOSPC, "No space left on device"))
+        write_atomically(path, content)
+
+    monkeypatch.setattr("year_profiler.pipeline.passes.LEAST_COMPARED_ROWS", 100)
+    arguments = (database("shop.duckdb", a=NULL_SPIKE), "--state", "state")
+    for status in ("new", "ongoing"):
+        with monkeypatch.context() as disk:
+            disk.setattr("year_profiler.snapshot_store.write_atomically", write_unless_full)
+            ran = profile(*arguments)
+        assert (ran.code, "No space left" in ran.err) == (2, True)
+        assert [(f["kind"], f["status"]) for f in ran.tables["a"]["findings"]] == [("null_spike", status)]
+        assert profile(*arguments).code == 0
+        database("shop.duckdb", a=f"FROM ({NULL_SPIKE}) WHERE id != 2019000199")
 
 
 def nulls(condition):

@@ -31,14 +31,15 @@ def test_format_1_opens_whole_and_its_finding_keeps_its_id():
 def saved(tmp_path):
     table = Table(STORED)
     table.profile()
-    StateFolder(tmp_path).save(table.snapshot)
+    state = StateFolder(tmp_path)
+    state.keep(state.slot("t"), table.snapshot)
     (file,) = tmp_path.iterdir()
     return table.snapshot, file
 
 
 def test_a_snapshot_comes_back_as_it_was_saved(tmp_path, saved):
-    assert StateFolder(tmp_path).load("t").to_json() == saved[0].to_json()
-    assert StateFolder(tmp_path).load("T") is None
+    assert StateFolder(tmp_path).slot("t").snapshot.to_json() == saved[0].to_json()
+    assert StateFolder(tmp_path).slot("T").snapshot is None
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_snapshot_comes_back_as_it_was_saved(tmp_path, saved):
 def test_a_snapshot_that_cannot_be_read_is_an_error(tmp_path, saved, content, message):
     saved[1].write_text(content)
     with pytest.raises(InputError, match=message):
-        StateFolder(tmp_path).load("t")
+        StateFolder(tmp_path).slot("t")
 
 
 def test_a_write_that_fails_leaves_the_last_snapshot(tmp_path, saved, monkeypatch):
@@ -62,8 +63,9 @@ def test_a_write_that_fails_leaves_the_last_snapshot(tmp_path, saved, monkeypatc
 
     snapshot, file = saved
     monkeypatch.setattr("os.fsync", disk_full)
-    with pytest.raises(InputError, match="No space left"):
-        StateFolder(tmp_path).save(snapshot.replace(findings=()))
+    state = StateFolder(tmp_path)
+    state.keep(state.slot("t"), snapshot.replace(findings=()))
+    assert ["No space left" in error for error in state.release()] == [True]
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], snapshot.to_json())
 
 

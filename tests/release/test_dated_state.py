@@ -54,7 +54,7 @@ def test_a_snapshot_opens_whole(snapshot):
 
 
 def test_the_series_by_day_open_with_their_snapshot():
-    snapshot = StateFolder(DATED / "state").load("orders")
+    snapshot = StateFolder(DATED / "state").slot("orders").snapshot
     assert unpack(snapshot.days).rows.numbers.sum() == snapshot.profile.row_count
     assert snapshot.checksums.keys() == {2023, 2024, 2025}
 

@@ -1,6 +1,7 @@
 """The commands `profile` and `judge`."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,8 +62,8 @@ def run_profile(source: str, request: Request, year_column: str | None, state: P
     settings = request.settings.replace(dry_run=dry_run or request.settings.dry_run)
     if settings.dry_run:  # a plan has no metrics to export
         request = replace(request, outputs={k: path for k, path in request.outputs.items() if k in ("json", "html")})
-    check_outputs(request.outputs, request.settings_files)
     folder = StateFolder(state.expanduser()) if state else None
+    check_outputs(request.outputs, [*request.settings_files, *(folder.files() if folder else ())])
     if state and not settings.dry_run:
         require_writable(state.expanduser() / "snapshot", "--state")
     with Results(request.outputs, request.fail_on, folder) as results:
@@ -100,10 +101,12 @@ def _profile_each(run: StandaloneRun, names: Sequence[str], results: Results) ->
 
 def run_judge(state: Path, request: Request) -> int:
     folder = StateFolder(state.expanduser())
-    check_outputs(request.outputs, [*request.settings_files, *state.expanduser().glob("*.snapshot.json")])
+    check_outputs(request.outputs, [*request.settings_files, *folder.files()])
     unreadable: list[str] = []
     inventory = Inventory()
+    sources: Counter[str] = Counter()
     for snapshot in _snapshots(folder, unreadable):
+        sources[snapshot.profile.name] += 1
         inventory.note(snapshot.profile.name, _column_names(snapshot))
     names, check = list(inventory.tables()), SettingsCheck(request.settings, inventory, keeps_state=True)
     if not names and not unreadable:
@@ -114,8 +117,10 @@ def run_judge(state: Path, request: Request) -> int:
     with Results(request.outputs, request.fail_on) as results:
         for snapshot in _snapshots(folder, []):
             if snapshot.profile.name in choice.names:
-                results.add(result := _judged(snapshot, request.settings, check))
-                check.note(result)
+                check.note(result := _judged(snapshot, request.settings, check))
+                if sources[result.name] > 1 and (source := snapshot.source):
+                    result = result.replace(name=f"{result.name} ({source.name or source.address})")
+                results.add(result)
                 if result.findings or result.accepted_findings:
                     outlines.append(Outline.of(result, snapshot.lineage))
         errors = [*unreadable, *choice.errors]

@@ -31,6 +31,15 @@ def from_url(url: str) -> Warehouse:
         return engine_named(parsed.get_backend_name()).open_url(parsed) or open_with_sqlalchemy(parsed)
 
 
+def address_of(url: str) -> str:
+    """What tells a URL's database from others. It has no login and no options, so it may be stored and shown."""
+    parsed = _parse(url)
+    place = {"host": parsed.host, "port": parsed.port} | {key.lower(): value for key, value in parsed.query.items()}
+    server = ":".join(str(place[key]).lower() for key in ("account", "host", "port", "unix_socket") if place.get(key))
+    inner = (place.get(key) for key in ("service_name", "catalog", "database", "dbname", "schema"))
+    return "/".join([f"{parsed.get_backend_name()}://{server}", *map(str, filter(None, (parsed.database, *inner)))])
+
+
 def _parse(url: str) -> Any:
     from sqlalchemy.engine import make_url
     from sqlalchemy.exc import ArgumentError

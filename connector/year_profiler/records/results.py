@@ -1,6 +1,10 @@
 """What a run hands to people: the JSON of `--json`."""
 
+from pathlib import Path
 from typing import Literal
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from year_profiler.records.base import Record
 from year_profiler.records.drafts import Draft
@@ -49,6 +53,8 @@ class TableResult(TableProfile):
     drafts: tuple[Draft, ...] = ()
     cost: Cost = Cost()
     dry_run: DryRun | None = None
+    read_from: SkipJsonSchema[tuple[Path, ...]] = Field((), exclude=True, repr=False)
+    """The files and folders that its run read, which `write` must not replace."""
 
 
 class RunResult(Record):

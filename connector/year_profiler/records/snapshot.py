@@ -56,10 +56,22 @@ class Origin(Record):
     is_guessed: bool = False
 
 
+class SourceMark(Record):
+    """Tells apart the sources that share a state folder."""
+
+    address: str
+    """A file's or a folder's real path, or a database's URL without its login."""
+    from_state: str | None = None
+    """For a path: the way to it from the state folder, which stays the same when both are moved."""
+    name: str | None = None
+    """The setting `sourceName`."""
+
+
 class Snapshot(Record):
     format_version: Literal[2] = 2
     profile: TableProfile
     origin: Origin
+    source: SourceMark | None = None
     holds_values: bool = True
     change_token: str | None = None
     rows_digest: str = ""

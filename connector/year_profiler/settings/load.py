@@ -39,6 +39,8 @@ def load_settings(path: str | os.PathLike[str]) -> Settings:
     if not (encoding := encoding_of(raw)):
         raise SettingsError(f"{path} can't be read as YAML. Save it as plain UTF-8 text.")
     data = _parse_yaml(raw.decode(encoding).lstrip("\ufeff"), str(path))
+    if data is None:  # as a failed download or template leaves it, and then no column would be protected
+        raise SettingsError(f"The settings file {path} is empty. Write the settings into it, or name no file.")
     if isinstance(data, dict) and {"source", "processor", "workflowConfig"}.intersection(data):
         return _workflow_settings(data, str(path))
     return parse_settings(data, str(path))

@@ -114,6 +114,9 @@ class Settings(ScanSettings):
         "brief", description="The form of the table's suggestion. `full` has a grid of all columns by year."
     )
     replace_stock_scans: bool = Field(False, description="Fill OpenMetadata's own profile from our scans.")
+    source_name: Name | None = Field(
+        None, description="Under `--state`: what tells this source from others, if its path or URL varies."
+    )
     as_of: Day | None = Field(None, description="Run as though today were this date, and leave later rows unread.")
     dry_run: bool = Field(False, description="Show the plan; scan and write nothing.")
     budget: Budget = Field(default_factory=Budget, description="Limits for the whole run.")

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import duckdb
 
-from year_profiler.engines.connect import from_url
+from year_profiler.engines.connect import address_of, from_url
 from year_profiler.engines.duckdb import DuckDBWarehouse, connect
 from year_profiler.engines.files import FileWarehouse, readable, spill_to
 from year_profiler.engines.warehouse import Warehouse
@@ -108,7 +108,7 @@ class _Opener:
             raise InputError(f"Files aren't read from {scheme}:// addresses. Give the path of a local copy.")
         local = _FILE_URL.match(url)
         tables = self._database(from_url(url), "The database")
-        return Source(tables, [Path(unquote(local["path"])).expanduser()] if local else [])
+        return Source(tables, [Path(unquote(local["path"])).expanduser()] if local else [], address_of(url))
 
     def path(self, text: str) -> Source:
         path = Path(text).expanduser()

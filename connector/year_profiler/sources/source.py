@@ -70,4 +70,10 @@ class Source:
     tables: dict[str, SourceTable]
     """In the source's order, by the name to show."""
     paths: list[Path] = field(default_factory=list)
-    """The files and folders that are read, so that no output is written over them."""
+    """The files and folders that are read, so that no output is written over them. The first is the source itself."""
+    url: str | None = None
+    """Of a server's database, without the login."""
+
+    @property
+    def address(self) -> Path | str:
+        return self.paths[0] if self.paths else self.url or "a data frame"

@@ -2,9 +2,11 @@
 
 import os
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
+from tests.catalog.desk import Desk
 from tests.catalog.site import Site
 from tests.standins.catalog_client import CatalogClient
 
@@ -25,53 +27,70 @@ def catalog_server():
     server.close()
 
 
+@contextmanager
+def opened_service(server, make_site, version=None, *, granted=True):
+    """A throw-away service, for a test or for a module of tests."""
+    if server:
+        server.reset(version)
+        tokens = map(server.token, ("admin", "profiler-bot"))
+    elif version:
+        pytest.skip("A real server has one version.")
+    else:
+        admin = os.environ["OPENMETADATA_TEST_ADMIN_TOKEN"]
+        tokens = (admin, os.environ.get("OPENMETADATA_TEST_BOT_TOKEN", admin))
+    catalog = CatalogClient(REAL_URL or server.url, *tokens)
+    try:
+        site = make_site(catalog)
+        if server and granted:
+            from year_profiler.openmetadata.admin.setup import grant_permissions
+
+            grant_permissions(site.file(), token=catalog.admin_token)
+        yield site
+    finally:
+        if server:
+            server.faults.clear()
+        catalog.remove_all()
+    assert not (server and server.crashes), server.crashes[0]
+
+
 @pytest.fixture(scope="session")
 def open_site(catalog_server, snowflake, tmp_path_factory):
-    """Opens a throw-away service, for a test or for a module of tests."""
-
-    @contextmanager
     def opened(version=None, *, granted=True, **other_warehouse):
-        if catalog_server:
-            catalog_server.reset(version)
-            tokens = map(catalog_server.token, ("admin", "profiler-bot"))
-        else:
-            admin = os.environ["OPENMETADATA_TEST_ADMIN_TOKEN"]
-            tokens = (admin, os.environ.get("OPENMETADATA_TEST_BOT_TOKEN", admin))
-        catalog = CatalogClient(REAL_URL or catalog_server.url, *tokens)
-        folder = tmp_path_factory.mktemp("site")
-        snowflake.reset()
-        try:
-            site = (
-                Site(catalog, folder, **other_warehouse)
-                if other_warehouse
-                else Site.on_snowflake(catalog, folder, snowflake)
-            )
-            if catalog_server and granted:
-                from year_profiler.openmetadata.admin.setup import grant_permissions
+        def make_site(catalog):
+            folder = tmp_path_factory.mktemp("site")
+            snowflake.reset()
+            if other_warehouse:
+                return Site(catalog, folder, **other_warehouse)
+            return Site.on_snowflake(catalog, folder, snowflake)
 
-                grant_permissions(site.file(), token=catalog.admin_token)
-            yield site
-        finally:
-            if catalog_server:
-                catalog_server.faults.clear()
-            catalog.remove_all()
-        assert not (catalog_server and catalog_server.crashes), catalog_server.crashes[0]
+        return opened_service(catalog_server, make_site, version, granted=granted)
 
     return opened
 
 
 @pytest.fixture
 def site(open_site):
+    """For whole workflows."""
     with open_site() as opened:
         yield opened
 
 
+@pytest.fixture
+def open_desk(catalog_server, tmp_path):
+    return partial(opened_service, catalog_server, partial(Desk, folder=tmp_path))
+
+
+@pytest.fixture
+def desk(open_desk):
+    """For what is published."""
+    with open_desk() as opened:
+        yield opened
+
+
 @pytest.fixture(params=[None, "1.13.6"], ids=["own version", "1.13 server"])
-def each_site(request, open_site, catalog_server):
+def each_desk(request, open_desk):
     """Suggestions and incidents work differently before 2.0."""
-    if request.param and not catalog_server:
-        pytest.skip("A real server has one version.")
-    with open_site(request.param) as opened:
+    with open_desk(request.param) as opened:
         yield opened
 
 

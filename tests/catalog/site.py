@@ -4,6 +4,7 @@ import logging
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -11,13 +12,15 @@ from unittest import mock
 
 import yaml
 
-THIS_YEAR = date.today().year
+from year_profiler.settings import Settings
+
+TODAY = date(2026, 1, 2)
+"""The day of every run, on which sales that end with last year aren't overdue yet."""
+THIS_YEAR = TODAY.year
 YEARS = range(THIS_YEAR - 8, THIS_YEAR)
 ROWS_PER_YEAR = 360
 CATALOG_TYPES = {"NUMBER": "DECIMAL", "TEXT": "VARCHAR", "VARIANT": "JSON", "TIMESTAMP_NTZ": "TIMESTAMP"}
-# The sales end with last year. They are overdue, and how gravely depends on the day on which the tests run.
-CLOSED_YEARS = {"rules": [{"disable": "stale"}]}
-BY_SOLD_ON = {"tables": {"*": {"yearColumn": "SOLD_ON"}}, **CLOSED_YEARS}
+BY_SOLD_ON = {"tables": {"*": {"yearColumn": "SOLD_ON"}}}
 # For tests of the catalog's side alone, where a run should be as quick as can be.
 SMALL = f"SELECT make_date({YEARS[-1]}, 1 + i % 12, 1 + i) AS SOLD_ON, i AS AMOUNT FROM range(24) AS rows(i)"
 
@@ -47,8 +50,11 @@ class Run:
 
 
 class Site:
+    today = TODAY
+
     def __init__(self, catalog, folder, connection, snowflake=None, database="DB", schema="PUBLIC"):
         self.catalog, self.snowflake, self.folder, self.connection = catalog, snowflake, folder, connection
+        self.warehouse = snowflake
         catalog.create_service(connection, database, schema)
 
     @classmethod
@@ -58,7 +64,7 @@ class Site:
         return cls(catalog, folder, connection, snowflake)
 
     def add(self, table, query, **fields):
-        self.snowflake.load(table, query)
+        self.warehouse.load(table, query)
         return self.ingest(table, **fields)
 
     def ingest(self, table, **fields):
@@ -69,7 +75,7 @@ class Site:
         return self.catalog.put_table(table, {name: CATALOG_TYPES.get(kind, kind) for name, kind in rows}, **fields)
 
     def blank_out(self, table, column, year):
-        self.snowflake.execute(f"UPDATE {table} SET {column} = NULL WHERE YEAR(SOLD_ON) = {year}")
+        self.warehouse.execute(f"UPDATE {table} SET {column} = NULL WHERE YEAR(SOLD_ON) = {year}")
 
     def config(self, settings=None, processor=None, source=None, token=None):
         """`settings` go under processor.config.yearProfile, and `source` under sourceConfig.config."""
@@ -93,8 +99,9 @@ class Site:
         path.write_text(yaml.safe_dump(self.config(*args, **kwargs)))
         return path
 
-    def command(self, *args, **kwargs):
-        return [Path(sys.executable).with_name("metadata"), "profile", "-c", self.file(*args, **kwargs)]
+    def command(self, settings, **kwargs):
+        file = self.file({"asOf": self.today} | settings, **kwargs)
+        return [Path(sys.executable).with_name("metadata"), "profile", "-c", file]
 
     def run_command(self, *args, env=None, command=None, **kwargs):
         """The real `metadata profile`, in a process of its own."""
@@ -110,32 +117,39 @@ class Site:
         from metadata.config.common import WorkflowExecutionError
         from metadata.workflow.profiler import ProfilerWorkflow
 
-        self._clear_logs()
         config = self.config(settings, **kwargs)
         config["workflowConfig"]["loggerLevel"] = level
-        recorder = Recorder()
-        logging.getLogger("metadata").addHandler(recorder)
-        try:
+        with self.running() as run:
             workflow = ProfilerWorkflow.create(config)
             if not stock:
                 workflow.steps[0].run = lambda _record: None
             with mock.patch("gc.collect"):  # The stock profiler calls it after each metric.
                 workflow.execute()
-        finally:
-            logging.getLogger("metadata").removeHandler(recorder)
-        ours = next((step.status for step in workflow.steps if step.name == "YearProfiler"), None)
-        run = Run(0, "\n".join(recorder.lines), ours)
+            run.status = next((step.status for step in workflow.steps if step.name == "YearProfiler"), None)
         try:
             workflow.raise_from_status()
         except WorkflowExecutionError:
             run.exit_code = 1
-        crashes = [failure.stackTrace for failure in (ours.failures if ours else []) if failure.stackTrace]
-        assert not crashes, crashes[0]
         return run
 
+    @contextmanager
+    def running(self):
+        """Meanwhile it is the site's day and the log is kept. A crash of ours fails the test."""
+        self._clear_logs()
+        run, recorder = Run(0, ""), Recorder()
+        logging.getLogger("metadata").addHandler(recorder)
+        try:
+            with mock.patch.object(Settings, "today", lambda settings: settings.as_of or self.today):
+                yield run
+        finally:
+            logging.getLogger("metadata").removeHandler(recorder)
+        run.log = "\n".join(recorder.lines)
+        crashes = [failure.stackTrace for failure in (run.status.failures if run.status else []) if failure.stackTrace]
+        assert not crashes, crashes[0]
+
     def _clear_logs(self):
-        if self.snowflake:
-            self.snowflake.clear_log()
+        if self.warehouse:
+            self.warehouse.clear_log()
 
 
 class Recorder(logging.Handler):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+from tests.catalog.site import BY_SOLD_ON, SMALL, YEARS, sales
 
 NOT_FILLED = {
     "firstQuartile",
@@ -28,7 +28,7 @@ def test_an_unchanged_table_costs_no_scan_no_prompt_no_write_and_six_requests(si
     site.add("SALES", sales())
     site.blank_out("SALES", "AMOUNT", YEARS[2])
     for_one = requests_of_a_repeat()
-    site.add("SALES_2", sales())
+    site.add("SALES_2", SMALL)
     for_two = requests_of_a_repeat()
     assert (site.snowflake.scans("SALES"), site.snowflake.scans("SALES_2"), site.snowflake.prompts) == (0, 0, [])
     assert {request.method for request in for_one + for_two} == {"GET"}
@@ -43,10 +43,10 @@ def test_a_further_unchanged_table_costs_two_statements_and_no_listing(site):
         texts = [statement.sql for statement in site.snowflake.our_statements]
         return len(texts), sum("INFORMATION_SCHEMA" in text for text in texts)
 
-    site.add("SALES", sales())
+    site.add("SALES", SMALL)
     site.snowflake.add_lineage("SALES_2", "REPORT", {"AMOUNT": "AMOUNT"})
     statements, listings = statements_of_a_repeat()
-    site.add("SALES_2", sales())
+    site.add("SALES_2", SMALL)
     assert statements_of_a_repeat() == (statements + 2, listings)
 
 
@@ -60,31 +60,31 @@ def test_a_dry_run_logs_the_plan_and_scans_and_writes_nothing(site, standin):
     assert {request.method for request in standin.requests} == {"GET"}
 
 
-def test_a_spent_budget_skips_the_rest_and_leaves_their_results(site):
+def test_a_spent_budget_skips_the_rest_and_leaves_their_results(desk):
     for table in "AB":
-        site.add(table, sales())
-    site.run()
-    before = (site.catalog.suggestions("B"), site.catalog.cases("B"))
-    run = site.run({**BY_SOLD_ON, "skipUnchanged": False, "budget": {"maxScans": 1}})
-    assert (run.exit_code, site.snowflake.scans("B")) == (0, 0)
+        desk.add(table, sales())
+    desk.run()
+    before = (desk.catalog.suggestions("B"), desk.catalog.cases("B"))
+    run = desk.run({**BY_SOLD_ON, "skipUnchanged": False, "budget": {"maxScans": 1}})
+    assert (run.exit_code, desk.warehouse.scans("B")) == (0, 0)
     assert any("maxScans" in warning for warning in run.warnings)
-    assert (site.catalog.suggestions("B"), site.catalog.cases("B")) == before
+    assert (desk.catalog.suggestions("B"), desk.catalog.cases("B")) == before
 
 
-def test_a_lasting_skip_is_published_but_takes_no_results_away(site, monkeypatch):
-    site.add("SALES", sales())
-    site.run()
-    before = (site.catalog.section("SALES"), site.catalog.snapshot("SALES"))
+def test_a_lasting_skip_is_published_but_takes_no_results_away(desk, monkeypatch):
+    desk.add("SALES", sales())
+    desk.run()
+    before = (desk.catalog.section("SALES"), desk.catalog.snapshot("SALES"))
     monkeypatch.setattr("year_profiler.plan.plan.MAX_COLUMNS", 2)
-    site.run({**BY_SOLD_ON, "skipUnchanged": False})
-    assert "too_many_columns" in site.catalog.cases("SALES")["year_profile"]["testCaseResult"]["result"]
-    assert (site.catalog.section("SALES"), site.catalog.snapshot("SALES")) == before
+    desk.run({**BY_SOLD_ON, "skipUnchanged": False})
+    assert "too_many_columns" in desk.catalog.cases("SALES")["year_profile"]["testCaseResult"]["result"]
+    assert (desk.catalog.section("SALES"), desk.catalog.snapshot("SALES")) == before
 
 
-def test_a_table_above_the_size_guard_says_since_when_it_was_read(site):
-    site.add("SALES", sales())
-    site.run({**BY_SOLD_ON, "maxRows": 1000})
-    assert "The columns were read only in the rows since 1 January" in site.catalog.section("SALES").text
+def test_a_table_above_the_size_guard_says_since_when_it_was_read(desk):
+    desk.add("SALES", sales())
+    desk.run({**BY_SOLD_ON, "maxRows": 1000})
+    assert "The columns were read only in the rows since 1 January" in desk.catalog.section("SALES").text
 
 
 def test_replacing_the_stock_scans_gives_the_same_fields_for_fewer(site):

@@ -8,21 +8,21 @@ import pytest
 from year_profiler.judge import wording
 from year_profiler.openmetadata.publish.case_results import values_in
 
-TODAY = date.today()
+TODAY = date(2026, 6, 15)
 FIRST_DAY = TODAY - timedelta(10)
 DAILY_SALES = f"""SELECT i AS "ID", DATE '{TODAY}' - (i // 45)::INT AS "SOLD_ON",
     ['north', 'south', 'east'][1 + (hash(i) % 3)::INT] AS "REGION", (50 + hash(i, 1) % 90)::DECIMAL(10, 2) AS "AMOUNT"
     FROM range(45 * 1100) AS rows(i)"""
-BY_SOLD_ON = {"tables": {"SALES": {"yearColumn": "SOLD_ON"}}}
+BY_SOLD_ON = {"tables": {"SALES": {"yearColumn": "SOLD_ON"}}, "asOf": TODAY}
 RESCANNING = {**BY_SOLD_ON, "skipUnchanged": False}
 
 
-def lose_amounts(site):
-    site.snowflake.execute(f"UPDATE SALES SET AMOUNT = NULL WHERE SOLD_ON >= '{FIRST_DAY}' AND REGION = 'south'")
+def lose_amounts(desk):
+    desk.warehouse.execute(f"UPDATE SALES SET AMOUNT = NULL WHERE SOLD_ON >= '{FIRST_DAY}' AND REGION = 'south'")
 
 
-def latest(site):
-    return site.catalog.cases("SALES")["AMOUNT"]["testCaseResult"]
+def latest(desk):
+    return desk.catalog.cases("SALES")["AMOUNT"]["testCaseResult"]
 
 
 @pytest.mark.process
@@ -40,46 +40,46 @@ def test_a_column_that_went_null_ten_days_ago_in_one_segment_fails_with_its_day_
     assert {year for year in years if years[year]["status"] == "Failed"} == {FIRST_DAY.year, TODAY.year}
 
 
-def test_a_loader_that_stopped_ten_days_ago_fails_the_tables_case(site):
-    site.add("SALES", f"FROM ({DAILY_SALES}) WHERE SOLD_ON < '{FIRST_DAY}'")
-    site.run(BY_SOLD_ON)
-    result = site.catalog.cases("SALES")["year_profile"]["testCaseResult"]
+def test_a_loader_that_stopped_ten_days_ago_fails_the_tables_case(desk):
+    desk.add("SALES", f"FROM ({DAILY_SALES}) WHERE SOLD_ON < '{FIRST_DAY}'")
+    desk.run(BY_SOLD_ON)
+    result = desk.catalog.cases("SALES")["year_profile"]["testCaseResult"]
     assert (result["testCaseStatus"], values_in(result)["firstDay"]) == ("Failed", str(FIRST_DAY))
     assert "Critical stale" in result["result"]
 
 
-def test_the_segment_is_paid_for_once_and_then_kept(site):
-    site.add("SALES", DAILY_SALES)
-    site.run(RESCANNING)
-    usual = site.snowflake.scans("SALES")
+def test_the_segment_is_paid_for_once_and_then_kept(desk):
+    desk.add("SALES", DAILY_SALES)
+    desk.run(RESCANNING)
+    usual = desk.warehouse.scans("SALES")
     assert usual <= 3
-    lose_amounts(site)
+    lose_amounts(desk)
     for scans in (usual + 1, usual):
-        site.run(RESCANNING)
-        assert site.snowflake.scans("SALES") == scans
-        assert (latest(site)["testCaseStatus"], values_in(latest(site))["segment"]) == ("Failed", "REGION is 'south'")
+        desk.run(RESCANNING)
+        assert desk.warehouse.scans("SALES") == scans
+        assert (latest(desk)["testCaseStatus"], values_in(latest(desk))["segment"]) == ("Failed", "REGION is 'south'")
 
 
-def test_with_no_room_in_the_budget_the_case_fails_without_a_segment(site):
-    site.add("SALES", DAILY_SALES)
-    lose_amounts(site)
-    site.run({**BY_SOLD_ON, "budget": {"maxScans": 3}})
-    assert site.snowflake.scans("SALES") == 3
-    assert (latest(site)["testCaseStatus"], "segment" in values_in(latest(site))) == ("Failed", False)
+def test_with_no_room_in_the_budget_the_case_fails_without_a_segment(desk):
+    desk.add("SALES", DAILY_SALES)
+    lose_amounts(desk)
+    desk.run({**BY_SOLD_ON, "budget": {"maxScans": 3}})
+    assert desk.warehouse.scans("SALES") == 3
+    assert (latest(desk)["testCaseStatus"], "segment" in values_in(latest(desk))) == ("Failed", False)
 
 
-def test_a_weekly_run_reads_the_last_years_and_still_sees_an_update_in_an_old_one(site, monkeypatch):
+def test_a_weekly_run_reads_the_last_years_and_still_sees_an_update_in_an_old_one(desk, monkeypatch):
     def years_read(day):
-        site.run({**BY_SOLD_ON, "asOf": str(day), "report": {"json": str(report)}, "drafts": {"maxOpen": 0}})
+        desk.run({**BY_SOLD_ON, "asOf": str(day), "report": {"json": str(report)}, "drafts": {"maxOpen": 0}})
         (table,) = json.loads(report.read_text())["tables"]
         read = [year["year"] for year in table["years"] if year["measuredOn"] == str(day)]
         return read, [(finding["kind"], finding["year"]) for finding in table["findings"]]
 
     monkeypatch.setattr("year_profiler.pipeline.passes.LEAST_COMPARED_ROWS", 1000)
-    report, monday = site.folder / "result.json", date(2025, 6, 2)
+    report, monday = desk.folder / "result.json", date(2025, 6, 2)
     rows = "i AS id, DATE '2017-01-01' + (i // 4)::INT AS sold_on, (50 + hash(i) % 90)::DECIMAL(10, 2) AS amount"
-    site.add("SALES", f"SELECT {rows} FROM range(13000) r(i)")
+    desk.add("SALES", f"SELECT {rows} FROM range(13000) r(i)")
     assert years_read(monday) == (list(range(2017, 2026)), [])
     assert years_read(monday + timedelta(7)) == ([2024, 2025], [])
-    site.snowflake.execute("UPDATE SALES SET AMOUNT = AMOUNT + 10 WHERE YEAR(SOLD_ON) = 2019")
+    desk.warehouse.execute("UPDATE SALES SET AMOUNT = AMOUNT + 10 WHERE YEAR(SOLD_ON) = 2019")
     assert years_read(monday + timedelta(14))[1] == [("history_changed", 2019)]

@@ -29,14 +29,14 @@ def wide_snapshot():
 
 
 @pytest.fixture
-def catalog(site, standin):
-    with WorkflowFile(site.file()).catalog() as (_, opened):
+def catalog(desk, standin):
+    with WorkflowFile(desk.file()).catalog() as (_, opened):
         yield opened
 
 
 @pytest.fixture
-def table_id(site):
-    return site.catalog.put_table("SALES", {"ID": "INT"})["id"]
+def table_id(desk):
+    return desk.catalog.put_table("SALES", {"ID": "INT"})["id"]
 
 
 def write(catalog, table_id, token, **options):
@@ -59,7 +59,7 @@ def test_a_wide_table_that_changes_daily_stays_bounded(catalog, table_id, standi
     assert token_of(catalog, table_id) == "51"
 
 
-def test_no_moment_of_dropping_the_history_loses_the_snapshot(site, catalog, table_id, standin):
+def test_no_moment_of_dropping_the_history_loses_the_snapshot(desk, catalog, table_id, standin):
     write(catalog, table_id, "oldest")
     write(catalog, table_id, "last")
     start, seen = copy.deepcopy(standin.state), []
@@ -71,18 +71,18 @@ def test_no_moment_of_dropping_the_history_loses_the_snapshot(site, catalog, tab
         standin.faults.clear()
         seen.append(token_of(catalog, table_id))
         write(catalog, table_id, "next", drop_history=seen[-1] == "last")
-        assert (token_of(catalog, table_id), len(site.catalog.documents())) == ("next", 1)
-        assert '"oldest"' not in site.catalog.stored_text()
+        assert (token_of(catalog, table_id), len(desk.catalog.documents())) == ("next", 1)
+        assert '"oldest"' not in desk.catalog.stored_text()
     assert seen == ["last", "last", "new", "new"]
 
 
-def test_a_released_document_loses_its_history_at_the_first_change(site, catalog, table_id):
+def test_a_released_document_loses_its_history_at_the_first_change(desk, catalog, table_id):
     name = f"year-profiler-{table_id}"
     for file in ("returns", "sales"):
-        site.catalog.send("PUT", "/docStore", read(f"catalog/{file}.json") | {"name": name, "fullyQualifiedName": name})
-    assert "RELEASED_RETURNS" in site.catalog.stored_text()
+        desk.catalog.send("PUT", "/docStore", read(f"catalog/{file}.json") | {"name": name, "fullyQualifiedName": name})
+    assert "RELEASED_RETURNS" in desk.catalog.stored_text()
     write(catalog, table_id, "new")
-    text = site.catalog.stored_text()
+    text = desk.catalog.stored_text()
     assert ("RELEASED_" in text, "column_47" in text) == (False, True)
 
 
@@ -94,39 +94,39 @@ def test_a_damaged_document_is_named(catalog, table_id, standin):
         token_of(catalog, table_id)
 
 
-def test_the_documents_of_dropped_tables_go_but_a_soft_deleted_one_has_a_month(site, catalog, standin):
+def test_the_documents_of_dropped_tables_go_but_a_soft_deleted_one_has_a_month(desk, catalog, standin):
     def left_after(days):
         standin.pass_time(days=days)
         sweep(catalog, Documents(catalog), ())
         return {name for name, table_id in ids.items() if standin.stored_bytes(table_id)}
 
-    ids = {name: site.catalog.put_table(name, {"ID": "INT"})["id"] for name in ("KEPT", "SOFT", "HARD")}
+    ids = {name: desk.catalog.put_table(name, {"ID": "INT"})["id"] for name in ("KEPT", "SOFT", "HARD")}
     for table_id in ids.values():
         write(catalog, table_id, "new")
     assert left_after(0) == set(ids)
-    site.catalog.drop_table("SOFT")
-    site.catalog.drop_table("HARD", hard=True)
+    desk.catalog.drop_table("SOFT")
+    desk.catalog.drop_table("HARD", hard=True)
     assert [left_after(days) for days in (1, 6, 24)] == [set(ids), {"KEPT", "SOFT"}, {"KEPT"}]
 
 
-def test_a_bot_of_the_last_release_works_on_and_cleans_up_after_setup(site, standin):
+def test_a_bot_of_the_last_release_works_on_and_cleans_up_after_setup(desk, standin):
     def run_after_a_change():
-        site.snowflake.execute("INSERT INTO SALES SELECT * FROM SALES LIMIT 1")
-        run = site.run({**BY_SOLD_ON, "drafts": {"maxOpen": 9}})
-        assert (run.status.failures, site.snowflake.scans("SALES") > 0) == ([], True)
+        desk.warehouse.execute("INSERT INTO SALES SELECT * FROM SALES LIMIT 1")
+        run = desk.run({**BY_SOLD_ON, "drafts": {"maxOpen": 9}})
+        assert (run.status.failures, desk.warehouse.scans("SALES") > 0) == ([], True)
         return run.warnings
 
     policy = standin.state.get("policy", "YearProfilerPolicy")
     policy["rules"] = [rule for rule in policy["rules"] if rule["operations"] != ["Delete"]]
-    site.add("SALES", SMALL)
-    dropped = site.add("DROPPED", SMALL)["id"]
+    desk.add("SALES", SMALL)
+    dropped = desk.add("DROPPED", SMALL)["id"]
     run_after_a_change()
-    site.catalog.drop_table("DROPPED", hard=True)
+    desk.catalog.drop_table("DROPPED", hard=True)
     (warning,) = run_after_a_change()
     assert all(words in warning for words in ("may not delete documents", "year-profiler setup"))
-    assert site.catalog.snapshot("SALES")["data"]["profile"]["rowCount"] == 26
+    assert desk.catalog.snapshot("SALES")["data"]["profile"]["rowCount"] == 26
     assert 403 not in [request.status for request in standin.requests]
-    assert [check.state for check in run_checks(site.file(BY_SOLD_ON)) if check.name == "permissions"] == ["warning"]
+    assert [check.state for check in run_checks(desk.file(BY_SOLD_ON)) if check.name == "permissions"] == ["warning"]
 
-    grant_permissions(site.file(), token=site.catalog.admin_token)
+    grant_permissions(desk.file(), token=desk.catalog.admin_token)
     assert (run_after_a_change(), standin.stored_bytes(dropped)) == ([], 0)

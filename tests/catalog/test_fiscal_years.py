@@ -5,13 +5,13 @@ from datetime import date
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
 
 
-def test_the_section_and_the_dimensions_name_fiscal_years_up_to_the_day(site):
-    site.add("SALES", sales())
+def test_the_section_and_the_dimensions_name_fiscal_years_up_to_the_day(desk):
+    desk.add("SALES", sales())
     day = date(YEARS[5], 3, 31)
-    assert site.run(BY_SOLD_ON | {"fiscalYearStart": 4, "asOf": day}).exit_code == 0
+    assert desk.run(BY_SOLD_ON | {"fiscalYearStart": 4, "asOf": day}).exit_code == 0
 
     labels = [f"{year}/{str(year + 1)[2:]}" for year in range(YEARS[0] - 1, YEARS[5])]
-    text = site.catalog.section("SALES").text
+    text = desk.catalog.section("SALES").text
     assert f"from {labels[0]} to {labels[-1]}" in text
     assert f"as of {day}" in text
-    assert sorted(site.catalog.years(site.catalog.cases("SALES")["year_profile"])) == labels
+    assert sorted(desk.catalog.years(desk.catalog.cases("SALES")["year_profile"])) == labels

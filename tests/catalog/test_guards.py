@@ -50,13 +50,13 @@ def test_a_text_year_column_and_a_filtered_table_are_no_errors(site):
     assert any("DAY is text" in warning for warning in run.warnings)
 
 
-def test_a_partition_config_for_a_missing_table_is_an_error(site):
-    site.add("SALES", sales())
+def test_a_partition_config_for_a_missing_table_is_an_error(desk):
+    desk.add("SALES", sales())
     partition = {"partitionIntervalType": "TIME-UNIT", "partitionColumnName": "SOLD_ON"}
-    entry = {"fullyQualifiedName": site.catalog.fqn("SALE"), "partitionConfig": partition}
-    run = site.run(processor={"tableConfig": [entry]})
+    entry = {"fullyQualifiedName": desk.catalog.fqn("SALE"), "partitionConfig": partition}
+    run = desk.run(processor={"tableConfig": [entry]})
     assert run.exit_code == 1
-    assert f"The nearest is '{site.catalog.fqn('SALES')}'" in run.log
+    assert f"The nearest is '{desk.catalog.fqn('SALES')}'" in run.log
 
 
 def test_one_mistake_fails_the_run_among_many_good_tables_but_one_failed_query_does_not(site):
@@ -69,10 +69,10 @@ def test_one_mistake_fails_the_run_among_many_good_tables_but_one_failed_query_d
     assert site.run({"tables": BY_SOLD_ON["tables"] | {"T1": {"yearColumn": "X"}}}).exit_code == 1
 
 
-def test_a_report_that_cant_be_written_is_an_error_that_costs_no_result(site):
-    site.add("SALES", sales())
-    (site.folder / "file").touch()
-    run = site.run({**BY_SOLD_ON, "report": {"json": str(site.folder / "file" / "result.json")}})
+def test_a_report_that_cant_be_written_is_an_error_that_costs_no_result(desk):
+    desk.add("SALES", sales())
+    (desk.folder / "file").touch()
+    run = desk.run({**BY_SOLD_ON, "report": {"json": str(desk.folder / "file" / "result.json")}})
     assert run.exit_code == 1
     assert "report.json" in run.log
-    assert site.catalog.section("SALES")
+    assert desk.catalog.section("SALES")

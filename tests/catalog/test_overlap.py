@@ -11,24 +11,24 @@ FILING = "POST /(tasks|suggestions)"
 class Second:
     """The other agent. Each run clears the warehouse's log, so it first notes what the first agent has paid for."""
 
-    def __init__(self, site, before=lambda: None):
-        self.site, self.before = site, before
+    def __init__(self, desk, before=lambda: None):
+        self.desk, self.before = desk, before
 
     def __call__(self):
-        self.earlier_prompts = list(self.site.snowflake.prompts)
+        self.earlier_prompts = list(self.desk.warehouse.prompts)
         self.before()
-        self.run = self.site.run()
+        self.run = self.desk.run()
 
 
 def has_left(run):
     return any("is left to another agent" in warning for warning in run.warnings)
 
 
-def assert_one_of_each(site, first, second):
-    prompts = second.earlier_prompts + site.snowflake.prompts
+def assert_one_of_each(desk, first, second):
+    prompts = second.earlier_prompts + desk.warehouse.prompts
     assert len(prompts) == len(set(prompts)) == 2
-    assert sorted(one.column or "" for one in site.catalog.suggestions("SALES")) == ["", "AMOUNT", "SOLD_ON"]
-    assert len(site.catalog.results(site.catalog.cases("SALES")["year_profile"])) == 1
+    assert sorted(one.column or "" for one in desk.catalog.suggestions("SALES")) == ["", "AMOUNT", "SOLD_ON"]
+    assert len(desk.catalog.results(desk.catalog.cases("SALES")["year_profile"])) == 1
     assert (first.status.failures, second.run.status.failures) == ([], [])
 
 
@@ -37,37 +37,37 @@ def assert_one_of_each(site, first, second):
     [("GET /lineage", True), (CLAIM, True), (FILING, False)],
     ids=["after its listings", "as it claims", "as it files"],
 )
-def test_overlapping_agents_end_with_one_of_each(site, standin, moment, first_leaves):
-    site.add("SALES", SMALL)
+def test_overlapping_agents_end_with_one_of_each(desk, standin, moment, first_leaves):
+    desk.add("SALES", SMALL)
     # So the second agent still holds the claim when the first one's request for it arrives.
-    second = Second(site, lambda: moment == CLAIM and standin.fail("DELETE /docStore"))
+    second = Second(desk, lambda: moment == CLAIM and standin.fail("DELETE /docStore"))
     standin.pause(moment, second)
-    first = site.run()
-    assert_one_of_each(site, first, second)
+    first = desk.run()
+    assert_one_of_each(desk, first, second)
     assert (has_left(first), has_left(second.run)) == (first_leaves, not first_leaves)
     assert (409 in [request.status for request in standin.requests]) == (moment == CLAIM)
 
 
-def test_drafts_for_an_unchanged_table_are_paid_for_once_with_a_bot_that_may_not_delete(open_site, standin):
-    with open_site("1.13.6") as site:
+def test_drafts_for_an_unchanged_table_are_paid_for_once_with_a_bot_that_may_not_delete(open_desk, standin):
+    with open_desk("1.13.6") as desk:
         standin.state.get("policy", "YearProfilerPolicy")["rules"].pop()
-        site.add("SALES", SMALL)
-        site.run({**BY_SOLD_ON, "drafts": {"maxOpen": 0}})
-        standin.pause(FILING, second := Second(site))
-        first = site.run()
-        assert_one_of_each(site, first, second)
+        desk.add("SALES", SMALL)
+        desk.run({**BY_SOLD_ON, "drafts": {"maxOpen": 0}})
+        standin.pause(FILING, second := Second(desk))
+        first = desk.run()
+        assert_one_of_each(desk, first, second)
         assert has_left(second.run)
         assert "DELETE" not in [request.method for request in standin.requests]
 
 
-def test_a_killed_agents_claim_lapses(site, standin):
-    site.add("SALES", SMALL)
+def test_a_killed_agents_claim_lapses(desk, standin):
+    desk.add("SALES", SMALL)
     standin.pause("PUT /dataQuality", lambda: standin.fail(".", "drop"))  # Nothing more of this agent arrives.
-    site.run()
+    desk.run()
     standin.faults.clear()
-    assert has_left(site.run())
-    assert (site.snowflake.scans("SALES"), site.snowflake.prompts) == (0, [])
+    assert has_left(desk.run())
+    assert (desk.warehouse.scans("SALES"), desk.warehouse.prompts) == (0, [])
     standin.pass_time(minutes=61)
-    assert site.run().warnings == []
-    assert len(site.catalog.suggestions("SALES")) == 3
-    assert len(site.catalog.documents()) == 1
+    assert desk.run().warnings == []
+    assert len(desk.catalog.suggestions("SALES")) == 3
+    assert len(desk.catalog.documents()) == 1

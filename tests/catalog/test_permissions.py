@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.catalog.site import BY_SOLD_ON, YEARS, sales
+from tests.catalog.site import BY_SOLD_ON, SMALL, YEARS, sales
 from year_profiler.errors import InputError
 from year_profiler.openmetadata.admin.doctor import run_checks
 from year_profiler.openmetadata.admin.propose import propose_year_columns
@@ -13,7 +13,7 @@ from year_profiler.openmetadata.admin.setup import grant_permissions
 def stock_site(open_site, standin):
     """With the profiler's bot as the server ships it."""
     with open_site(granted=False) as site:
-        site.add("SALES", sales())
+        site.add("SALES", SMALL)
         yield site
 
 
@@ -27,7 +27,7 @@ def problems(workflow):
 
 def test_without_setup_a_run_says_so_once_and_neither_knocks_again_nor_pays(stock_site, standin):
     site = stock_site
-    site.add("SALES_2", sales())
+    site.add("SALES_2", SMALL)
     run = site.run({**BY_SOLD_ON, "testCases": "all"}, stock=True)
     assert (run.exit_code, run.status.failures) == (0, [])
     (warning,) = run.warnings
@@ -40,12 +40,12 @@ def test_without_setup_a_run_says_so_once_and_neither_knocks_again_nor_pays(stoc
 
 
 @pytest.mark.parametrize("kind", ["POST /(tasks|suggestions)", "PUT /dataQuality", "PUT /docStore"])
-def test_if_one_kind_is_refused_the_others_arrive(site, standin, kind):
-    site.add("SALES", sales())
-    site.blank_out("SALES", "AMOUNT", YEARS[2])
+def test_if_one_kind_is_refused_the_others_arrive(desk, standin, kind):
+    desk.add("SALES", sales())
+    desk.blank_out("SALES", "AMOUNT", YEARS[2])
     standin.fail(kind, 403)
-    assert site.run().exit_code == 0
-    catalog = site.catalog
+    assert desk.run().exit_code == 0
+    catalog = desk.catalog
     arrived = {
         "tasks": catalog.suggestions("SALES"),
         "dataQuality": catalog.cases("SALES"),

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.catalog.site import CLOSED_YEARS, sales
+from tests.catalog.site import sales
 
 DESCRIPTION = "Net of **VAT**, in euros."
 RENAME = "ALTER TABLE {} RENAME COLUMN SALES_AMOUNT TO NET_SALES_AMOUNT"
@@ -48,7 +48,6 @@ class History:
         self.site, self.catalog = site, site.catalog
         path = site.folder / "result.json"
         self.settings = {"tables": {"SALES_DATA*": {"yearColumn": "ORDER_DATE"}}, "report": {"json": str(path)}}
-        self.settings |= CLOSED_YEARS
         self.path = path
 
     def run(self, runner):

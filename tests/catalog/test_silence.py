@@ -37,21 +37,21 @@ def waits(standin):
 @pytest.mark.parametrize(
     ("pattern", "published"), [("/(tables/|docStore|tasks|suggestions|dataQuality)", 0), ("/lineage", 3)]
 )
-def test_silence_is_not_waited_for_once_per_table(site, standin, hang, pattern, published):
+def test_silence_is_not_waited_for_once_per_table(desk, standin, hang, pattern, published):
     for table in "ABC":
-        site.add(table, SMALL)
+        desk.add(table, SMALL)
     hang(pattern)
-    run = site.run()
+    run = desk.run()
     standin.faults.clear()
     assert 0 < waits(standin) <= 4
-    assert sum(bool(site.catalog.snapshot(table)) for table in "ABC") == published
+    assert sum(bool(desk.catalog.snapshot(table)) for table in "ABC") == published
     if not published:
-        assert (run.exit_code, site.snowflake.scans("A")) == (1, 0)
+        assert (run.exit_code, desk.warehouse.scans("A")) == (1, 0)
         assert "silent for 12.5 seconds" in run.status.failures[0].error
 
 
-def test_one_slow_table_costs_no_other_and_a_silent_catalog_is_tried_again_later(site, hang, standin, monkeypatch):
-    with WorkflowFile(site.file()).catalog() as (_, catalog):
+def test_one_slow_table_costs_no_other_and_a_silent_catalog_is_tried_again_later(desk, hang, standin, monkeypatch):
+    with WorkflowFile(desk.file()).catalog() as (_, catalog):
         hang("/tables/slow")
         for path, words in [("/tables/slow", "was silent"), ("/tables/other", "404"), ("/tables/slow", "was silent")]:
             with pytest.raises(CatalogError, match=words):

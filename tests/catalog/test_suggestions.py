@@ -14,27 +14,27 @@ COLUMNS = {"ID", "SOLD_ON", "REGION", "AMOUNT"}
 
 
 @pytest.fixture
-def site(each_site):
-    each_site.add("SALES", sales())
-    return each_site
+def desk(each_desk):
+    each_desk.add("SALES", sales())
+    return each_desk
 
 
-def test_a_second_run_files_nothing_and_pays_for_nothing(site):
-    site.run()
-    filed = site.catalog.suggestions("SALES")
+def test_a_second_run_files_nothing_and_pays_for_nothing(desk):
+    desk.run()
+    filed = desk.catalog.suggestions("SALES")
     assert {one.column for one in filed} == {None, *COLUMNS}
-    assert site.catalog.descriptions("SALES") == {}
-    site.run()
-    assert site.catalog.suggestions("SALES") == filed
-    assert (site.snowflake.scans("SALES"), site.snowflake.prompts) == (0, [])
+    assert desk.catalog.descriptions("SALES") == {}
+    desk.run()
+    assert desk.catalog.suggestions("SALES") == filed
+    assert (desk.warehouse.scans("SALES"), desk.warehouse.prompts) == (0, [])
 
 
-def test_no_draft_is_paid_for_where_a_person_has_spoken(site):
-    catalog = site.catalog
+def test_no_draft_is_paid_for_where_a_person_has_spoken(desk):
+    catalog = desk.catalog
     catalog.edit("SALES", "ID", description="The till's receipt number.")
     catalog.suggest("SALES", "REGION", "Where it was sold.")
-    site.run()
-    assert len(site.snowflake.prompts) == 2
+    desk.run()
+    assert len(desk.warehouse.prompts) == 2
     drafts = catalog.drafts("SALES")
     assert len(catalog.suggestions("SALES")) == 4
     assert drafts["REGION"].text == "Where it was sold."
@@ -43,49 +43,49 @@ def test_no_draft_is_paid_for_where_a_person_has_spoken(site):
     catalog.edit("SALES", "SOLD_ON", description="The day of payment.")
     catalog.edit("SALES", "REGION", description="The shop's area.")
     catalog.send("DELETE", f"/docStore/name/{catalog.snapshot('SALES')['name']}")
-    site.run()
-    assert site.snowflake.prompts == []
+    desk.run()
+    assert desk.warehouse.prompts == []
     assert catalog.drafts("SALES") == {"REGION": drafts["REGION"]}
 
 
-def test_the_section_is_filed_again_for_news_but_not_for_the_running_year(site):
-    catalog = site.catalog
+def test_the_section_is_filed_again_for_news_but_not_for_the_running_year(desk):
+    catalog = desk.catalog
     grow = f"INSERT INTO SALES SELECT ID + {{}}, DATE '{THIS_YEAR}-01-01', REGION, AMOUNT FROM SALES WHERE {{}}"
-    site.snowflake.execute(grow.format(10_000, "ID < 30"))
-    site.run()
+    desk.warehouse.execute(grow.format(10_000, "ID < 30"))
+    desk.run()
     first = catalog.section("SALES")
-    site.snowflake.execute(grow.format(20_000, "ID BETWEEN 30 AND 59"))  # The same rows again would be copies.
-    site.run()
-    assert site.snowflake.scans("SALES") > 0
+    desk.warehouse.execute(grow.format(20_000, "ID BETWEEN 30 AND 59"))  # The same rows again would be copies.
+    desk.run()
+    assert desk.warehouse.scans("SALES") > 0
     assert catalog.section("SALES") == first
 
-    site.blank_out("SALES", "AMOUNT", YEARS[3])
-    site.run()
+    desk.blank_out("SALES", "AMOUNT", YEARS[3])
+    desk.run()
     assert NO_FINDINGS in first.text
     assert NO_FINDINGS not in catalog.section("SALES").text
 
 
-def test_three_deleted_rows_are_no_reason_to_ask_an_owner_again(site):
-    site.run()
-    site.catalog.review(site.catalog.section("SALES"), accept=True)
-    site.snowflake.execute("DELETE FROM SALES WHERE ID IN (400, 401, 402)")
+def test_three_deleted_rows_are_no_reason_to_ask_an_owner_again(desk):
+    desk.run()
+    desk.catalog.review(desk.catalog.section("SALES"), accept=True)
+    desk.warehouse.execute("DELETE FROM SALES WHERE ID IN (400, 401, 402)")
     for _ in ("changed", "unchanged"):
-        site.run()
-        assert site.catalog.section("SALES") is None
+        desk.run()
+        assert desk.catalog.section("SALES") is None
 
 
-def test_accepting_twice_leaves_one_section_and_the_persons_text(site):
-    catalog = site.catalog
-    site.run()
+def test_accepting_twice_leaves_one_section_and_the_persons_text(desk):
+    catalog = desk.catalog
+    desk.run()
     catalog.edit("SALES", description="One row for each sale.")
-    site.run()
+    desk.run()
     catalog.review(catalog.section("SALES"), accept=True)
     catalog.edit("SALES", description=catalog.descriptions("SALES")[None] + "\n\nAsk Finance about refunds.")
-    site.run()
+    desk.run()
     assert catalog.section("SALES") is None
 
-    site.blank_out("SALES", "AMOUNT", YEARS[3])
-    site.run()
+    desk.blank_out("SALES", "AMOUNT", YEARS[3])
+    desk.run()
     catalog.review(catalog.section("SALES"), accept=True)
     text = catalog.descriptions("SALES")[None]
     assert text.startswith(f"One row for each sale.\n\n## {TITLE}")
@@ -94,63 +94,63 @@ def test_accepting_twice_leaves_one_section_and_the_persons_text(site):
     assert "100%" in text
 
 
-def test_a_rejected_section_comes_back_only_with_news(site):
-    site.run()
-    site.catalog.review(site.catalog.section("SALES"), accept=False)
-    site.catalog.edit("SALES", description="One row for each sale.")
-    site.run()
-    assert site.catalog.section("SALES") is None
-    site.blank_out("SALES", "AMOUNT", YEARS[3])
-    site.run()
-    assert site.catalog.section("SALES")
+def test_a_rejected_section_comes_back_only_with_news(desk):
+    desk.run()
+    desk.catalog.review(desk.catalog.section("SALES"), accept=False)
+    desk.catalog.edit("SALES", description="One row for each sale.")
+    desk.run()
+    assert desk.catalog.section("SALES") is None
+    desk.blank_out("SALES", "AMOUNT", YEARS[3])
+    desk.run()
+    assert desk.catalog.section("SALES")
 
 
-def test_someone_elses_open_suggestion_on_the_table_is_not_joined_or_touched(site):
-    site.catalog.suggest("SALES", None, "One row for each sale.")
-    site.run()
-    assert site.catalog.section("SALES").text == "One row for each sale."
+def test_someone_elses_open_suggestion_on_the_table_is_not_joined_or_touched(desk):
+    desk.catalog.suggest("SALES", None, "One row for each sale.")
+    desk.run()
+    assert desk.catalog.section("SALES").text == "One row for each sale."
 
 
-def test_only_so_many_drafts_are_open_and_listings_are_paged(site, standin):
+def test_only_so_many_drafts_are_open_and_listings_are_paged(desk, standin):
     standin.state.page_size = 2
-    site.add("SALES_2", sales())
+    desk.add("SALES_2", sales())
     settings = {**BY_SOLD_ON, "drafts": {"maxOpen": 5}}
 
     def open_drafts():
-        return [*site.catalog.drafts("SALES").values(), *site.catalog.drafts("SALES_2").values()]
+        return [*desk.catalog.drafts("SALES").values(), *desk.catalog.drafts("SALES_2").values()]
 
-    site.run(settings)
-    assert (len(open_drafts()), len(site.snowflake.prompts)) == (5, 5)
-    site.run(settings)
-    assert (len(open_drafts()), len(site.snowflake.prompts)) == (5, 0)
+    desk.run(settings)
+    assert (len(open_drafts()), len(desk.warehouse.prompts)) == (5, 5)
+    desk.run(settings)
+    assert (len(open_drafts()), len(desk.warehouse.prompts)) == (5, 0)
     for draft in open_drafts()[:2]:
-        site.catalog.review(draft, accept=True)
-    site.run(settings)
-    assert (len(open_drafts()), len(site.snowflake.prompts)) == (5, 2)
+        desk.catalog.review(draft, accept=True)
+    desk.run(settings)
+    assert (len(open_drafts()), len(desk.warehouse.prompts)) == (5, 2)
 
 
-def test_odd_names_reach_their_own_column_or_get_a_skip(each_site):
-    site, catalog = each_site, each_site.catalog
+def test_odd_names_reach_their_own_column_or_get_a_skip(each_desk):
+    desk, catalog = each_desk, each_desk.catalog
     names = ["A", "A.B", "A[0]", "A::B", "A|B", 'A"B', "A>B", "A B", "Mixed", "DESCRIPTION"]
     quoted = ", ".join('"{}" INT'.format(name.replace('"', '""')) for name in names)
-    site.snowflake.execute(
+    desk.warehouse.execute(
         f"CREATE OR REPLACE TABLE ODD (SOLD_ON DATE, {quoted})",
         f"INSERT INTO ODD SELECT DATE '2020-01-01'{', 1' * len(names)}",
     )
-    site.ingest("ODD")
+    desk.ingest("ODD")
     catalog.edit("ODD", "SOLD_ON", description="The day.")
     words = ["apple", "birch", "cedar", "daisy", "elder", "fern", "gorse", "hazel", "iris", "juniper"]
     expected = {
         name: f"Marks the {word} grove that supplied the goods." for name, word in zip(names, words, strict=True)
     }
     for name, text in expected.items():
-        site.snowflake.answer(text, when=re.escape(f"to describe: {json.dumps(name)}\n"))
-    run = site.run({**BY_SOLD_ON, "testCases": "all"})
+        desk.warehouse.answer(text, when=re.escape(f"to describe: {json.dumps(name)}\n"))
+    run = desk.run({**BY_SOLD_ON, "testCases": "all"})
     assert run.status.failures == []
 
     unreachable = "A.B" if catalog.has_tasks else "A|B"
     del expected[unreachable]
-    assert len(site.snowflake.prompts) == len(expected)
+    assert len(desk.warehouse.prompts) == len(expected)
     assert any(f"can't apply a suggestion to a column named {unreachable}" in warning for warning in run.warnings)
     for draft in catalog.drafts("ODD").values():
         catalog.review(draft, accept=True)
@@ -166,7 +166,8 @@ def test_odd_names_reach_their_own_column_or_get_a_skip(each_site):
 
 
 def test_a_refusal_by_cortex_is_said_once_and_the_rest_is_published(site):
-    site.add("SALES_2", sales())
+    for table in ("SALES", "SALES_2"):
+        site.add(table, SMALL)
     site.snowflake.refuse_cortex("region")
     run = site.run()
     assert run.exit_code == 0
@@ -176,37 +177,37 @@ def test_a_refusal_by_cortex_is_said_once_and_the_rest_is_published(site):
     assert "CORTEX" not in site.catalog.section("SALES_2").text
 
 
-def test_a_draft_that_the_data_now_contradicts_is_withdrawn(site):
-    site.snowflake.answer("Unique identifier of each sale, never null.", when='to describe: "ID"')
-    site.run()
-    assert site.catalog.drafts("SALES")["ID"].text.startswith("Unique")
-    site.snowflake.execute("UPDATE SALES SET ID = ID % 100")
-    site.run()
-    assert set(site.catalog.drafts("SALES")) == COLUMNS - {"ID"}
+def test_a_draft_that_the_data_now_contradicts_is_withdrawn(desk):
+    desk.warehouse.answer("Unique identifier of each sale, never null.", when='to describe: "ID"')
+    desk.run()
+    assert desk.catalog.drafts("SALES")["ID"].text.startswith("Unique")
+    desk.warehouse.execute("UPDATE SALES SET ID = ID % 100")
+    desk.run()
+    assert set(desk.catalog.drafts("SALES")) == COLUMNS - {"ID"}
 
 
-def test_an_old_rejection_does_not_keep_a_mended_finding_in_the_description(site):
-    catalog = site.catalog
-    site.run()
+def test_an_old_rejection_does_not_keep_a_mended_finding_in_the_description(desk):
+    catalog = desk.catalog
+    desk.run()
     catalog.review(catalog.section("SALES"), accept=False)
-    site.blank_out("SALES", "AMOUNT", YEARS[-1])
-    site.run()
+    desk.blank_out("SALES", "AMOUNT", YEARS[-1])
+    desk.run()
     catalog.review(catalog.section("SALES"), accept=True)
-    site.add("SALES", sales())
-    site.run()
+    desk.add("SALES", sales())
+    desk.run()
     assert NO_FINDINGS in catalog.section("SALES").text
     catalog.review(catalog.section("SALES"), accept=False)
-    site.run()
+    desk.run()
     assert catalog.section("SALES") is None
 
 
-def test_on_an_owned_table_tasks_explain_themselves_and_a_draft_can_be_withdrawn(each_site):
-    site, catalog = each_site, each_site.catalog
+def test_on_an_owned_table_tasks_explain_themselves_and_a_draft_can_be_withdrawn(each_desk):
+    desk, catalog = each_desk, each_desk.catalog
     owner = {key: catalog.get("/users/loggedInUser")[key] for key in ("id", "name")} | {"type": "user"}
-    site.add("OWNED", SMALL, owners=[owner])
-    site.run()
+    desk.add("OWNED", SMALL, owners=[owner])
+    desk.run()
     catalog.edit("OWNED", "AMOUNT", description="In euros.")
-    assert site.run().warnings == []
+    assert desk.run().warnings == []
     assert set(catalog.drafts("OWNED")) == {"SOLD_ON"}
     if catalog.has_tasks:
         tasks = catalog.listing("/tasks", aboutEntity=catalog.fqn("OWNED"), status="Open")
@@ -214,15 +215,15 @@ def test_on_an_owned_table_tasks_explain_themselves_and_a_draft_can_be_withdrawn
         assert all("Accept" in task["description"] for task in tasks)
 
 
-def test_drafts_on_deleted_tables_take_no_room(each_site):
-    site, catalog = each_site, each_site.catalog
+def test_drafts_on_deleted_tables_take_no_room(each_desk):
+    desk, catalog = each_desk, each_desk.catalog
     settings = {**BY_SOLD_ON, "drafts": {"maxOpen": 4}}
     for table in ("SOFT", "HARD"):
-        site.add(table, SMALL)
-    site.run(settings)
+        desk.add(table, SMALL)
+    desk.run(settings)
     catalog.drop_table("SOFT")
     catalog.drop_table("HARD", hard=True)
     for table in ("HARD", "NEW"):  # The orphaned tasks are listed under the name that has come back.
-        site.add(table, SMALL)
-    assert site.run(settings).status.failures == []
+        desk.add(table, SMALL)
+    assert desk.run(settings).status.failures == []
     assert (len(catalog.drafts("HARD")), len(catalog.drafts("NEW"))) == (2, 2)

@@ -4,18 +4,17 @@ import pytest
 
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
 
-NO_VIEWS = {"includeViews": False}
 NO_ROOM = {"skipUnchanged": False, "budget": {"maxScans": 1}}
 RENAME = "RENAME COLUMN SOLD_ON TO SALE_DATE"
 
 
-def profile_then_alter(site, settings, change):
-    site.add("SALES", sales())
-    site.blank_out("SALES", "REGION", YEARS[-1])
-    site.catalog.put_table("REPORT", {"SOLD_ON": "DATE", "AMOUNT": "DECIMAL"}, tableType="View")
-    site.catalog.add_lineage("SALES", "REPORT", {"SOLD_ON": "SOLD_ON", "AMOUNT": "AMOUNT"})
-    site.run(settings, source=NO_VIEWS)
-    site.snowflake.execute(f"ALTER TABLE SALES {change}")
+def profile_then_alter(desk, settings, change):
+    desk.add("SALES", sales())
+    desk.blank_out("SALES", "REGION", YEARS[-1])
+    desk.catalog.put_table("REPORT", {"SOLD_ON": "DATE", "AMOUNT": "DECIMAL"}, tableType="View")
+    desk.catalog.add_lineage("SALES", "REPORT", {"SOLD_ON": "SOLD_ON", "AMOUNT": "AMOUNT"})
+    desk.run(settings)
+    desk.warehouse.execute(f"ALTER TABLE SALES {change}")
 
 
 @pytest.mark.parametrize(
@@ -28,12 +27,12 @@ def profile_then_alter(site, settings, change):
     ],
     ids=["no year column", "misconfigured", "guess dropped", "over budget"],
 )
-def test_the_schema_test_case_fails(site, settings, change, limit):
-    catalog = site.catalog
-    profile_then_alter(site, settings, change)
+def test_the_schema_test_case_fails(desk, settings, change, limit):
+    catalog = desk.catalog
+    profile_then_alter(desk, settings, change)
     before = (catalog.cases("SALES")["REGION"], catalog.suggestions("SALES"))
     for _ in range(2):
-        site.run(settings | limit, source=NO_VIEWS)
+        desk.run(settings | limit)
         case = catalog.cases("SALES")["year_profile_schema"]
         assert "REPORT" in case["testCaseResult"]["result"]
         assert (catalog.incident_states(case), len(catalog.results(case))) == (["New"], 1)
@@ -41,17 +40,17 @@ def test_the_schema_test_case_fails(site, settings, change, limit):
 
 
 @pytest.mark.parametrize("ending", ["dismissed", "undone"])
-def test_its_incident_can_end_while_the_table_is_still_not_scanned(site, ending):
-    catalog = site.catalog
-    profile_then_alter(site, BY_SOLD_ON, "RENAME COLUMN AMOUNT TO NET")
-    site.run(BY_SOLD_ON | NO_ROOM, source=NO_VIEWS)
+def test_its_incident_can_end_while_the_table_is_still_not_scanned(desk, ending):
+    catalog = desk.catalog
+    profile_then_alter(desk, BY_SOLD_ON, "RENAME COLUMN AMOUNT TO NET")
+    desk.run(BY_SOLD_ON | NO_ROOM)
     case = catalog.cases("SALES")["year_profile_schema"]
     if ending == "dismissed":
         catalog.resolve_incident(case, "FalsePositive")
     else:
-        site.snowflake.execute("ALTER TABLE SALES RENAME COLUMN NET TO AMOUNT")
+        desk.warehouse.execute("ALTER TABLE SALES RENAME COLUMN NET TO AMOUNT")
     for _ in range(2):
-        site.run(BY_SOLD_ON | NO_ROOM, source=NO_VIEWS)
-        assert site.snowflake.scans("SALES") == 0
+        desk.run(BY_SOLD_ON | NO_ROOM)
+        assert desk.warehouse.scans("SALES") == 0
         assert catalog.cases("SALES")["year_profile_schema"]["testCaseStatus"] == "Success"
         assert catalog.incident_states(case) == ["New", "Resolved"]

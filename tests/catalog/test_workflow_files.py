@@ -5,7 +5,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.catalog.site import sales
+from tests.catalog.site import SMALL
 
 ROOT = Path(__file__).parents[2]
 
@@ -35,7 +35,7 @@ def test_the_snowflake_workflow_logs_in_with_a_key_pair(site, monkeypatch):
     pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption).decode()
     login = {"ACCOUNT": "standin", "USER": "tester", "ROLE": "PROFILER", "WAREHOUSE": "WH"}
     login |= {"PRIVATE_KEY": pem.replace("\n", "\\n"), "PRIVATE_KEY_PASSPHRASE": passphrase}
-    site.add("SALES", sales())
+    site.add("SALES", SMALL)
     variables = {f"SNOWFLAKE_{key}": value for key, value in login.items()}
     run_file("snowflake.yaml", site, monkeypatch, point_at_the_stand_in, **variables)
     assert "SOLD_ON" in site.catalog.section("SALES").text

@@ -7,6 +7,7 @@ import re
 import time
 import uuid
 from collections import namedtuple
+from functools import cache
 from urllib.parse import quote
 
 import httpx
@@ -15,6 +16,7 @@ CASES = "/dataQuality/testCases"
 ESCAPES = {"::": "__reserved__colon__", ">": "__reserved__arrow__", '"': "__reserved__quote__"}
 SENSITIVE = {"tagFQN": "PII.Sensitive", "source": "Classification", "labelType": "Manual", "state": "Confirmed"}
 Suggested = namedtuple("Suggested", "id column text")
+_tls_context = cache(httpx.create_ssl_context)  # Loading the certificates takes longer than most tests.
 
 
 def stored(name):
@@ -32,7 +34,8 @@ class CatalogClient:
 
     def __init__(self, url, admin_token, bot_token):
         self.url, self.admin_token, self.bot_token = url, admin_token, bot_token
-        self._http = httpx.Client(base_url=f"{url}/v1", headers={"Authorization": f"Bearer {admin_token}"}, timeout=60)
+        headers = {"Authorization": f"Bearer {admin_token}"}
+        self._http = httpx.Client(base_url=f"{url}/v1", headers=headers, timeout=60, verify=_tls_context())
         self.service = f"year_profiler_test_{uuid.uuid4().hex[:8]}"
         self.has_tasks = not self.get("/system/version")["version"].startswith("1.")
         self._services, self._table_ids = [], set()

@@ -41,9 +41,10 @@ class YearRun:
         self._status = status
         self._jobs = JobBuilder(workflow.config.source.sourceConfig.config, processor_config, workflow.metadata)
         self._catalog = Catalog(workflow.metadata, sink)
-        self._publisher = Publisher(self._catalog, settings, status, settings.today())
+        today = settings.today()
+        self._publisher = Publisher(self._catalog, settings, status, today)
         inventory = Inventory(tables_and_columns(self._catalog))
-        self._pipeline = Run(settings, keeps_state=True, cortex_by_default=True, inventory=inventory)
+        self._pipeline = Run(settings, keeps_state=True, cortex_by_default=True, today=today, inventory=inventory)
         self._connection = Connection()
         self._seen: list[str] = []
         self._counts: Counter[str] = Counter()

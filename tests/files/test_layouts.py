@@ -88,9 +88,21 @@ WESTERN = ["Wasser m³", "at 20°C", "it’s", "l’été", "from £5", "µg/m³
 
 @pytest.mark.parametrize(
     ("encoding", "texts"),
-    [*(("cp1252", [text]) for text in WESTERN), ("cp932", JAPANESE), ("euc_jp", JAPANESE)],
+    [
+        *(("cp1252", [text]) for text in [*WESTERN, "§ 5", "Ø 5 or ½"]),
+        ("cp932", [*JAPANESE, "①㈱"]),
+        ("euc_jp", JAPANESE),
+        ("cp1251", ["Москва большой город", "Нижний Новгород на реке", "Санкт-Петербург у моря"]),
+        ("koi8-u", ["Москва большой город", "Нижний Новгород на реке"]),
+        ("gb18030", ["北京市朝阳区的客户订单", "上海是中国最大的城市", "我们今天发货"]),
+        ("cp950", ["臺北市的客戶訂單", "我們今天出貨", "男"]),
+        ("cp949", ["서울특별시 강남구", "부산광역시", "오늘 배송합니다"]),
+        ("cp1250", ["Wrocław", "Białystok", "Gdańsk", "Śląsk"]),
+        ("cp1250", ["Příjem zboží na sklad", "Vrácení zboží", "Objednávka čeká na schválení"]),
+        ("cp1253", ["Αθήνα", "Θεσσαλονίκη", "Ηράκλειο"]),
+    ],
 )
-def test_western_and_japanese_encodings_are_guessed_and_said_to_be(encoding, texts):
+def test_an_encoding_is_guessed_and_said_to_be(encoding, texts):
     found = read(cities(texts, encoding))
     assert (found.values, found.reasons) == (texts, ["file_guess"])
     assert f"read as {encoding}" in found.notes[0].detail
@@ -102,22 +114,15 @@ def test_unicode_needs_no_note(encoding):
     assert (found.values, found.notes) == (WESTERN + JAPANESE, [])
 
 
-@pytest.mark.parametrize(
-    ("encoding", "texts"),
-    [
-        ("cp1251", ["Москва большой город", "Нижний Новгород на реке", "Санкт-Петербург у моря"]),
-        ("gb18030", ["北京市朝阳区的客户订单", "上海是中国最大的城市", "我们今天发货"]),
-        ("mac_roman", ["Zürich", "Genève et Orléans", "Köln"]),
-        ("cp1250", ["Wrocław", "Białystok", "Gdańsk"]),
-    ],
-)
-def test_other_encodings_are_read_once_they_are_named(encoding, texts):
-    try:
-        told = read(cities(texts, encoding)).notes[0].detail
-    except InputError as error:
-        told = str(error)
-    assert "files.encoding" in told
-    found = read(cities(texts, encoding), encoding=encoding)
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_neither_a_mark_nor_a_latin_first_letter(encoding):
+    assert read("年,都市\n2020,東京\n".encode(encoding)).types == {"年": "BIGINT", "都市": "VARCHAR"}
+
+
+def test_an_encoding_that_is_not_guessed_is_read_once_it_is_named():
+    texts = ["Zürich", "Genève et Orléans", "Köln"]
+    assert "files.encoding" in read(cities(texts, "mac_roman")).notes[0].detail
+    found = read(cities(texts, "mac_roman"), encoding="mac_roman")
     assert (found.values, found.notes) == (texts, [])
 
 

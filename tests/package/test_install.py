@@ -91,14 +91,18 @@ def install_in_image(image, sources):
 
 
 def test_the_images_install_step_adds_what_is_missing_and_changes_no_package(sources, dependencies, tmp_path):
-    image = Environment(tmp_path, dependencies - {"typer"})
+    image = Environment(tmp_path, dependencies - {"typer", "chardetng-py"})
     image.declare("dbt-core", "1.12.6")
     image.declare("setuptools", "80.10.2")  # the image pins it below what OpenMetadata asks for
     before = image.listed()
     done = install_in_image(image, sources)
     assert done.returncode == 0, done.stderr
     assert before < image.listed()
-    assert {name.partition("-")[0] for name in image.listed() - before} == {"openmetadata_year_profiler", "typer"}
+    assert {name.partition("-")[0] for name in image.listed() - before} == {
+        "openmetadata_year_profiler",
+        "typer",
+        "chardetng_py",
+    }
     assert "dbt-core" not in next(image.packages.glob("openmetadata_year*/METADATA")).read_text().partition("\n\n")[0]
 
 

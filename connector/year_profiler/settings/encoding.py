@@ -1,22 +1,28 @@
 """Which encoding a file is taken to have when no setting names one."""
 
-import math
+import codecs
+import json
+import re
 
-from charset_normalizer import CharsetMatch, from_bytes
+from chardetng_py import detect
 
-# The library's own ranking takes `m³` and `£5` in Windows-1252 for Japanese, so these go by their order.
-_PREFERRED = ("utf_8", "cp1252", "euc_jp", "cp932")
-_WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
-
-
-def encoding_of(sample: bytes) -> str | None:
-    """The first of the usual encodings in which the bytes make text."""
-    # UTF-8 may look as messy as it likes, unless zeros hint at UTF-16 without a mark.
-    most_mess = 1 if b"\0" in sample else math.inf
-    fitting = from_bytes(sample, cp_isolation=[*_PREFERRED, *_WIDE], threshold=most_mess, preemptive_behaviour=False)
-    return min(fitting, key=_rank).encoding if fitting else None
+# The library gives the names of the web, where each of these stands for a larger set than it does in Python.
+_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "GBK": "gb18030", "Big5": "cp950"}
+_LETTER = rb"[A-Za-z\x80-\xff]"
+_SIGN = re.compile(rb"(?<!%b)(?:[A-Za-z]{0,2}[\x80-\xff]|[\x80-\xff][A-Za-z])(?!%b)" % (_LETTER, _LETTER))
+"""As in £5, m³ and °C. The library knows languages, and would take these for Polish letters."""
 
 
-def _rank(match: CharsetMatch) -> int:
-    is_text = match.encoding == "utf_8" or match.chaos < 1
-    return _PREFERRED.index(match.encoding) if is_text and match.encoding in _PREFERRED else len(_PREFERRED)
+def encoding_of(sample: bytes) -> str:
+    """The codec that a byte-order mark names, or else the one in which chardetng finds the words likeliest.
+
+    >>> encoding_of("Нижний Новгород".encode("cp1251")), encoding_of("£5".encode("cp1252"))
+    ('cp1251', 'cp1252')
+    """
+    if (marked := json.detect_encoding(sample)) != "utf-8":
+        return marked
+    if wide := re.search(rb"\w\0\w\0\w", sample):  # UTF-16 with no mark, which the web doesn't have
+        return "utf-16-be" if wide.start() % 2 else "utf-16-le"
+    words, signs = _SIGN.subn(b" ", sample)
+    name = detect(words, allow_utf8=not signs)
+    return codecs.lookup(_CODECS.get(name, name)).name

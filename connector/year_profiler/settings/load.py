@@ -36,9 +36,11 @@ def load_settings(path: str | os.PathLike[str]) -> Settings:
     except OSError as error:
         raise SettingsError(f"Can't read the settings file {path}: {error.strerror}.") from None
     _require_small(raw, str(path))
-    if not (encoding := encoding_of(raw)):
-        raise SettingsError(f"{path} can't be read as YAML. Save it as plain UTF-8 text.")
-    data = _parse_yaml(raw.decode(encoding).lstrip("\ufeff"), str(path))
+    try:
+        text = raw.decode(encoding_of(raw))
+    except UnicodeError:
+        raise SettingsError(f"{path} can't be read as YAML. Save it as plain UTF-8 text.") from None
+    data = _parse_yaml(text.lstrip("\ufeff"), str(path))
     if data is None:  # as a failed download or template leaves it, and then no column would be protected
         raise SettingsError(f"The settings file {path} is empty. Write the settings into it, or name no file.")
     if isinstance(data, dict) and {"source", "processor", "workflowConfig"}.intersection(data):

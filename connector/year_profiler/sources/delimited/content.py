@@ -3,14 +3,15 @@
 import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, cast
 
+from year_profiler.engines.duckdb import file_token
 from year_profiler.errors import InputError
 from year_profiler.settings.encoding import encoding_of
 
@@ -43,16 +44,16 @@ def is_gzip(file: Path) -> bool:
 
 def examine(file: Path, encoding: str | None, *, whole: bool) -> Content:
     """The encoding is told from the first block that isn't ASCII. Without `whole`, from the first block."""
-    if encoding is None:
-        with unpacked(file) as raw:
-            sample = _block(raw)
-            while whole and sample.isascii() and (following := _block(raw)):
-                sample = sample if following.isascii() else following
-        encoding = encoding_of(sample)
-        if encoding is None or len(re.findall("[\x01-\x08\x0e-\x19]", sample.decode(encoding)[:4096])) > 80:
-            remedy = "Save it as UTF-8, or name its encoding in files.encoding."
-            raise InputError(f"{file.name} is not text in a usual encoding, Parquet or DuckDB. {remedy}")
-    return Content(file, codecs.lookup(encoding).name)
+    return Content(file, codecs.lookup(encoding or _encoding(file, file_token(file), whole)).name)
+
+
+@lru_cache(maxsize=4096)
+def _encoding(file: Path, version: str, whole: bool) -> str:
+    with unpacked(file) as raw:
+        sample = _block(raw)
+        while whole and sample.isascii() and (following := _block(raw)):
+            sample = sample if following.isascii() else following
+    return encoding_of(sample)
 
 
 def _block(raw: IO[bytes]) -> bytes:

@@ -17,6 +17,7 @@ from year_profiler.sources.delimited.spellings import MARKERS, looks_like_date, 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_LINES = 400
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)\b", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _RULE = re.compile(r"[\W_]{3,}")
 
 Cells = Sequence[str]
@@ -82,6 +83,10 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
     lines = [f"{line}\n" for line in next(content.blocks(), "").split("\n")[:-1][:_SAMPLE_LINES]]
     if not any(line.strip() for line in lines):
         raise InputError(f"{content.file.name} is empty. Export it again.")
+    start = "".join(lines)[:4096]
+    if len(_CONTROL.findall(start)) > max(10, len(start) // 50):
+        remedy = "Save it as UTF-8, or name its encoding in files.encoding."
+        raise InputError(f"{content.file.name} is not text in a usual encoding, Parquet or DuckDB. {remedy}")
     told = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
     if told:
         lines[0] = "\n"

@@ -35,6 +35,8 @@ NO_LABELS = ("", "FY", "n/a", "2019-21", "2019-2021", "2019-2x", "20192020", "FY
 LABELS = {"2018-19": 2018, "2019/2020": 2019, "FY2019": 2019, "fy 2020/21": 2020, "2019": 2019, "1999–00": 1999}
 KEYS = {day_number(day): day for day in DAYS} | {201903: date(2019, 3, 1), 202004: date(2020, 4, 1)}
 KEYS |= {20190400: date(2019, 4, 1), 2019: 2019, 2020: 2020, 0: None, -1: None, 2**62: None}
+PRINTED = spelled("%a %b %d 23:59:59 CEST %Y") | {"Mon Apr  1 10:00:00 2019": date(2019, 4, 1)}
+NO_PRINTED = ("", "n/a", "Mon Foo 01 10:00:00 UTC 2019", "Mon Apr 01 10:00:00 UTC 20x9", "2019-04-01")
 # Each value with its day, its bare year, or None.
 FORMS = {
     "dates": ("DATE", spelled("%Y-%m-%d"), {}),
@@ -44,6 +46,7 @@ FORMS = {
     "iso": ("TEXT", spelled("%Y-%m-%d", *NO_ISO_DATES) | spelled("%Y-%m-%dT23:59:59-08:00"), {"text_form": "days"}),
     "months": ("TEXT", spelled("%Y-%m", "2019-20", "2019-00", "abcd-01", ""), {"text_form": "months"}),
     "labels": ("TEXT", LABELS | dict.fromkeys(NO_LABELS), {"text_form": "labels"}),
+    "printed": ("TEXT", PRINTED | dict.fromkeys(NO_PRINTED), {"text_form": "printed"}),
     "formatted": ("TEXT", spelled("%d.%m.%Y", "31.04.2019", "29.02.2019", "30.02.2020"), {"date_format": "%d.%m.%Y"}),
     "named months": ("TEXT", spelled("%d %b %Y", "31 Apr 2019", "29 Feb 2100"), {"date_format": "%d %b %Y"}),
     "formatted years": ("TEXT", {"2019": 2019, "2020": 2020, "n/a": None}, {"date_format": "%Y"}),
@@ -100,6 +103,7 @@ def test_a_key_of_no_real_day_has_a_year_and_no_day(engine):
     [
         ("event_ts", "epoch_ms(day)", {2018: 1, 2019: 4, 2020: 2}),
         ("created_at", "strftime(day, '%Y-%m-%d %H:%M:%S')", {2018: 1, 2019: 4, 2020: 2}),
+        ("created", "strftime(day, '%a %b %d %H:%M:%S UTC %Y')", {2018: 1, 2019: 4, 2020: 2}),
         ("sales_month", "strftime(day, '%Y-%m')", {2018: 1, 2019: 4, 2020: 2}),
         ("fiscal_year", "year(day) || '-' || (year(day) - 1999)", {2019: 4, 2020: 4}),
     ],

@@ -62,6 +62,43 @@ def test_a_guess_stays_when_a_better_column_arrives():
     assert table.profile({"guessYearColumn": True}, year_column=None).year_column == "shipped"
 
 
+@pytest.mark.parametrize(
+    ("column", "guess"),
+    [
+        ("D::TIMESTAMP AS time_hour", "time_hour"),
+        ("epoch(D)::BIGINT AS created_at", "created_at"),
+        ("D::TEXT AS paid_at", "paid_at"),
+        ("20200101 AS date_key", "date_key"),
+        ("D AS updated_at", "year"),
+        ("'soon' AS due_date", "year"),
+        ("if(i < 3, D, NULL) AS shipped", "year"),
+        ("1830 + i AS time", "year"),
+    ],
+)
+def test_a_column_that_tells_the_day_is_preferred_to_a_year(column, guess):
+    table = Table(f"SELECT 2020 AS year, {column} FROM (SELECT i, DATE '2020-01-01' AS D FROM range(10) r(i))")
+    result = table.profile(year_column=None, guess_year_column=True)
+    assert (result.year_column, rows_by_year(result)) == (guess, {2020: 10})
+
+
+def test_a_year_that_was_guessed_stays_beside_a_timestamp():
+    table = Table("SELECT 2020 AS year")
+    table.profile({"guessYearColumn": True}, year_column=None)
+    table.fill("SELECT 2020 AS year, TIMESTAMP '2020-01-01' AS created_at")
+    assert table.profile({"guessYearColumn": True}, year_column=None).year_column == "year"
+
+
+@pytest.mark.parametrize("name", ["TIME", "Zeit", "season", "column2"])
+@pytest.mark.parametrize(
+    ("value", "years"),
+    [("2007 + i % 13", 13), ("1900 + i % 9 * 10", 9), ("1800 + i % 4 * 100 + i % 3 * 15", 0), ("1500 + i * 2", 0)],
+    ids=["years", "decades", "evening times", "durations"],
+)
+def test_a_vague_name_gives_the_year_only_if_its_numbers_look_like_years(name, value, years):
+    result = Table(f'SELECT {value} AS "{name}" FROM range(300) r(i)').profile(year_column=None, guess_year_column=True)
+    assert (result.status, len(result.years)) == ("profiled" if years else "skipped", years)
+
+
 def test_other_text_needs_a_format():
     table = Table("SELECT unnest(['31.12.2020', '01.01.2021', '02.01.2021', 'soon']) AS d")
     result = table.profile()

@@ -233,6 +233,8 @@ def _require_years(tally: Tally) -> None:
         raise _NoYearsError(f"No value of the year column {column.name} reads as a date. {remedy}")
     if column.kind in NUMBERS | {"text"} and plausible < filled / 2:
         raise _NoYearsError(f"Most values of the year column {column.name} give no year from 1000 to 2199. {remedy}")
+    if tally.plan.year_column.holds_other_numbers({year: n for year, n in tally.rows.items() if year != UNDATED}):
+        raise _NoYearsError(f"The numbers in {column.name} don't look like years. {remedy}")
     total = tally.cells.get(column.name, {}).get(None, {})
     if column.kind in NUMBERS and total.get("max") is not None:
         numbers = (total["min"], total.get("mean") or total["max"], total["max"], filled)

@@ -13,7 +13,12 @@ from year_profiler.plan.year_column import YearColumn
 from year_profiler.records.source import DATES, TextForm
 
 _PEEKED_ROWS = 1000
-_READ_AS: dict[TextForm, str] = {"days": "ISO dates", "months": "months", "labels": "labels of years"}
+_READ_AS: dict[TextForm, str] = {
+    "days": "ISO dates",
+    "months": "months",
+    "labels": "labels of years",
+    "printed": "timestamps",
+}
 _DOUBT = "; each could also be a month, as 2011-12 can, and yearFormat '%Y-%m' reads them so"
 
 
@@ -45,7 +50,7 @@ def _peeked(year_column: YearColumn, plan: Plan, warehouse: Warehouse) -> YearCo
 
     def count(source: exp.Select, scans: int) -> tuple[dict[TextForm, int], int, bool]:
         in_doubt, seen, *fitting = map(int, warehouse.run(sql.select(counts, source), scans=scans)[0])
-        sure = {form: n - (form != "days") * in_doubt for form, n in zip(years, fitting, strict=True)}
+        sure = {form: n - (form in ("months", "labels")) * in_doubt for form, n in zip(years, fitting, strict=True)}
         return sure, in_doubt, seen < _PEEKED_ROWS
 
     sure, in_doubt, is_all = count(rows.limit(_PEEKED_ROWS), scans=0)

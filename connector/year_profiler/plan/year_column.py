@@ -1,6 +1,6 @@
 """Which column gives the year, and the SQL that takes a year and a day from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,9 +13,15 @@ from year_profiler.names import require_name
 from year_profiler.periods import CALENDAR_YEAR, Period
 from year_profiler.plan.forms.form import Form, day_after
 from year_profiler.plan.forms.moments import Formatted, Moments
-from year_profiler.plan.forms.numbers import Numbers, resemble_ids
+from year_profiler.plan.forms.numbers import Numbers, resemble_ids, resemble_years
 from year_profiler.plan.forms.texts import TEXT_FORMS
-from year_profiler.plan.guess import candidates, is_named_as_date, is_named_as_moment, may_hold_epochs
+from year_profiler.plan.guess import (
+    candidates,
+    is_named_as_date,
+    is_named_as_moment,
+    may_hold_anything,
+    may_hold_epochs,
+)
 from year_profiler.records.job import YearHint
 from year_profiler.records.source import DATES, NUMBERS, Column, TextForm
 from year_profiler.settings import TableSettings
@@ -80,13 +86,18 @@ class YearColumn:
         is_time = is_named_as_date(self.column) or is_named_as_moment(self.column)
         return not is_time and resemble_ids(least, mean, greatest, count, today)
 
+    def holds_other_numbers(self, rows: Mapping[int, int]) -> bool:
+        """Whether a guess by a name such as TIME has hit clock times or durations. `rows` has each year's count."""
+        return self.guessed and may_hold_anything(self.column) and not resemble_years(rows)
+
     @property
     def _form(self) -> Form:
         column, date_format = self.column, self.date_format
         common = (column, self.dialect, self.zone, self.period)
         if column.kind in NUMBERS:
             # Guessed for a name such as start_time, small numbers are seconds or hours, and not years.
-            return Numbers(*common, not (self.guessed and self.is_tentative), may_hold_epochs(column))
+            reads_keys = not (self.guessed and self.is_tentative) or may_hold_anything(column)
+            return Numbers(*common, reads_keys, may_hold_epochs(column))
         if column.kind != "text":
             return Moments(*common)
         if date_format is None:

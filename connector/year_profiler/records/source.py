@@ -10,8 +10,8 @@ TablePath = tuple[str, ...]
 ColumnKind = Literal["integer", "decimal", "float", "text", "boolean", "date", "timestamp", "zoned", "time", "other"]
 """What can be computed on a column. `zoned` is a timestamp with a time zone; `other` gets counts only."""
 
-TextForm = Literal["days", "months", "labels"]
-"""How a text that needs no format writes its date: as 2019-03-14, as 2019-03, or as 2019-20 and FY2019."""
+TextForm = Literal["days", "months", "labels", "printed"]
+"""How a text that needs no format writes its date: 2019-03-14, 2019-03, FY2019, or Tue Mar 05 10:00:00 UTC 2019."""
 
 NUMBERS: frozenset[ColumnKind] = frozenset({"integer", "decimal", "float"})
 TEXT: frozenset[ColumnKind] = frozenset({"text"})

@@ -39,7 +39,7 @@ class Form(ABC):
 
     def within(self, first: int, last: int | None) -> Node:
         if self.day() is None or not 1 < first <= (last or first) < 9999:
-            return sql.op(self.year(), exp.GTE, first) if last is None else sql.between(self.year(), first, last)
+            return self._by_year(first, last)
         end = None if last is None else self.period.first_day(self.period.after(last))
         return self.between(self.period.first_day(first), end)
 
@@ -47,6 +47,9 @@ class Form(ABC):
         day = self.day()
         value, most = (self.year(), self.period.key_of(last)) if day is None else (day, day_number(last))
         return sql.op(sql.coalesce(value, 0), exp.LTE, most)
+
+    def _by_year(self, first: int, last: int | None) -> Node:
+        return sql.op(self.year(), exp.GTE, first) if last is None else sql.between(self.year(), first, last)
 
     @property
     def bare(self) -> Node:

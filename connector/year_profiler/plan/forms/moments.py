@@ -54,7 +54,7 @@ class Formatted(Form):
         return None if self.month() is None else self.dialect.day_number(self._parsed())
 
     def within(self, first: int, last: int | None) -> Node:
-        return sql.op(self.year(), exp.GTE, first) if last is None else sql.between(self.year(), first, last)
+        return self._by_year(first, last)
 
     def _parsed(self) -> Node:
         parsed = self.dialect.parse_date(self.text, self.date_format)

@@ -4,9 +4,11 @@ Epochs are read from March 1973, where they outgrow YYYYMMDD, to 2199. A column 
 year is never read as epochs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
+from statistics import median
 from zoneinfo import ZoneInfo
 
 from sqlglot import exp
@@ -24,6 +26,8 @@ _MILLISECONDS = range(_SECONDS.start * 1000, _SECONDS.stop * 1000)
 _NO_SUCH_DAYS = (230, 231, 431, 631, 931, 1131)
 _LEAST_SPAN = timedelta(28)
 _ID_GAP = 10
+_WIDEST_GAP = 10
+"""In years: that between censuses."""
 
 _Span = tuple[range, int, int | None]
 """The values of a form, and of those the first that is wanted and the first that no longer is."""
@@ -49,7 +53,7 @@ class Numbers(Form):
         whole = self._digits(1)
         first = sql.op(sql.op(whole, exp.Mul, 100), exp.Add, 1)
         day = sql.when(sql.equal(sql.op(whole, exp.Mod, 100), 0), sql.op(whole, exp.Add, 1), whole)
-        is_month, is_day = sql.between(self._month(100), 1, 12), _is_real(whole, self.dialect)
+        is_month, is_day = sql.between(self._month(100), 1, 12), is_real_day(whole, self.dialect)
         keys = {_MONTHS: sql.when(is_month, first), _DAYS: sql.when(is_day, day)}
         year, month = sql.op(self._epoch("YEAR"), exp.Mul, 10_000), sql.op(self._epoch("MONTH"), exp.Mul, 100)
         return self._by_size(keys, sql.folded([year, month, self._epoch("DAY")], exp.Add))
@@ -128,7 +132,7 @@ class Numbers(Form):
         return sql.op(self._digits(span // 100), exp.Mod, 100)
 
 
-def _is_real(key: Node, dialect: Dialect) -> Node:
+def is_real_day(key: Node, dialect: Dialect) -> Node:
     """Whether the calendar has the day YYYYMMDD, or with DD as 00 the month."""
 
     def last(digits: int) -> Node:
@@ -142,6 +146,17 @@ def _is_real(key: Node, dialect: Dialect) -> Node:
         # 29 February, in the years and the centuries that 4 doesn't divide.
         *(sql.negate(sql.one_of(last(4 * step), (n * step + 229 for n in (1, 2, 3)))) for step in (10**4, 10**6)),
     )
+
+
+def resemble_years(rows: Mapping[int, int]) -> bool:
+    """Whether nearly all rows are of recent centuries, and of years that follow closely. `rows` has each one's count.
+
+    >>> resemble_years({2007: 5, 2008: 5, 2010: 5}), resemble_years({1830: 5, 1900: 5, 1930: 5})
+    (True, False)
+    """
+    years = sorted(year for year in rows if year * 100 + 1 in _MONTHS)
+    gaps = [later - earlier for earlier, later in pairwise(years)]
+    return sum(map(rows.__getitem__, years)) >= 0.9 * sum(rows.values()) and median(gaps or [0]) <= _WIDEST_GAP
 
 
 def resemble_ids(least: float, mean: float, greatest: float, count: int, today: date) -> bool:

@@ -1,4 +1,6 @@
-"""Texts that need no format: ISO dates, ISO months, and labels of years. All are read as written, in no zone.
+"""Texts that need no format: ISO dates, ISO months, labels of years, and timestamps as Java prints them.
+
+All are read as written, in no zone.
 
 The twelve texts from `2000-01` to `2011-12` can be months or labels, so the column's other values decide. If it has
 no others, they are labels. A text's offset from UTC isn't applied.
@@ -13,9 +15,11 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.plan.forms.form import Form, ends, month_from
+from year_profiler.plan.forms.numbers import is_real_day
 from year_profiler.records.source import TextForm
 
 _MOST_LISTED_YEARS = 12
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _PLAIN_TEXT = re.compile("char|text|string", re.IGNORECASE)
 
 
@@ -108,8 +112,37 @@ class Labels(Form):
         return label
 
 
-TEXT_FORMS: dict[TextForm, type[IsoDays | IsoMonths | Labels]] = {
+class Printed(Form):
+    """Tue Mar 05 10:00:00 UTC 2019, as Java and Unix print a time, with any zone or none."""
+
+    def year(self) -> Node:
+        return sql.when(sql.not_null(self.month()), self.period.key_of_parts(self._year(), self.month()))
+
+    def month(self) -> Node:
+        name = sql.substring(self.text, 5, 3)
+        number = sql.case((sql.equal(name, each), number) for number, each in enumerate(_MONTHS, start=1))
+        return sql.when(sql.not_null(self._year()), number)
+
+    def day(self) -> Node:
+        digits = call("REPLACE", sql.substring(self.text, 9, 2), " ", "0")
+        day = sql.when(self.dialect.is_digits(digits), sql.cast(digits, "INT"))
+        number = sql.folded([sql.op(self._year(), exp.Mul, 10_000), sql.op(self.month(), exp.Mul, 100), day], exp.Add)
+        return sql.when(sql.all_of(sql.op(day, exp.GT, 0), is_real_day(number, self.dialect)), number)
+
+    def within(self, first: int, last: int | None) -> Node:
+        return self._by_year(first, last)
+
+    def _year(self) -> Node:
+        """The last four characters. The CASEs are nested, so that no engine casts what doesn't fit."""
+        start = sql.op(self.dialect.length(self.text), exp.Sub, 3)
+        digits = exp.Substring(this=self.text, start=start, length=sql.literal(4))
+        year = sql.when(self.dialect.is_digits(digits), sql.cast(digits, "INT"))
+        return sql.when(sql.op(self.text, exp.Like, "___ ___ __ __:__:__% ____"), year)
+
+
+TEXT_FORMS: dict[TextForm, type[IsoDays | IsoMonths | Labels | Printed]] = {
     "days": IsoDays,
     "months": IsoMonths,
     "labels": Labels,
+    "printed": Printed,
 }

@@ -1,12 +1,13 @@
 """SQLite: portable SQL, with dates as ISO text and with columns that may hold any type.
 
-Dates must be ISO text, or epochs in a numeric column. While a table is read, writers wait unless the file is in WAL
-mode.
+Dates are ISO text or numbers. While a table is read, writers wait unless the file is in WAL mode.
 """
 
 import math
 import sqlite3
 import time
+from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,10 @@ from year_profiler.engines.duckdb import file_token
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.portable import Portable, PortableDialect, PortableWarehouse
 from year_profiler.engines.sql import Node, call
+from year_profiler.engines.sqlite_dates import as_iso_text, digits_of
 from year_profiler.engines.warehouse import Row, Warehouse
 from year_profiler.errors import QueryError
-from year_profiler.records.source import NUMBERS, Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import DATES, NUMBERS, Column, ColumnKind, TableInfo, TablePath
 
 _STEPS_BETWEEN_CHECKS = 100_000
 _UNDECLARED = "NULLTYPE"
@@ -93,6 +95,8 @@ class SQLiteWarehouse(PortableWarehouse):
     def __init__(self, pool: Any) -> None:
         super().__init__(pool, "sqlite")
         self.engine = SQLite()
+        self._with_iso_dates: dict[TablePath, dict[str, Node]] = {}
+        """The columns of each inspected table whose dates are numbers, as they are read."""
         connection = self.connection.connection.driver_connection
         try:
             connection.execute("SELECT LN(1)")
@@ -110,13 +114,15 @@ class SQLiteWarehouse(PortableWarehouse):
     def inspect(self, path: TablePath) -> TableInfo:
         info = super().inspect(path[-1:]).replace(path=path)
         info = info.replace(columns=tuple(self._typed_by_its_values(column, path) for column in info.columns))
+        self._note_numbers_as_dates(info.columns, path)
         if (path[-1],) in self.view_definitions():
             return info.replace(is_view=True)
         file = self.run(sql.template("SELECT file FROM pragma_database_list WHERE name = 'main'", "sqlite"))[0][0]
         return info.replace(change_token=file_token(Path(file), Path(f"{file}-wal")) if file else None)
 
     def relation(self, path: TablePath) -> Node:
-        return sql.table(path[-1:])
+        outputs, table = self._with_iso_dates.get(path[-1:]), sql.table(path[-1:])
+        return sql.select(outputs, table).copy() if outputs else table
 
     def view_definitions(self) -> dict[TablePath, str]:
         views = self.run(sql.template("SELECT name, sql FROM sqlite_master WHERE type = 'view'", "sqlite"))
@@ -127,12 +133,28 @@ class SQLiteWarehouse(PortableWarehouse):
         if column.data_type != _UNDECLARED:
             return column
         value = sql.column(column.name)
-        first = sql.select({"class": call("TYPEOF", value)}, self.relation(path), where=[sql.not_null(value)])
+        first = sql.select({"class": call("TYPEOF", value)}, sql.table(path[-1:]), where=[sql.not_null(value)])
         try:
             classes = self.run(sql.select([sql.column("class")], first.limit(_PEEKED_VALUES)).distinct())
         except QueryError:  # the scan meets it again, and reports it
             return column
         return column.replace(kind=_KINDS.get(tuple(sorted(each for (each,) in classes)), "other"))
+
+    def _note_numbers_as_dates(self, columns: tuple[Column, ...], path: TablePath) -> None:
+        dates = (column for column in columns if column.kind in DATES)
+        read = {each.name: value for each in dates if (value := as_iso_text(each, self._usual_digits(each, path)))}
+        stored = {column.name: sql.column(column.name) for column in columns}
+        self._with_iso_dates[path[-1:]] = stored | read if read else {}
+
+    def _usual_digits(self, column: Column, path: TablePath) -> int:
+        """Of the numbers among its first and last values, since a table's writer may have changed; 0 for none."""
+        value = sql.column(column.name)
+        first = sql.select([digits_of(value)], sql.table(path[-1:]), where=[sql.not_null(value)]).limit(_PEEKED_VALUES)
+        seen: Counter[int] = Counter()
+        with suppress(QueryError):  # a view has no last rows, and the scan reports any other fault
+            for rows in (first, first.order_by(exp.Ordered(this=exp.column("_rowid_"), desc=True))):
+                seen.update(digits for (digits,) in self.run(rows) if digits and digits > 1)
+        return max(seen, key=seen.__getitem__, default=0)
 
     def _fetch(self, text: str) -> list[Row]:
         connection = self.connection.connection.driver_connection

@@ -10,7 +10,7 @@ from year_profiler.report.write import Format, check_outputs, write_output
 from year_profiler.settings import Settings, load_settings, parse_settings
 from year_profiler.snapshot_store import StateFolder
 from year_profiler.sources import open_frame, open_source
-from year_profiler.standalone import StandaloneRun, choose_tables
+from year_profiler.standalone import StandaloneRun, choose_tables, tables_named
 
 PathLike = str | os.PathLike[str]
 
@@ -32,8 +32,11 @@ def profile(
     """
     own = _settings(settings)
     folder = None if state is None else StateFolder(Path(state))
+    named = tables_named(_listed(tables), _listed(exclude), own)
     with (
-        open_source(os.fspath(source)) if isinstance(source, str | os.PathLike) else open_frame(source, name) as opened
+        open_source(os.fspath(source), named)
+        if isinstance(source, str | os.PathLike)
+        else open_frame(source, name) as opened
     ):
         choice = choose_tables(list(opened.tables), _listed(tables), _listed(exclude), own)
         run = StandaloneRun(opened, choice, own, year_column, folder)

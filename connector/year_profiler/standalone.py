@@ -37,6 +37,14 @@ class Choice:
     """Tables that were asked for, or configured, and don't exist."""
 
 
+def tables_named(wanted: Sequence[str], excluded: Sequence[str], settings: Settings) -> list[str]:
+    """Every name or pattern of a table that a run's flags and settings hold."""
+    ruled = (table for rule in settings.rules for table in rule.tables)
+    accepted = (each.table for each in settings.accepted)
+    guarded = (entry.rpartition(".")[0] for entry in settings.sensitive_columns)
+    return [name for name in (*wanted, *excluded, *settings.tables, *ruled, *accepted, *guarded) if name]
+
+
 def choose_tables(known: Sequence[str], wanted: Sequence[str], excluded: Sequence[str], settings: Settings) -> Choice:
     chosen: set[str] = set() if wanted else set(known)
     named: set[str] = set()

@@ -38,6 +38,9 @@ SAME = {
     "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
     "line of spaces": CLEAN.replace("\n", "\n  \n", 2),
     "trailing separator": CLEAN.replace("\n", ",\n"),
+    "separator after each row's last value": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
+    "the same with semicolons, quotes and commas": '"day";"city";"price"\n'
+    + separated(";").partition("\n")[2].replace(".5", ",5").replace("\n", ";\n"),
     "padded names": " day , city ,price \n" + BODY,
     "decomposed accents": CLEAN.replace("ü", "u\u0308"),
     "utf-16 with tabs": separated("\t").encode("utf-16"),
@@ -57,6 +60,7 @@ TOLD = {
     "rule above footnotes": (CLEAN + "__________\nSource: our shops\n* * *\n", "left out: 3, from row 4"),
     "code fence": (f"```csv\n{CLEAN}```\n", "below the table"),
     "units": (f"{HEADER}\n,,EUR\n{BODY}", "taken for units"),
+    "details below the header": (f"{HEADER}\nUnit,,EUR\nDecimals,,2\n{BODY}", "2 rows below the header"),
     "short row": (CLEAN.replace("Nice,", "Nice"), "too few values, whose last columns count as null: 1, from row 3"),
     "long row": (CLEAN.replace("1.5", "1.5,9"), "too many values"),
 }
@@ -246,6 +250,36 @@ def test_names_are_made_distinct():
 def test_a_file_without_a_header_keeps_its_first_row():
     found = read(BODY)
     assert (list(found.types), found.rows, found.reasons) == (["column1", "column2", "column3"], ROWS, ["file_guess"])
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        "Station,Berlin\nLatitude,52.5\nElevation,34\n",
+        "Station,Berlin,\nUnit,mm,\n,,\n",
+        "Station:,Berlin\n",
+        "Station,Berlin\n\n",
+        "Prices by day\nExported,2024-01-31\nRows,3\n",
+        "Station: Berlin\nLatitude: 52.5\n",
+    ],
+)
+def test_details_above_a_table_with_no_header_are_neither_its_names_nor_its_rows(details):
+    for settings in ({}, {"headerRow": 0}):
+        found = read(details + BODY * 4, **settings)
+        assert (list(found.types), found.rows) == (["column1", "column2", "column3"], ROWS * 4)
+        assert "below titles or details" in found.notes[-1].detail
+        assert found.rows_in_plain_duckdb() == found.rows
+
+
+@pytest.mark.parametrize("first", ["2020-01-01", "2020"])
+def test_details_above_two_unnamed_columns_are_no_rows(first):
+    found = read("Station,Berlin\nUnit,mm\nLatitude,52.5\n" + f"{first},1.5\n" * 12)
+    assert (list(found.types), found.rows) == (["column1", "column2"], [(first, "1.5")] * 12)
+
+
+def test_a_separator_after_the_last_value_is_found_among_quoted_commas():
+    found = read('"date";"wind";"t"\n' + '"04.01.2021";"calm, then south, 5, low";"1.5";\n' * 9)
+    assert (found.rows, found.notes) == ([("2021-01-04", "calm, then south, 5, low", "1.5")] * 9, [])
 
 
 def test_a_header_may_hold_numbers_or_stand_alone():

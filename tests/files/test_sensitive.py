@@ -8,9 +8,11 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 import year_profiler
 from tests.cli.command import command, files_here, parquet, saved
+from tests.files.reading import read
 from year_profiler.sources.sensitive import SensitivePatterns
 
 HEADER = "day,team,email,city,note"
@@ -81,6 +83,21 @@ def test_no_fault_of_a_text_file_lets_a_sensitive_value_out():
     again = all_outputs("data", "--table", "repeated")["repeated"]
     assert (again.status, again.skips) == ("unchanged", tables["repeated"].skips)
     assert all_outputs("data/no_header.csv", "--year-column", "column1")["no_header"].row_count == 12
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{HEADER}\n{rows()}",
+        f"{HEADER}\n{rows(ROW + ',')}",
+        f"{HEADER},\n{rows(ROW + ',')}",
+        f",{HEADER}\n{rows('{day},' + ROW)}",
+        "day,email,note\n" + rows('2020-01-{day},{secret},"Dear all, hello,\nthanks, and bye"'),
+    ],
+    ids=["plain", "separator after each row", "separator after each line", "index", "text of two lines"],
+)
+def test_a_sensitive_column_costs_a_clean_file_nothing(content):
+    assert read(content, sensitive=("email",)) == read(content)
 
 
 def test_parquet_files_that_repeat_or_respell_a_sensitive_name_let_no_value_out():

@@ -164,7 +164,7 @@ def test_an_unchanged_csv_is_not_read_again_and_keeps_its_notes(monkeypatch):
     file = saved("t.csv", "d;x\n" + "31.12.2020;1\n" * 5 + "31.12.2020;öops\nTotal;5\n")
     first = profile(file, "--state", "state").tables["t"]
     with monkeypatch.context() as patch:
-        patch.setattr("year_profiler.sources.delimited.table.read_file", lambda *_: pytest.fail("It was read."))
+        patch.setattr("year_profiler.sources.delimited.table.read_texts", lambda *_: pytest.fail("It was read."))
         again = profile(file, "--state", "state").tables["t"]
     assert (again["status"], again["skips"], len(first["skips"])) == ("unchanged", first["skips"], 2)
     forced = profile(file, "--state", "state", "-c", saved("s.yaml", "skipUnchanged: false")).tables["t"]

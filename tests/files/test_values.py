@@ -81,6 +81,27 @@ def test_whatever_looks_like_a_date_has_a_format_that_gives_its_year(moment, day
     assert datetime.strptime(text, "".join(date_format_of(text))).year == moment.year
 
 
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("Tue Mar 05 10:00:00 UTC 2019", "2019-03-05 10:00:00"),
+        ("Tue Mar  5 10:00:00 2019", "2019-03-05 10:00:00"),
+        ("Tue Dec 31 23:00:00 PST 2019", "2019-12-31 23:00:00"),
+        ("Tue  5 Mar 10:00:00 GMT 2019", "2019-03-05 10:00:00"),
+        ("Tue Mar  5 10:00:00 PM CEST 2019", "2019-03-05 22:00:00"),
+        ("Tue Mar 05 10:00:00 +0100 2019", "2019-03-05 09:00:00+00"),
+        ("Tue Mar 05 10:00:00 GMT+01:00 2019", "2019-03-05 09:00:00+00"),
+        ("Tue Mar 05 2019 10:00:00 GMT+0100 (Central European Standard Time)", "2019-03-05 09:00:00+00"),
+        ("Tue, 05 Mar 2019 10:00:00 EST", "2019-03-05 10:00:00"),
+        ("2019-03-05 10:00:00 CET", "2019-03-05 10:00:00"),
+    ],
+)
+def test_timestamps_as_programs_print_them(text, moment):
+    found = read(f"x\tn\n{text}\t1\n{text}\t2\n")
+    assert (found.rows, found.notes) == ([(moment, "1"), (moment, "2")], [])
+    assert found.rows_in_plain_duckdb() == found.rows
+
+
 def test_where_day_and_month_cannot_be_told_apart_the_year_is_right_and_the_doubt_is_told():
     found = column("01/02/2020", "3/4/2021")
     assert found.values == ["2020-01-02", "2021-03-04"]
@@ -119,7 +140,8 @@ def test_a_stray_value_deep_in_a_file_is_counted_and_its_row_is_kept(good, bad):
     found = read("n;x\n" + f"1;{good}\n" * 25_000 + f"2;{bad}\n")
     assert (len(found.rows), found.rows[-1]) == (25_001, ("2", None))
     assert [(note.column, note.reason) for note in found.notes] == [("x", "bad_values")]
-    assert bad in found.notes[0].detail
+    assert "row 25,001 of the data" in found.notes[0].detail
+    assert bad not in found.notes[0].detail
 
 
 def test_a_type_is_decided_by_the_whole_file():
@@ -134,9 +156,9 @@ def test_many_strays_leave_a_column_as_text():
     assert column("1 kg", "2 lb").types["x"] == "VARCHAR"
 
 
-def test_no_stray_is_quoted_from_a_table_with_a_sensitive_column():
-    [note] = column("1", "2", "3", "Hush", sensitive=("x",)).notes
-    assert "Hush" not in note.detail
+def test_a_stray_is_told_by_its_row_and_shape_and_never_quoted():
+    [note] = column("1", "2", "3", "Ann@x7.ch").notes
+    assert note.detail.startswith("1 value is no number. It is in row 4 of the data, and has the shape AAA@A9.AA. ")
 
 
 def test_null_values_replace_the_usual_markers():

@@ -24,7 +24,7 @@ from year_profiler.settings.base import as_day
 from year_profiler.settings.load import file_from_environment
 from year_profiler.snapshot_store import StateFolder
 from year_profiler.sources import open_source
-from year_profiler.standalone import StandaloneRun, choose_tables
+from year_profiler.standalone import StandaloneRun, choose_tables, tables_named
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def run_profile(source: str, request: Request, year_column: str | None, state: P
     if state and not settings.dry_run:
         require_writable(state.expanduser() / "snapshot", "--state")
     with Results(request.outputs, request.fail_on, folder) as results:
-        with open_source(source) as opened:
+        with open_source(source, tables_named(request.tables, request.excluded, settings)) as opened:
             check_outputs(request.outputs, opened.paths)
             choice = choose_tables(list(opened.tables), request.tables, request.excluded, settings)
             run = StandaloneRun(opened, choice, settings, year_column, folder)

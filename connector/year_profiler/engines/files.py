@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,10 +24,15 @@ _PARTS = f"**/{_VISIBLE}.parquet"
 class FileWarehouse(DuckDBWarehouse):
     """Each path is a Parquet file, or a folder whose Parquet files make one table."""
 
-    def __init__(self, paths: list[Path]) -> None:
+    def __init__(self, paths: list[Path], parts: Sequence[Path] = ()) -> None:
+        """With `parts`, only those of a folder's files count."""
         super().__init__(connect())
         self._paths = {path.stem: path.resolve() for path in paths}
-        self._datasets = {name: Dataset.of(path) for name, path in self._paths.items() if path.is_dir()}
+        self._datasets = {
+            name: Dataset.of_parts(path, parts) if parts else Dataset.of(path)
+            for name, path in self._paths.items()
+            if path.is_dir()
+        }
 
     def list_tables(self) -> dict[str, TablePath]:
         return {name: (name,) for name in self._paths}
@@ -61,11 +67,8 @@ class FileWarehouse(DuckDBWarehouse):
         return self._datasets[table].others if table in self._datasets else []
 
     def _pattern(self, table: str) -> Operand:
-        folder = literal_path(self._paths[table])
-        if table not in self._datasets:
-            return folder
-        patterns = [sql.literal(f"{folder}/{each}") for each in self._datasets[table].patterns]
-        return patterns[0] if len(patterns) == 1 else exp.Array(expressions=patterns)
+        where = self._paths[table]
+        return self._datasets[table].paths(where) if table in self._datasets else literal_path(where)
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,18 @@ class Dataset:
             names = (f"{_VISIBLE}.parquet" if f.suffix == ".parquet" else literal_path(Path(f.name)) for f in parts)
             patterns.update(place + name for name in ([_VISIBLE] if parts == there else names))
         return cls(files, others, sorted(patterns))
+
+    @classmethod
+    def of_parts(cls, folder: Path, parts: Sequence[Path]) -> "Dataset":
+        """Some of a folder's files: by one pattern if that fits just them, so that a finding's query stays short."""
+        names = [literal_path(part.relative_to(folder)) for part in parts]
+        pattern = "/".join(re.sub(r"\d(?:.*\d)?", "*", each) for each in Path(names[0]).parts)
+        return cls(list(parts), [], [pattern] if len(parts) > 1 and set(folder.glob(pattern)) == set(parts) else names)
+
+    def paths(self, folder: Path) -> Node:
+        """What DuckDB's readers take for these files."""
+        patterns = [sql.literal(f"{literal_path(folder)}/{each}") for each in self.patterns]
+        return patterns[0] if len(patterns) == 1 else exp.Array(expressions=patterns)
 
 
 def is_hidden(name: str) -> bool:

@@ -52,3 +52,4 @@ class FileSettings(Section):
         None, description="For dates whose year is in doubt, such as `%d.%m.%y`; `serial` for a spreadsheet's numbers."
     )
     null_values: Names | None = Field(None, description="Texts that stand for no value, in place of NA, NULL and such.")
+    text_columns: Names = Field((), description="Columns or patterns that stay text, with only empty cells as null.")

@@ -1,7 +1,6 @@
 """A file with one JSON object on each line, as a table. DuckDB parses it, and its values get their types as a CSV's."""
 
 from contextlib import closing
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,16 +14,12 @@ from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError, QueryError
 from year_profiler.plan.plan import MAX_COLUMNS
 from year_profiler.records.profile import Skip
-from year_profiler.settings.files import FileSettings
-from year_profiler.sources.delimited.cells import Cells, Reading
-from year_profiler.sources.delimited.columns import count_strays
+from year_profiler.sources.delimited.content import MAX_ROW_LENGTH, unpacked
 from year_profiler.sources.delimited.layout import distinct_names
-from year_profiler.sources.delimited.reading import FileRows, Request, read_columns, require_few_columns
-from year_profiler.sources.delimited.relation import compression_of, save, typed_rows
-from year_profiler.sources.delimited.survey import survey
+from year_profiler.sources.delimited.reading import Request, require_few_columns
+from year_profiler.sources.delimited.relation import PLACE, Texts, compression_of, save
 from year_profiler.sources.delimited.text_table import TextTable
-from year_profiler.sources.sensitive import SensitivePatterns
-from year_profiler.sources.source import OpenOptions
+from year_profiler.sources.source import Glimpse
 
 _LINES_AT_A_GLANCE = 10_000
 _LINE = sql.column("json")
@@ -32,35 +27,31 @@ _IS_OBJECT = sql.equal(call("JSON_TYPE", _LINE), "OBJECT")
 
 
 class JsonLinesTable(TextTable):
-    def column_names(self, options: OpenOptions) -> list[str]:
+    def glimpse(self) -> Glimpse:
+        with unpacked(self.file) as raw:
+            first = raw.readline(MAX_ROW_LENGTH)
+        return Glimpse(distinct_names(list(self._keys)), [first])
+
+    def names(self, request: Request) -> list[str]:
         return distinct_names(list(self._keys))
 
-    def _hidden(self, settings: FileSettings, sensitive: SensitivePatterns) -> tuple[str, ...]:
-        return sensitive.look_alikes(distinct_names(list(self._keys)))
+    def hidden(self, request: Request) -> tuple[str, ...]:
+        return request.sensitive.look_alikes(self.names(request))
 
-    def _read(self, request: Request, warehouse: Warehouse, scratch: Path) -> FileRows:
-        keys = self._keys
-        names = distinct_names(list(keys))
+    def texts(self, request: Request, warehouse: Warehouse, scratch: Path) -> Texts:
+        keys, names = self._keys, self.names(request)
         every_line = sql.select([_LINE], _lines(self.file))
         lines = save(warehouse, every_line.limit(_LINES_AT_A_GLANCE) if request.glance else every_line, "lines")
         [(count, objects)] = warehouse.run(sql.select([sql.count_rows(), sql.count_if(_IS_OBJECT)], lines))
-        texts = save(warehouse, _texts(lines, list(keys), names), "cells")
-        # What an object or a list holds has no column's name to make it sensitive, so it is only counted.
-        nested = {name for name, is_nested in zip(names, keys.values(), strict=True) if is_nested}
-        request = replace(request, settings=request.settings.replace(decimal_mark="."))
-        plain = [name for name in names if name not in nested]
-        readings = read_columns(survey(warehouse, texts, plain, request.settings) if plain else {}, request, ",")
-        notes = [note for _, reading in readings for note in reading.notes]
-        notes += count_strays(warehouse, texts, readings, may_quote=not any(map(request.sensitive.resembles, names)))
-        if count > objects:
-            detail = f"Lines that are no JSON object, which were left out: {count - objects:,}."
-            notes.append(Skip(reason="bad_rows", detail=detail))
-        readings += [(Cells(name, []), Reading("JSON", call("TO_JSON", sql.column(name)))) for name in sorted(nested)]
-        return FileRows(
-            typed_rows(_texts(_lines(self.file), list(keys), names), readings, names),
-            save(warehouse, typed_rows(texts, readings, names), "typed"),
-            None if request.glance else objects,
-            notes,
+        detail = f"Lines that are no JSON object, which were left out: {count - objects:,}."
+        return Texts(
+            names,
+            save(warehouse, _texts(lines, list(keys), names, {PLACE: sql.column("rowid")}), "cells"),
+            _texts(_lines(self.file), list(keys), names, {}),
+            objects,
+            [Skip(reason="bad_rows", detail=detail)] if count > objects else [],
+            request.settings.replace(decimal_mark="."),
+            nested={name for name, is_nested in zip(names, keys.values(), strict=True) if is_nested},
         )
 
     @property
@@ -68,7 +59,7 @@ class JsonLinesTable(TextTable):
         return _keys_of(self.file, file_token(self.file))
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4096)
 def _keys_of(file: Path, version: str) -> dict[str, bool]:
     """Those of all lines, in their order, and whether each ever holds an object or a list."""
     keys, key = call("JSON_KEYS", _LINE), sql.column("key")
@@ -100,10 +91,12 @@ def _lines(file: Path) -> Node:
     return read_function("read_ndjson_objects", literal_path(file), **options)
 
 
-def _texts(lines: Node, keys: list[str], names: list[str]) -> Node:
+def _texts(lines: Node, keys: list[str], names: list[str], also: dict[str, Node]) -> Node:
     pointers = [sql.literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys]
     cells = {"cells": call("JSON_EXTRACT_STRING", _LINE, exp.Array(expressions=pointers))}
     texts = {
         name: call("NULLIF", call("LIST_EXTRACT", sql.column("cells"), at), "") for at, name in enumerate(names, 1)
     }
-    return sql.select(texts, sql.select(cells, lines, where=[_IS_OBJECT]))
+    return sql.select(
+        texts | {name: sql.column(name) for name in also}, sql.select(cells | also, lines, where=[_IS_OBJECT])
+    )

@@ -1,10 +1,8 @@
 """From SOURCE to its tables."""
 
 import re
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,15 +10,14 @@ import duckdb
 
 from year_profiler.engines.connect import address_of, from_url
 from year_profiler.engines.duckdb import DuckDBWarehouse, connect
-from year_profiler.engines.files import FileWarehouse, readable, spill_to
+from year_profiler.engines.files import readable, spill_to
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError, QueryError, SkippedError
-from year_profiler.names import suggest
-from year_profiler.records.profile import Skip
+from year_profiler.names import matches_table, suggest
 from year_profiler.scratch import temporary_folder
 from year_profiler.sources.formats import format_of, is_dataset, is_table_file, may_be_table_file, table_names
-from year_profiler.sources.sensitive import SensitivePatterns, with_note_on
-from year_profiler.sources.source import DatabaseTable, Opened, OpenOptions, Source, SourceTable, UnreadableTable
+from year_profiler.sources.source import DatabaseTable, Source, SourceTable, UnreadableTable
+from year_profiler.sources.typed import FrameTable, ParquetTable
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+:]+)://")
 _FILE_URL = re.compile(r"(?:duckdb|sqlite)[\w+]*:///?(?P<path>[^?]*)")
@@ -28,11 +25,15 @@ _REMOTE = ("http", "https", "s3", "s3a", "gs", "az", "abfss", "hdfs", "ftp", "fi
 
 
 @contextmanager
-def open_source(source: str) -> Iterator[Source]:
-    """A path or a database URL. Raises InputError if it has no table to offer."""
+def open_source(source: str, named: Sequence[str] = ()) -> Iterator[Source]:
+    """A path or a database URL. Raises InputError if it has no table to offer.
+
+    `named` are the names and patterns of tables that the run speaks of. Files that are the parts of one table stay
+    apart if it speaks of one by itself.
+    """
     with ExitStack() as stack:
         try:
-            opener = _Opener(stack)
+            opener = _Opener(stack, named)
             opened = opener.url(source) if _URL.match(source) else opener.path(source)
         except SkippedError as error:
             raise InputError(str(error)) from None
@@ -56,50 +57,12 @@ def open_frame(frame: object, name: str) -> Iterator[Source]:
         except (duckdb.Error, TypeError):
             kinds = "a path, a database URL, a pandas or polars data frame, or an Arrow table"
             raise InputError(f"This {type(frame).__name__} can't be profiled. Pass {kinds}.") from None
-        yield Source({name: _Frame(DuckDBWarehouse(db), name)})
-
-
-@dataclass(frozen=True)
-class _Frame(SourceTable):
-    warehouse: Warehouse
-    name: str
-
-    def open(self, options: OpenOptions) -> AbstractContextManager[Opened]:
-        return nullcontext(_opened(self.warehouse, self.name, SensitivePatterns.of(options.sensitive, self.name)))
-
-
-@dataclass(frozen=True)
-class _ParquetTable(SourceTable):
-    path: Path
-    name: str
-    scratch: Path
-
-    @contextmanager
-    def open(self, options: OpenOptions) -> Iterator[Opened]:
-        sensitive = SensitivePatterns.of(options.sensitive, self.name)
-        with closing(FileWarehouse([self.path])) as warehouse:
-            spill_to(warehouse.connection, self.scratch)
-            opened = _opened(warehouse, self.path.stem, sensitive)
-            others = [file for file in warehouse.left_out(self.path.stem) if file.stat().st_size]
-            yield replace(opened, with_notes=lambda skips: opened.with_notes(_with_left_out(others, skips)))
-
-
-def _with_left_out(files: list[Path], skips: tuple[Skip, ...]) -> tuple[Skip, ...]:
-    told = f"Files in its folder that aren't Parquet were left out: {len(files):,}, such as"
-    notes = (Skip(reason="other_files", detail=f"{told} {readable(file.name)}.") for file in files[:1])
-    return (*(skip for skip in skips if skip.reason != "other_files"), *notes)
-
-
-def _opened(warehouse: Warehouse, table: str, sensitive: SensitivePatterns) -> Opened:
-    """DuckDB numbers a name that is repeated, and keeps apart those that a dataset's files spell differently."""
-    columns = warehouse.inspect((table,)).columns if sensitive.patterns else ()
-    hidden = sensitive.look_alikes([column.name for column in columns])
-    return Opened(warehouse, (table,), partial(with_note_on, hidden), hidden)
+        yield Source({name: FrameTable(DuckDBWarehouse(db), name)})
 
 
 class _Opener:
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self, stack: ExitStack, named: Sequence[str]) -> None:
+        self._stack, self._named = stack, named
         self._scratch = stack.enter_context(temporary_folder())
 
     def url(self, url: str) -> Source:
@@ -123,24 +86,59 @@ class _Opener:
 
     def _folder(self, folder: Path) -> Source:
         paths = [path for path in sorted(folder.iterdir()) if _is_table(path)]
-        if not paths:
-            raise InputError(
-                f"{folder} holds no Parquet, CSV, TSV, JSON Lines, Excel or DuckDB file. Subfolders aren't searched."
-            )
+        below = [file for each in sorted(folder.iterdir()) if each not in paths for file in _dated_files(each)]
+        names = [f"{file.parent.relative_to(folder).as_posix()}/{table_names([file])[0]}" for file in below]
         tables: dict[str, SourceTable] = {}
-        for path, name in zip(paths, table_names(paths), strict=True):
+        files: dict[str, Path] = {}
+        for path, name in zip([*paths, *below], [*table_names(paths), *names], strict=True):
             try:
                 found = self._file(path, name, prefix=f"{name}.")
             except (InputError, SkippedError) as error:
                 found = {name: UnreadableTable(error)}
             for key, table in found.items():
-                tables[f"{key} ({readable(path.name)})" if key in tables else key] = table
-        return Source(tables, [folder, *paths])
+                key = f"{key} ({readable(path.name)})" if key in tables else key
+                tables[key], files[key] = table, path
+        if not (tables := self._with_parts_joined(folder, tables, files)):
+            raise InputError(
+                f"{folder} holds no Parquet, CSV, TSV, JSON Lines, Excel or DuckDB file. Subfolders aren't searched."
+            )
+        return Source(tables, [folder, *paths, *below])
+
+    def _with_parts_joined(
+        self, folder: Path, tables: dict[str, SourceTable], files: dict[str, Path]
+    ) -> dict[str, SourceTable]:
+        """A file in a subfolder counts only as a part."""
+        from year_profiler.sources.series import find_series
+
+        kept = {name: table for name, table in tables.items() if files[name].parent == folder}
+        for series in find_series(tables):
+            parts = {name: tables[name] for name in series.parts}
+            if len({files[part] for part in parts}) < len(parts):  # the sheets of one workbook
+                continue
+            name = series.name or readable(folder.name)
+            while name.casefold() in map(str.casefold, kept):
+                name += " (files)"
+            if any(
+                matches_table(each, part) and not matches_table(each, name) for each in self._named for part in parts
+            ):
+                kept |= parts
+            else:
+                kept = {key: table for key, table in kept.items() if key not in parts}
+                kept[name] = self._joined(folder, name, list(parts.values()))
+        return kept
+
+    def _joined(self, folder: Path, name: str, parts: list[SourceTable]) -> SourceTable:
+        if parquet := [part.path for part in parts if isinstance(part, ParquetTable)]:
+            return ParquetTable(folder, name, self._scratch, parquet)
+        from year_profiler.sources.delimited.joined import JoinedTable
+        from year_profiler.sources.delimited.text_table import TextTable
+
+        return JoinedTable(folder, name, [part for part in parts if isinstance(part, TextTable)])
 
     def _file(self, path: Path, name: str, prefix: str) -> dict[str, SourceTable]:
         kind = format_of(path)
         if kind == "parquet":
-            return {name: _ParquetTable(path, name, self._scratch)}
+            return {name: ParquetTable(path, name, self._scratch)}
         if kind == "text":
             from year_profiler.sources.delimited.table import DelimitedTable
 
@@ -181,6 +179,16 @@ def _is_table(path: Path) -> bool:
         return True
     except OSError:
         return False
+
+
+def _dated_files(folder: Path) -> Iterator[Path]:
+    """The files of a subfolder that is named after a year, a month or a day, and of such subfolders of it."""
+    from year_profiler.sources.series import is_period
+
+    if folder.is_dir() and is_period(folder.name):
+        with suppress(PermissionError):
+            for path in sorted(folder.iterdir()):
+                yield from [path] if path.is_file() and _is_table(path) else _dated_files(path)
 
 
 def _holds_table(file: Path) -> bool:

@@ -1,17 +1,20 @@
 """A source's tables, each opened only when its turn comes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from year_profiler.engines.files import readable
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import YearProfilerError
 from year_profiler.records.profile import Skip
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.records.source import TablePath
 from year_profiler.settings import TableSettings
+
+JOINED = "joined_files"
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,30 @@ class Opened:
     """Columns that no pattern names, and that may hold a sensitive one's values."""
 
 
+@dataclass(frozen=True)
+class Glimpse:
+    """How a file starts, which tells whether it is a part of the same table as another."""
+
+    names: Sequence[str]
+    first_row: Sequence[object]
+    days: frozenset[str] = frozenset()
+    """Some of those that its rows are of, if that is known."""
+
+
+def joined_note(files: Sequence[str]) -> Skip:
+    told = f"It is made of {len(files):,} files, from {readable(files[0])} to {readable(files[-1])}."
+    return Skip(reason=JOINED, detail=f"{told} To profile each by itself, name them with --table.")
+
+
 class SourceTable(ABC):
-    """Both methods raise the project's errors for a table that can't be read."""
+    """All methods raise the project's errors for a table that can't be read."""
 
     @abstractmethod
     def open(self, options: OpenOptions) -> AbstractContextManager[Opened]: ...
+
+    def glimpse(self) -> Glimpse | None:
+        """None for a table that is never a part of another."""
+        return None
 
     def column_names(self, options: OpenOptions) -> list[str]:
         with self.open(options) as opened:

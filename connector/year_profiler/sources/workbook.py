@@ -17,14 +17,14 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from year_profiler.engines import sql
 from year_profiler.engines.duckdb import file_token
 from year_profiler.engines.files import readable
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError, SkippedError
 from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.content import Content
-from year_profiler.sources.delimited.reading import FileRows, Request
+from year_profiler.sources.delimited.reading import Request
+from year_profiler.sources.delimited.relation import Texts
 from year_profiler.sources.delimited.table import DelimitedTable
 from year_profiler.sources.source import SourceTable
 
@@ -59,9 +59,8 @@ class _SheetTable(DelimitedTable):
         mark = settings.decimal_mark or _mark_in_texts(cells)
         return _SheetText(self.file, "utf-8", cells, mark), settings.replace(separator=_SEPARATOR, decimal_mark=mark)
 
-    def _read(self, request: Request, warehouse: Warehouse, scratch: Path) -> FileRows:
-        """No SQL reads the sheet as we do, so a finding's query names it as a table."""
-        return replace(super()._read(request, warehouse, scratch), relation=sql.table([self.name]))
+    def texts(self, request: Request, warehouse: Warehouse, scratch: Path) -> Texts:
+        return replace(super().texts(request, warehouse, scratch), original=None)
 
 
 @dataclass(frozen=True)

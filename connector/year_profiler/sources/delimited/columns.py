@@ -1,20 +1,22 @@
 """Giving each column of a file its type, and counting the values that don't fit it."""
 
+import re
 from collections.abc import Sequence
 
 from year_profiler.engines import sql
-from year_profiler.engines.sql import Node, call
+from year_profiler.engines.sql import call
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.records.profile import Skip
 from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.cells import Cells, Reading
+from year_profiler.sources.delimited.codes import judge_numbers, nulls_among_texts, writes_na
 from year_profiler.sources.delimited.dates import ISO_FORMS, order_shown, read_by_format, read_dates, year_doubt
 from year_profiler.sources.delimited.numbers import count_numbers, likelier_mark, mark_shown, read_numbers
-from year_profiler.sources.delimited.spellings import NULL_MARKERS
+from year_profiler.sources.delimited.relation import PLACE, Texts
 from year_profiler.sources.delimited.survey import try_cast
 
 _SIMPLE = {"boolean": ("BOOLEAN", "truth value"), "time": ("TIME", "time")}
-_QUOTED_LENGTH = 30
+_SHAPE_LENGTH = 30
 
 
 class TypeInferrer:
@@ -24,7 +26,7 @@ class TypeInferrer:
         self._settings, self._separator = settings, separator
         self._mark, self._day_first = mark_shown(columns), order_shown(columns)
         self._likelier_mark = likelier_mark(columns, separator)
-        self._writes_na = any("NA" in cells.markers and not _holds_letter_pairs(cells) for cells in columns)
+        self._writes_na = writes_na(columns)
 
     def read(self, cells: Cells) -> Reading:
         if cells.gives_year and not cells.filled:
@@ -36,6 +38,10 @@ class TypeInferrer:
             return dates
         mark = settings.decimal_mark or mark_shown([cells]) or self._mark
         numbers = read_numbers(cells, mark, self._likelier_mark, self._separator)
+        if numbers and (verdict := judge_numbers(cells, mark or self._likelier_mark)).are_codes:
+            return self.read_text(cells, verdict.notes)
+        if numbers:
+            numbers.notes.extend(verdict.notes)
         reading = numbers or _read_simple(cells) or self.read_text(cells)
         if doubt := year_doubt(cells, day_first, settings.date_format, is_text=reading.data_type == "VARCHAR"):
             reading.notes.append(cells.note("year_in_doubt", doubt))
@@ -43,18 +49,11 @@ class TypeInferrer:
             reading.notes.extend(_why_text(cells))
         return reading
 
-    def read_text(self, cells: Cells) -> Reading:
-        markers = cells.markers
-        if self._settings.null_values is None:
-            # Among codes of two letters, NA is Namibia or North America.
-            is_code = _holds_letter_pairs(cells) and not self._writes_na
-            markers = [each for each in markers if each in NULL_MARKERS and not (is_code and each == "NA")]
-        return Reading("VARCHAR", cells.text(markers) if markers or not cells.is_tidy else None)
-
-
-def _holds_letter_pairs(cells: Cells) -> bool:
-    texts = cells.among(["text"])
-    return bool(texts) and all(group.longest == 2 and group.greatest.isupper() for group in texts)
+    def read_text(self, cells: Cells, notes: Sequence[Skip] = ()) -> Reading:
+        is_told = self._settings.null_values is not None
+        markers, doubts = (cells.markers, []) if is_told else nulls_among_texts(cells, file_writes_na=self._writes_na)
+        value = cells.text(markers) if markers or not cells.is_tidy else None
+        return Reading("VARCHAR", value, notes=[*notes, *doubts])
 
 
 def _read_simple(cells: Cells) -> Reading | None:
@@ -78,19 +77,29 @@ def _why_text(cells: Cells) -> list[Skip]:
     return [cells.note("read_as_text", f"It was read as text, since {why}.{remedy}")]
 
 
-def count_strays(
-    warehouse: Warehouse, texts: Node, readings: Sequence[tuple[Cells, Reading]], *, may_quote: bool
-) -> list[Skip]:
-    """A note for each column with values that its type turns into NULL."""
+def count_strays(warehouse: Warehouse, texts: Texts, readings: Sequence[tuple[Cells, Reading]]) -> list[Skip]:
+    """A note for each column with values that its type turns into NULL. It quotes none, since any may be personal."""
     doubtful = [(cells, each.value, each.noun) for cells, each in readings if each.noun and each.value is not None]
     if not doubtful:
         return []
-    strays = [sql.when(sql.is_null(value), cells.text()) for cells, value, _ in doubtful]
-    found = warehouse.run(sql.select([call(take, stray) for stray in strays for take in ("COUNT", "MIN")], texts))[0]
+    outputs = []
+    for cells, value, _ in doubtful:
+        place = sql.when(sql.all_of(sql.is_null(value), sql.not_null(cells.text())), sql.column(PLACE))
+        outputs += [call("COUNT", place), call("MIN", place), call("ARG_MIN", cells.text(), place)]
+    [found] = warehouse.run(sql.select(outputs, texts.working))
     notes = []
-    for (cells, _, noun), rows, example in zip(doubtful, found[0::2], found[1::2], strict=True):
+    for (cells, _, noun), rows, place, first in zip(doubtful, found[0::3], found[1::3], found[2::3], strict=True):
         if rows:
-            quoted = f", such as {example[:_QUOTED_LENGTH]!r}" if may_quote else ""
-            what = f"1 value is no {noun}" if rows == 1 else f"{rows:,} values are no {noun}s"
-            notes.append(cells.note("bad_values", f"{what}{quoted}. Counted as null; no row was dropped."))
+            what = f"1 value is no {noun}. It" if rows == 1 else f"{rows:,} values are no {noun}s. The first"
+            where = f"is in {texts.row_at(place)}, and has the shape {_shape(first)}"
+            notes.append(cells.note("bad_values", f"{what} {where}. Counted as null; no row was dropped."))
     return notes
+
+
+def _shape(text: str) -> str:
+    """Each digit as 9, and all else but punctuation and spaces as A.
+
+    >>> _shape("2020-02-30"), _shape("#DIV/0!")
+    ('9999-99-99', '#AAA/9!')
+    """
+    return re.sub(r"[^ -@[-`{-~]", "A", re.sub(r"\d", "9", text[:_SHAPE_LENGTH]))

@@ -12,7 +12,7 @@ from year_profiler.names import words
 from year_profiler.settings.files import SERIAL
 from year_profiler.sources.delimited.cells import Cells, Reading
 from year_profiler.sources.delimited.spellings import DAY_FIRST, MONTH_FIRST, WITHOUT_DAY, date_format_of
-from year_profiler.sources.delimited.survey import holds, try_cast
+from year_profiler.sources.delimited.survey import holds, plain_moment, try_cast
 
 ISO_FORMS = {"iso_date": "DATE", "iso_timestamp": "TIMESTAMP", "iso_zoned": "TIMESTAMPTZ"}
 _TYPES = list(ISO_FORMS.values())
@@ -43,7 +43,7 @@ def read_dates(cells: Cells, day_first: bool | None) -> Reading | None:
     if not sound and len(iso_types) == 1 and cells.is_all(rows):
         return Reading(data_type)
     formats = dict.fromkeys(each + time for _, day, time in sound for each in _orders(cells, day, day_first))
-    text = cells.text()
+    text = plain_moment(cells.text()) if any(group.reworded for group in cells.groups) else cells.text()
     if any("sept" in group.least.lower() for group, _, _ in sound):  # as British English shortens September
         text = call("REGEXP_REPLACE", text, "(?i)sept([^e])", r"Sep\1")
     if any(re.search(r"\.\d{7}", group.least) for group, _, _ in sound):  # %f takes six digits at most

@@ -1,12 +1,12 @@
 """Where a file may hold sensitive values, whatever its header and its rows have suffered.
 
 A repeated or blank name beside a sensitive column gives counts only. So does every column of a file with no header.
-In an uneven row, each value that could have come from a sensitive column counts as null. No message quotes a line
-of such a file.
+In an uneven row, each value that could have come from a sensitive column counts as null.
 """
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from sqlglot import exp
 
@@ -16,33 +16,38 @@ from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError
 from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.content import Content
-from year_profiler.sources.delimited.layout import Cells, Layout
+from year_profiler.sources.delimited.header import Cells
+from year_profiler.sources.delimited.layout import Layout
 from year_profiler.sources.delimited.relation import squeezed
 from year_profiler.sources.delimited.spellings import looks_typed
+from year_profiler.sources.delimited.survey import fits
 from year_profiler.sources.sensitive import SensitivePatterns
 
+_MOST_REPEATS = 1000
+"""The most that a pattern in DuckDB may count."""
 UNEVEN = "is_uneven"
 """The working copy's column for `unevenness`."""
 
 
 def sensitive_positions(layout: Layout, sensitive: SensitivePatterns) -> list[int]:
-    """By the header as it was written, or by another row of names. A column with no name may be any."""
+    """By the header as it was written, or by another row of names. A column with no name may be any, but for a first
+    one, which is a data frame's index."""
     alike = sensitive.look_alikes(layout.names)
     found = {index for index, name in enumerate(layout.names) if sensitive.names(name) or name in alike}
     if not layout.header and not found and sensitive.applies:
         return list(range(len(layout.names)))
     found |= _named(layout.header, layout, sensitive)
-    for row in (row for row in (*layout.rows_above, layout.units) if any(row[1:])):
+    for row in (row for row in (*layout.rows_above, *layout.details) if any(row[1:])):
         for index in _named(row, layout, sensitive):  # a merged cell stands above the blank ones that follow it
             found.update(range(index, next((at for at in range(index + 1, len(row)) if row[at]), len(row))))
     if found:
-        found.update(index for index, name in enumerate(layout.names) if name in layout.unnamed)
+        found.update(index for index, name in enumerate(layout.names) if name in layout.unnamed and index)
     return sorted(index for index in found if index < len(layout.names))
 
 
 def hidden_columns(layout: Layout, sensitive: SensitivePatterns) -> tuple[str, ...]:
-    """Those that no pattern names. If all rows are longer than the header, all their values may have slipped."""
-    surplus = max(layout.row_length - len(layout.names), 0)
+    """Those that no pattern names. If a value is split in all rows, the values after it have slipped in all."""
+    surplus = max(layout.row_length - len(layout.names), 0) if layout.splits_values else 0
     reached = {index + step for index in sensitive_positions(layout, sensitive) for step in range(surplus + 1)}
     return tuple(name for index, name in enumerate(layout.names) if index in reached and not sensitive.names(name))
 
@@ -53,7 +58,7 @@ def _named(row: Cells, layout: Layout, sensitive: SensitivePatterns) -> set[int]
     return {index for index, cell in enumerate(row) if any(map(sensitive.resembles, {cell, *re.split(between, cell)}))}
 
 
-def require_true_header(content: Content, layout: Layout, sensitive: SensitivePatterns, settings: FileSettings) -> None:
+def require_true_header(file: Path, layout: Layout, sensitive: SensitivePatterns, settings: FileSettings) -> None:
     """A row of data that is taken for the header would show its values as names."""
     if not layout.header or (settings.header_row is not None and not any(map(looks_typed, layout.header))):
         return
@@ -61,7 +66,7 @@ def require_true_header(content: Content, layout: Layout, sensitive: SensitivePa
         could_be_header = len(row) == len(layout.header) and 2 * sum(map(bool, row)) > len(row)
         if could_be_header and _named(row, layout, sensitive) - _named(layout.header, layout, sensitive):
             raise InputError(
-                f"{content.file.name} names a sensitive column in row {number}, but row {len(layout.rows_above) + 1} "
+                f"{file.name} names a sensitive column in row {number}, but row {len(layout.rows_above) + 1} "
                 "was taken for its header. Set files.headerRow to the row that holds the names."
             )
 
@@ -96,15 +101,24 @@ def slips(layout: Layout, cells: list[Node], sensitive: Sequence[int]) -> dict[s
     """For each other column, the rows in which it may hold a sensitive value."""
     if not sensitive:
         return {}
-    width, length = len(layout.names), layout.row_length
+    length = layout.row_length
     is_uneven = sql.column(UNEVEN)
     found = {}
     for position, (name, cell) in enumerate(zip(layout.names, cells, strict=False)):
         if position in sensitive:
             continue
-        # Between two stray quotes lie the end of one row and the start of another.
-        spans_a_row = sql.op(call("LEN", call("STRING_SPLIT", cell, layout.separator)), exp.GTE, max(2, width - 1))
-        swallowed = sql.when(call("CONTAINS", cell, "\n"), sql.any_of(is_uneven, spans_a_row))
+        swallowed = sql.when(call("CONTAINS", cell, "\n"), sql.any_of(is_uneven, _spans_rows(layout, cell, position)))
         ahead = sensitive[0] - position  # so many values must be missing for it to come this far to the left
         found[name] = sql.any_of(sql.is_null(cells[max(length - ahead, 0)]) if ahead > 0 else is_uneven, swallowed)
     return found
+
+
+def _spans_rows(layout: Layout, cell: Node, position: int) -> Node:
+    """Between two stray quotes lie the rest of one row and the start of another, each with just its separators."""
+    mark = re.escape(layout.separator)
+
+    def values(count: int) -> str:
+        return rf"[^{mark}\n]*(?:{mark}[^{mark}\n]*){{{min(count - 1, _MOST_REPEATS)}}}"
+
+    rest, start = values(layout.row_length - position), values(position + 1)
+    return fits(cell, rf"(?s){rest}\n(?:.*\n)?{start}")

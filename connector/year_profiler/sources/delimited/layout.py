@@ -7,20 +7,28 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, takewhile
+from itertools import count
 
 from year_profiler.errors import InputError
 from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.content import MAX_ROW_LENGTH, Content
-from year_profiler.sources.delimited.spellings import MARKERS, looks_like_date, looks_typed
+from year_profiler.sources.delimited.header import (
+    Cells,
+    dated_positions,
+    find_header,
+    first_unnamed_row,
+    is_data,
+    rows_of_details,
+    typed_positions,
+    well_filled,
+)
+from year_profiler.sources.delimited.spellings import looks_like_date, looks_typed
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _SAMPLE_LINES = 400
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt\w*|итого|合计|合計)\b", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _RULE = re.compile(r"[\W_]{3,}")
-
-Cells = Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -40,10 +48,17 @@ class Layout:
     """The cells in a whole row, which a separator at the end of the header or of the rows makes differ from `names`."""
     typed: set[int]
     """The positions that hold numbers or dates."""
+    dated: set[int]
+    """Those of them that hold dates."""
     rows_above: list[list[str]]
     """The titles and other rows above the header."""
-    units: list[str]
-    """A row below the header that is no data; empty if there is none."""
+    details: list[list[str]]
+    """The rows below the header that are no data, such as units."""
+    splits_values: bool
+    """Whether a space follows the separator in some places only, as it does inside `Smith, John`."""
+    first_row: list[str]
+    days: frozenset[str]
+    """The first dates that it holds, as they are written, without their times."""
 
     @property
     def squeezed_header(self) -> str:
@@ -69,7 +84,7 @@ class Layout:
         typed = {index for index, cell in enumerate(first) if looks_typed(cell.strip())}
         rows = [[cell.strip() for cell in row] for row in later if len(row) in (len(first), self.row_length)]
         is_uneven = len(cells) != self.row_length
-        return 2 * sum(is_uneven or _is_data(row, typed) for row in rows) > len(later)
+        return 2 * sum(is_uneven or is_data(row, typed) for row in rows) > len(later)
 
 
 def stray_quote(content: Content, place: str) -> InputError:
@@ -93,18 +108,23 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
     separator = settings.separator or (told[1] if told else max(_SEPARATORS, key=lambda each: _merit(lines, each)))
     read = _split(lines, separator)
     rows = [[cell.strip() for cell in row] for row in read]
-    full = _well_filled(rows)
+    full = well_filled(rows)
     body = full[len(full) * 2 // 3 :]
     # In a short file the last half may still hold the header, and the last third little but a total.
-    typed = _typed_positions(body) | _typed_positions(full[len(full) // 2 :])
-    at = _find_header(rows, body, typed) if settings.header_row is None else settings.header_row - 1
+    typed = typed_positions(body) | typed_positions(full[len(full) // 2 :])
+    dated = dated_positions(body, typed)
+    at = find_header(rows, body, typed) if settings.header_row is None else settings.header_row - 1
     if at >= len(rows) or (at >= 0 and not any(rows[at])):
         raise InputError(f"{content.file.name} has no names in row {at + 1}. Check files.headerRow.")
     header = rows[at] if at >= 0 else []
     width = len(header) or Counter(map(len, body or rows)).most_common(1)[0][0]
-    _require_width(content, [row for row in rows[at + 1 :] if any(row)], width)
-    has_units_row = bool(header) and _is_units_row(rows[at + 1] if at + 1 < len(rows) else [], typed)
-    skip = at + 1 + has_units_row if header else _first_unnamed_row(rows, width)
+    skip = (
+        at + 1 + rows_of_details(rows[at + 1 :], typed, dated)
+        if header
+        else first_unnamed_row(rows, width, typed, dated)
+    )
+    data = [row for row in rows[skip:] if any(row)]
+    _require_width(content, data, width)
     names = distinct_names(header or [""] * width)
     unnamed = {name for name, cell in zip(names, header, strict=False) if not cell}
     lines_above = sum("".join(row).count("\n") + 1 for row in read[:skip])
@@ -115,9 +135,30 @@ def find_layout(content: Content, settings: FileSettings) -> Layout:
             raise stray_quote(content, "its top") from None
         if _hides_rows(header, body, separator):  # their values would be shown as names
             raise stray_quote(content, "its top")
-    row_length = _row_length(header, body, width)
-    above, units = rows[: at if header else skip], rows[at + 1] if has_units_row else []
-    return Layout(separator, names, unnamed, header, skip, lines_above, row_length, typed, above, units)
+    times = (row[index] for row in data for index in sorted(dated)[:1] if index < len(row))
+    return Layout(
+        separator=separator,
+        names=names,
+        unnamed=unnamed,
+        header=header,
+        skip=skip,
+        lines_above=lines_above,
+        row_length=_row_length(header, body, width),
+        typed=typed,
+        dated=dated,
+        rows_above=rows[: at if header else skip],
+        details=[row for row in rows[at + 1 : skip] if any(row)] if header else [],
+        splits_values=_splits_values(lines[lines_above:], separator),
+        first_row=data[0] if data else [],
+        days=frozenset(re.sub(r"[ T]\d+:.*", "", each) for each in times),
+    )
+
+
+def _splits_values(lines: list[str], separator: str) -> bool:
+    unquoted = re.sub(r'"[^"]*"', "", "".join(lines))
+    return bool(
+        re.search(rf"\w{re.escape(separator)} \w", unquoted) and re.search(rf"{re.escape(separator)}\w", unquoted)
+    )
 
 
 def _hides_rows(header: Cells, body: Sequence[Cells], separator: str) -> bool:
@@ -143,45 +184,13 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, int]:
     freed = [sum(looks_typed(cell.strip()) for cell in row[:50]) for row in rows if len(row) == width]
     if width == 1:
         return False, 2 * sum(freed) + any(len(row) > 1 for row in rows)
-    # The names may be more than the values, where empty ones at the end aren't written.
-    has_names = any(len(row) >= width and not any(looks_typed(cell.strip()) for cell in row[:50]) for row in rows)
+    # The names may be more than the values, where empty ones at the end aren't written, and fewer than the cells,
+    # where a separator follows each row's last value.
+    filled = max(index + 1 for row in rows if len(row) == width for index, cell in enumerate(row) if cell)
+    has_names = any(
+        len(row) >= max(filled, 2) and not any(looks_typed(cell.strip()) for cell in row[:50]) for row in rows
+    )
     return has_names, 2 * sum(freed) + len(freed) + 1
-
-
-def _well_filled(rows: Sequence[Cells]) -> list[Cells]:
-    """Without titles, footnotes and empty rows."""
-    most = max((sum(map(bool, row)) for row in rows), default=0)
-    return [row for row in rows if sum(map(bool, row)) > min(most - 1, most // 3, 1) or any(map(looks_typed, row))]
-
-
-def _typed_positions(body: Sequence[Cells]) -> set[int]:
-    votes: Counter[int] = Counter()
-    for row in body:
-        votes.update({index: 1 if looks_typed(cell) else -2 for index, cell in enumerate(row) if _says_something(cell)})
-    return {index for index, balance in votes.items() if balance > 0}
-
-
-def _find_header(rows: Sequence[Cells], body: Sequence[Cells], typed: set[int]) -> int:
-    """Of the rows above the data, the one with the most names; -1 if none will do."""
-    used = len({index for row in body for index, cell in enumerate(row) if cell})
-    wide = [index for index, row in enumerate(rows) if _is_wide(row, used) and not _is_comment(row, used)]
-    if not typed:
-        return wide[0] if wide else next((index for index, row in enumerate(rows) if any(row)), -1)
-    first_data = next((index for index in wide if _is_data(rows[index], typed)), len(rows))
-
-    def is_dated(row: Cells) -> bool:
-        return any(map(looks_like_date, row[:1]))
-
-    def merit(index: int) -> tuple[int, int, bool, bool]:
-        cells = set(filter(None, rows[index]))
-        between = list(takewhile(lambda row: not is_dated(row), rows[index + 1 : first_data]))
-        leads_to_data = all(any(row) and not any(map(looks_typed, row)) for row in between)
-        # Details come in pairs, as `Unit:,Percent`, and so look like the header of a table of two columns.
-        is_detail = rows[index][0].endswith(":") or (used == 2 and 0 in typed and len(between) > 1)
-        return sum(not looks_typed(cell) for cell in cells), len(cells), leads_to_data, not is_detail
-
-    above = [index for index in wide if index < first_data and not is_dated(rows[index])]
-    return max(above, key=merit, default=-1)
 
 
 def _row_length(header: Cells, body: Sequence[Cells], width: int) -> int:
@@ -189,35 +198,6 @@ def _row_length(header: Cells, body: Sequence[Cells], width: int) -> int:
     named = max((index + 1 for index, cell in enumerate(header) if cell), default=width)
     lengths = Counter(map(len, body)).items()
     return next((length for length, rows in lengths if length >= named and rows > 0.9 * len(body)), width)
-
-
-def _first_unnamed_row(rows: Sequence[Cells], width: int) -> int:
-    return next((index for index, row in enumerate(rows) if _is_wide(row, width) or any(map(looks_typed, row))), 0)
-
-
-def _is_wide(row: Cells, width: int) -> bool:
-    return sum(map(bool, row)) * 2 > width or (width == len(row) == 2 and bool(row[1]))
-
-
-def _is_comment(row: Cells, width: int) -> bool:
-    return row[0].startswith("# ") and len(row) < width
-
-
-def _is_data(row: Cells, typed: set[int]) -> bool:
-    cells = [cell for index, cell in enumerate(row) if index in typed and _says_something(cell)]
-    return bool(cells) and all(map(looks_typed, cells))
-
-
-def _is_units_row(row: Cells, typed: set[int]) -> bool:
-    """Words where the rows below have numbers or dates: in all such places, or in no other."""
-    worded = {index for index, cell in enumerate(row) if _says_something(cell)}
-    is_placed = worded <= typed or (worded >= typed and len(typed) > 1)
-    is_rule = set("".join(row)) <= set("-=:") and "---" in "".join(row)
-    return is_rule or (bool(worded) and is_placed and not any(map(looks_typed, row)))
-
-
-def _says_something(cell: str) -> bool:
-    return bool(cell) and cell not in MARKERS
 
 
 def _require_width(content: Content, rows: Sequence[Cells], width: int) -> None:

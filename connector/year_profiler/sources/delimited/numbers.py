@@ -79,9 +79,8 @@ def read_numbers(cells: Cells, mark: str | None, likelier: str, separator: str) 
 
 
 def _are_long_ids(cells: Cells) -> bool:
-    """Mostly whole numbers that a double can't tell apart. A spreadsheet writes some of them as 2.4681E+17."""
-    long = (group for group in cells.among(["plain_integer"]) if min(len(group.least), len(group.greatest)) > 15)
-    return 2 * sum(group.rows for group in long) > cells.filled
+    """Whole numbers that a double can't tell apart, more than fractions. A spreadsheet writes some as 2.4681E+17."""
+    return sum(group.overlong for group in cells.groups) > cells.count(("1.5", "1,5", "1.234", "1,234", "1e5"))
 
 
 def _bare_number(text: Node, forms: list[str], mark: str) -> Node:

@@ -16,7 +16,7 @@ from year_profiler.scratch import SET_TMPDIR, nameless_file
 from year_profiler.sources.delimited.content import MAX_ROW_LENGTH, Content
 from year_profiler.sources.delimited.exposure import UNEVEN, require_one_header, sensitive_positions, slips, unevenness
 from year_profiler.sources.delimited.layout import Layout, stray_quote
-from year_profiler.sources.delimited.relation import read_csv, save, squeezed
+from year_profiler.sources.delimited.relation import PLACE, read_csv, save, squeezed
 from year_profiler.sources.sensitive import SensitivePatterns
 
 _SPARE_COLUMNS = 30
@@ -39,7 +39,7 @@ _NOTES = {
 @dataclass(frozen=True)
 class Parsed:
     texts: Node
-    """The rows of data in the working copy, with every column as text."""
+    """The rows of data in the working copy, with every column as text, and their PLACE."""
     row_count: int
     escape: str
     has_gaps: bool
@@ -84,6 +84,7 @@ def parse(
 
     values = {name: call("NULLIF", cell, "") for name, cell in zip(layout.names, cells, strict=False)}
     values |= {name: sql.when(shifted, None, values[name]) for name, shifted in shifts.items()}
+    values[PLACE] = _ROW
     notes = [
         Skip(reason="bad_rows", detail=f"{note}: {counts[kind]:,}, from row {firsts[kind] + 1:,} of the data.")
         for kind, note in _NOTES.items()

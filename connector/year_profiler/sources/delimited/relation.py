@@ -1,6 +1,7 @@
 """The SQL that reads a file. It names the file itself, so that a finding's query runs in any DuckDB."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlglot import exp
@@ -9,6 +10,8 @@ from year_profiler.engines import sql
 from year_profiler.engines.files import literal_path, read_function
 from year_profiler.engines.sql import Node, Operand, call
 from year_profiler.engines.warehouse import Warehouse
+from year_profiler.records.profile import Skip
+from year_profiler.settings.files import FileSettings
 from year_profiler.sources.delimited.cells import Cells, Reading
 from year_profiler.sources.delimited.content import Content, is_gzip
 from year_profiler.sources.delimited.layout import Layout
@@ -18,6 +21,35 @@ from year_profiler.sources.delimited.survey import try_cast
 _ENCODINGS = {"cp1252": "latin-1", "iso8859-1": "latin-1", "utf-8-sig": "utf-8", "utf-16-le": "utf-16"}
 # DuckDB's parallel reader can't pad short rows in a file whose values span lines.
 _FIXED = {"auto_detect": False, "header": False, "hive_partitioning": False, "null_padding": True, "parallel": False}
+PLACE = " place"
+"""The working copy's column for a row's number, from 0. No name in a file starts with a space."""
+ROWS_IN_A_FILE = 2**40
+"""Where a table has several files, each one's places start so far after those of the last."""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A table's cells before they have types."""
+
+    names: list[str]
+    working: Node
+    """Reads them, and PLACE, from the working copy."""
+    original: Node | None
+    """Reads them from the file itself, if any SQL can."""
+    row_count: int
+    notes: list[Skip]
+    settings: FileSettings
+    """With what the file's format settles."""
+    separator: str = ","
+    unnamed: Collection[str] = ()
+    nested: Collection[str] = ()
+    """The columns that hold objects or lists."""
+    files: Sequence[str] = ()
+    """Their names, if there are several."""
+
+    def row_at(self, place: int) -> str:
+        file, row = divmod(place, ROWS_IN_A_FILE)
+        return f"row {row + 1:,} of the data" + (f" in {self.files[file]}" if self.files else "")
 
 
 def read_csv(file: Path, names: Sequence[str], separator: str, escape: str, options: Mapping[str, Operand]) -> Node:
@@ -26,12 +58,15 @@ def read_csv(file: Path, names: Sequence[str], separator: str, escape: str, opti
     return read_function("read_csv", literal_path(file), **dialect, columns=exp.Struct(expressions=fields))
 
 
-def read_original(content: Content, layout: Layout, escape: str) -> Node:
+def read_original(content: Content, layout: Layout, escape: str, *, has_gaps: bool) -> exp.Select:
+    """With `has_gaps`, empty rows and repeats of the header are left out."""
     options: dict[str, Operand] = {"skip": layout.skip, "strict_mode": False}
     options |= compression_of(content.file)
     if (encoding := _ENCODINGS.get(content.encoding, content.encoding)) != "utf-8":
         options["encoding"] = encoding
-    return read_csv(content.file, layout.names, layout.separator, escape, options)
+    rows = read_csv(content.file, layout.names, layout.separator, escape, options)
+    is_gap = sql.one_of(squeezed([sql.column(name) for name in layout.names]), ["", layout.squeezed_header])
+    return sql.select([exp.Star()], rows, where=[sql.negate(is_gap)] if has_gaps else [])
 
 
 def compression_of(file: Path) -> dict[str, Operand]:
@@ -51,10 +86,8 @@ def squeezed(cells: Sequence[Node]) -> Node:
     return call("REGEXP_REPLACE", call("CONCAT", *cells), r"[\s\xa0]", "", "g")
 
 
-def typed_rows(
-    texts: Node, readings: Sequence[tuple[Cells, Reading]], names: Sequence[str], gaps: Sequence[str] = ()
-) -> exp.Select:
-    """`texts` with each column in its type. A row whose squeezed text is one of `gaps` is left out."""
+def typed_rows(texts: Node, readings: Sequence[tuple[Cells, Reading]], names: Sequence[str]) -> exp.Select:
+    """`texts` with each column in its type. Those of `names` that have no reading are left out."""
     replaced = []
     for cells, reading in readings:
         if reading.value is not None:
@@ -63,6 +96,5 @@ def typed_rows(
             replaced.append(sql.named(try_cast(sql.column(cells.name), reading.data_type), cells.name))
     kept = {cells.name for cells, _ in readings}
     unwanted = [sql.column(name) for name in names if name not in kept]
-    is_gap = sql.one_of(squeezed([sql.column(name) for name in names]), gaps)
     star = exp.Star(replace=replaced, except_=unwanted, **{"except": unwanted})  # sqlglot 28 renamed the argument
-    return sql.select([star], texts, where=[sql.negate(is_gap)] if gaps else [])
+    return sql.select([star], texts)

@@ -60,12 +60,25 @@ NOT_UNIT = rf"{DIGITS}|[-+−()]|{_SPACE}"
 NEGATIVE = r"^\D*[-−(]|\d-(?:\D|$)"
 ACCOUNTING_ZERO = rf"{CURRENCY}{_SPACE}*-\?*|-\?*{_SPACE}*{CURRENCY}"
 """A dash beside the currency, as Excel's accounting format shows 0."""
+SHORT_CODE = r"[A-Z][-/A-Z\d]{1,7}"
+OVERLONG = r"-?\d{16,}(?:\.0)?"
+CODE_SIGNS = {
+    "zero_led": r"^0\d",
+    "zero_ended": r"[.,][1-9]\d*0$",
+    "tenths": r"[.,][1-9]$",
+    "tens": r"[.,]10$",
+    "beside_ten": r"[.,](?:9|11)$",
+    "like_amounts": r"^\D|\D$|[.,]0\d|[.,][5-9]0$",
+    "bare_exponents": r"^\d+[eE]\d+$",
+}
+"""What tells numbers from codes. No version has a sign, a unit or the fraction .05, and hardly any has .50."""
 WITHOUT_DIGITS = {
     "boolean": r"(?i)true|false",
     "non_finite": r"(?i)[-+]?(?:nan|inf|infinity)",
     "accounting_zero": ACCOUNTING_ZERO,
 }
 
+YEAR = r"(?:1[89]|2[01])\d\d"
 TIME = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 ISO_DATE = r"\d{4}-\d\d-\d\d"
 ISO_TIMESTAMP = rf"{ISO_DATE}[T ]{TIME}"
@@ -96,6 +109,7 @@ _CLOCKS = (
 _ZONES = ("", "%z", " %z", " GMT", " UTC", " Z")
 _TIMES = ("", *(gap + clock + zone for gap in (" ", "T", ", ", ":") for clock in _CLOCKS for zone in _ZONES))
 _MONTHS = "january february march april may june july august september october november december"
+MONTH_NAME = any_of([*_MONTHS.split(), "sept", *(month[:3] for month in _MONTHS.split())])
 _DIRECTIVES = {
     "%Y": r"\d{4}",
     "%y": r"\d\d",
@@ -126,6 +140,19 @@ DAY_LEADS = r"^(?:1[3-9]|[23]\d)[-/.]"
 LABELS_LIKE_MONTHS = [f"{year}{mark}{year - 1999:02}" for year in range(2000, 2012) for mark in "-/"]
 MONTH_LEADS = r"^\d\d?[-/.] ?(?:1[3-9]|[23]\d)[-/.]"
 
+_ZONE_NAME = "(?:[A-Z]{2,4}T|MSK|WIB)"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: [AP]M)?"
+_YEAR_LAST = rf"(?:[A-Za-z]{{3}},? +)?([A-Za-z]{{3}} +\d\d?|\d\d? [A-Za-z]{{3}}) +({_CLOCK}(?: \S+)?) (\d{{4}})"
+ODD_MOMENT = rf"{_YEAR_LAST}|.{{0,24}}\d{{4}}.{{0,8}}{_CLOCK} (?:{_ZONE_NAME}|(?:GMT|UTC)[-+][\d:]+(?: \(.*\))?)"
+"""As Java, Unix and JavaScript print one: `Tue Mar 05 10:00:00 CET 2019`, `Tue Mar 05 2019 10:00:00 GMT+0100 (CET)`."""
+REWORDINGS = (
+    (f"^{_YEAR_LAST}$", r"\1 \3 \2"),
+    ("  +", " "),
+    (r"(?:GMT|UTC)([-+][\d:]+)(?: \(.*\))?$", r"\1"),
+    (f" {_ZONE_NAME}$", ""),  # CST is three different zones, so the time is read as it is written
+)
+"""The patterns and replacements that turn an ODD_MOMENT into a usual one."""
+
 
 def date_format_of(example: str) -> tuple[str, str]:
     """The strptime formats of the date and of the time, for a text that fits DATE. The day is first if it can be."""
@@ -135,11 +162,24 @@ def date_format_of(example: str) -> tuple[str, str]:
 
 
 def looks_like_date(cell: str) -> bool:
+    if ":" in cell and re.fullmatch(ODD_MOMENT, cell):
+        for pattern, replacement in REWORDINGS:
+            cell = re.sub(pattern, replacement, cell)
     return re.fullmatch(DATE, cell) is not None or re.fullmatch(ISO_ZONED, cell) is not None
+
+
+def period_named(name: str) -> str | None:
+    """The year, the label of a year or the date that a column is named after.
+
+    >>> [period_named(name) for name in ("2019 [YR2019]", "FY2019", "2019/20", "2019-03-05", "sales_2019")]
+    ['2019', '2019', '2019/20', '2019-03-05', None]
+    """
+    year = re.fullmatch(rf"(?i)(?:FY|YR?|X|year)?[ _]?({YEAR}(?:[-/]\d\d)?)(?:\.0|年| \[YR\d+\])?", name)
+    return year[1] if year else name if looks_like_date(name) else None
 
 
 def looks_typed(cell: str) -> bool:
     """Whether it is a number, a date or a time, and so no column's name."""
-    return len(cell) < 50 and (
+    return len(cell) < 80 and (
         re.fullmatch(f"{NUMBER}|{TIME}|{ISO_TIMESTAMP}", cell) is not None or looks_like_date(cell)
     )

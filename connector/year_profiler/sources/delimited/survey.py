@@ -37,6 +37,20 @@ class Group:
     """Months that could be labels of years, as 2011-12 can."""
     fitting_format: int
     """Values that files.dateFormat reads."""
+    reworded: int
+    """Timestamps that fit their form only after `plain_moment`."""
+    overlong: int
+    """Whole numbers with more digits than a double holds."""
+    short_codes: int
+    """Texts of a few capitals, such as EMEA."""
+    zero_led: int
+    zero_ended: int
+    tenths: int
+    tens: int
+    beside_ten: int
+    like_amounts: int
+    bare_exponents: int
+    """These count the numbers that fit each pattern of CODE_SIGNS."""
 
 
 def fits(value: Node, pattern: str) -> Node:
@@ -54,14 +68,28 @@ def try_cast(value: Node, data_type: str) -> Node:
     return exp.TryCast(this=value, to=exp.DataType.build(data_type, dialect="duckdb"))
 
 
+def plain_moment(text: Node) -> Node:
+    """A timestamp with its year before its time, and without the name of its zone."""
+    plain = text
+    for pattern, replacement in spellings.REWORDINGS:
+        plain = call("REGEXP_REPLACE", plain, pattern, replacement, "g")
+    return sql.when(_is_odd_moment(text), plain, text)
+
+
+def _is_odd_moment(text: Node) -> Node:
+    return sql.when(call("CONTAINS", text, ":"), fits(text, spellings.ODD_MOMENT), False)
+
+
 def survey(warehouse: Warehouse, texts: Node, names: Sequence[str], settings: FileSettings) -> dict[str, list[Group]]:
     raw, value, form = sql.column("raw"), sql.column("value"), sql.column("form")
     listed = {
         "position": call("UNNEST", call("RANGE", len(names))),
         "raw": call("UNNEST", exp.Array(expressions=[sql.column(name) for name in names])),
     }
-    trimmed = sql.select([exp.Star(), sql.named(call("TRIM", raw), "value")], sql.select(listed, texts))
-    formed = sql.select([exp.Star(), sql.named(_form(value, settings), "form")], trimmed)
+    written = sql.column("written")
+    trimmed = sql.select([exp.Star(), sql.named(call("TRIM", raw), "written")], sql.select(listed, texts))
+    plain = sql.select([exp.Star(), sql.named(plain_moment(written), "value")], trimmed)
+    formed = sql.select([exp.Star(), sql.named(_form(value, settings), "form")], plain)
     is_date = sql.equal(form, "date")
     is_number = sql.one_of(form, list(spellings.NUMBER_FORMS))
     is_dressed = sql.when(is_number, sql.negate(fits(value, spellings.BARE_NUMBER)), False)
@@ -79,7 +107,11 @@ def survey(warehouse: Warehouse, texts: Node, names: Sequence[str], settings: Fi
         sql.count_if(sql.when(is_date, holds(value, spellings.DAY_LEADS))),
         sql.count_if(sql.when(is_date, holds(value, spellings.MONTH_LEADS))),
         sql.count_if(sql.when(is_date, sql.one_of(value, spellings.LABELS_LIKE_MONTHS))),
-        call("COUNT", call("TRY_STRPTIME", value, date_format) if date_format else None),
+        call("COUNT", call("TRY_STRPTIME", written, date_format) if date_format else None),
+        sql.count_if(sql.op(value, exp.NEQ, written)),
+        sql.count_if(sql.when(sql.op(call("STRLEN", value), exp.GT, 15), fits(value, spellings.OVERLONG))),
+        sql.count_if(sql.when(sql.equal(form, "text"), fits(value, spellings.SHORT_CODE))),
+        *(sql.count_if(sql.when(is_number, holds(value, pattern))) for pattern in spellings.CODE_SIGNS.values()),
     ]
     # Each marker, and each shape of date, makes a group of its own.
     shape = call("REGEXP_REPLACE", value, r"\d", "9", "g")

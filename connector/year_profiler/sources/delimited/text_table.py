@@ -1,9 +1,10 @@
 """A file whose cells are texts, as a table: it is read once, into a working database in which each has its type."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlglot import exp
@@ -13,23 +14,21 @@ from year_profiler.engines.duckdb import DuckDBWarehouse, connect, file_token
 from year_profiler.engines.files import readable, spill_to
 from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row, Warehouse
-from year_profiler.errors import QueryError, SkippedError
-from year_profiler.measure.tally import reason_for
+from year_profiler.errors import NoRoomError, QueryError, SkippedError
 from year_profiler.records.base import digest
 from year_profiler.records.profile import Skip
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.records.source import TableInfo, TablePath
 from year_profiler.scratch import temporary_folder
-from year_profiler.settings.files import FileSettings
-from year_profiler.sources.delimited.reading import FileRows, Request
+from year_profiler.sources.delimited.reading import FileRows, Request, with_types
+from year_profiler.sources.delimited.relation import Texts
 from year_profiler.sources.sensitive import SensitivePatterns, with_note_on
-from year_profiler.sources.source import Opened, OpenOptions, SourceTable
+from year_profiler.sources.source import JOINED, Opened, OpenOptions, SourceTable
 
-_READER_VERSION = 5
+_READER_VERSION = 6
 """Raised when files are read differently, so that an unchanged one is read again."""
-_Reader = Callable[[Request, Warehouse, Path], FileRows]
 _IS_FILE = "is_file"
-_NOTE_REASONS = ("bad_values", "bad_rows", "file_guess", "year_in_doubt", "read_as_text")
+_NOTE_REASONS = ("bad_values", "bad_rows", "file_guess", "year_in_doubt", "read_as_text", "years_in_names", JOINED)
 
 
 @dataclass(frozen=True)
@@ -38,49 +37,73 @@ class TextTable(SourceTable):
     name: str = ""
 
     @abstractmethod
-    def _read(self, request: Request, warehouse: Warehouse, scratch: Path) -> FileRows: ...
+    def names(self, request: Request) -> list[str]: ...
 
     @abstractmethod
-    def _hidden(self, settings: FileSettings, sensitive: SensitivePatterns) -> tuple[str, ...]:
+    def texts(self, request: Request, warehouse: Warehouse, scratch: Path) -> Texts: ...
+
+    @abstractmethod
+    def hidden(self, request: Request) -> tuple[str, ...]:
         """The columns that no pattern names, and that may hold a sensitive one's values."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.file]
+
+    @property
+    def size(self) -> int:
+        return sum(file.stat().st_size for file in self.files)
+
+    def column_names(self, options: OpenOptions) -> list[str]:
+        return self.names(self._request(options))
 
     @contextmanager
     def open(self, options: OpenOptions) -> Iterator[Opened]:
-        own = options.own
-        if self.file.stat().st_size > own.max_bytes and not own.sample:
+        if self.size > options.own.max_bytes and not options.own.sample:
             raise SkippedError("too_large", "The file is over maxBytes. Raise that setting for the table.")
-        year_column = own.year_column or options.year_column
-        sensitive = SensitivePatterns.of(options.sensitive, self.name)
-        hidden = self._hidden(own.files, sensitive) if options.sensitive else ()
-        request = Request(own.files, year_column, own.year_format is not None, sensitive, options.dry_run)
+        request = self._request(options)
+        hidden = self.hidden(request) if options.sensitive else ()
         with (
             temporary_folder() as scratch,
-            closing(_FileWarehouse(self.file, self._read, request, options.earlier, scratch)) as warehouse,
+            closing(_FileWarehouse(self, request, options.earlier, scratch)) as warehouse,
         ):
-            yield Opened(
-                warehouse, (self.file.stem,), lambda skips: with_note_on(hidden, warehouse.with_notes(skips)), hidden
-            )
+            yield Opened(warehouse, (self.file.stem,), partial(warehouse.with_notes, hidden), hidden)
+
+    def _request(self, options: OpenOptions) -> Request:
+        own, sensitive = options.own, SensitivePatterns.of(options.sensitive, self.name)
+        year_column = own.year_column or options.year_column
+        return Request(own.files, year_column, own.year_format is not None, sensitive, options.dry_run)
 
 
 class _FileWarehouse(DuckDBWarehouse):
     """Reads nothing until it must: what an unchanged file holds is known from its snapshot."""
 
-    def __init__(self, file: Path, read: _Reader, request: Request, earlier: Snapshot | None, scratch: Path) -> None:
+    def __init__(self, table: TextTable, request: Request, earlier: Snapshot | None, scratch: Path) -> None:
         super().__init__(spill_to(connect(), scratch))
-        self._path, self._reader, self._request, self._scratch = file, read, request, scratch
+        self._table, self._request, self._scratch = table, request, scratch
         asked = (request.settings.to_json(), request.year_column, request.year_is_text, request.sensitive.patterns)
-        self._token = f"{file_token(file)}:{digest(_READER_VERSION, file, *asked)}"
+        self._token = digest(_READER_VERSION, file_token(*table.files), *table.files, *asked)
+        self._columns: set[str] = set()
         self._read: FileRows | None = None
         self._known = earlier if earlier and earlier.change_token == self._token else None
 
     def inspect(self, path: TablePath) -> TableInfo:
-        table = TableInfo(path=path, columns=(), size_bytes=self._path.stat().st_size, change_token=self._token)
+        table = TableInfo(path=path, columns=(), size_bytes=self._table.size, change_token=self._token)
         if self._known and self._known.baseline:
-            return table.replace(columns=self._known.baseline.columns, row_estimate=self._known.profile.row_count)
-        return table.replace(columns=self._describe(self._rows.working_relation), row_estimate=self._rows.row_count)
+            table = table.replace(columns=self._known.baseline.columns, row_estimate=self._known.profile.row_count)
+        else:
+            table = table.replace(
+                columns=self._describe(self._rows.working_relation), row_estimate=self._rows.row_count
+            )
+        self._columns = {column.name for column in table.columns}
+        return table
 
     def relation(self, path: TablePath) -> Node:
-        shown = exp.Var(this=self._known.origin.rows_sql) if self._known else sql.source_of(self._rows.relation)
+        """Where no SQL reads the file as we do, a finding's query names it as a table."""
+        if self._known:
+            shown: Node = exp.Var(this=self._known.origin.rows_sql)
+        else:
+            shown = sql.source_of(self._rows.relation or sql.table([self._table.name]))
         shown.meta[_IS_FILE] = True
         return shown
 
@@ -96,11 +119,11 @@ class _FileWarehouse(DuckDBWarehouse):
     def view_definitions(self) -> dict[TablePath, str]:
         return {}
 
-    def with_notes(self, skips: tuple[Skip, ...]) -> tuple[Skip, ...]:
+    def with_notes(self, hidden: tuple[str, ...], skips: tuple[Skip, ...]) -> tuple[Skip, ...]:
         """With this reading's notes in place of any earlier ones, if the file was read."""
-        if self._read is None:
-            return skips
-        return (*(skip for skip in skips if skip.reason not in _NOTE_REASONS), *self._rows.notes)
+        if self._read is not None:
+            skips = (*(skip for skip in skips if skip.reason not in _NOTE_REASONS), *self._rows.notes)
+        return with_note_on([name for name in hidden if name in self._columns], skips)
 
     @property
     def _rows(self) -> FileRows:
@@ -109,9 +132,12 @@ class _FileWarehouse(DuckDBWarehouse):
             reader.timeout_seconds = self.timeout_seconds
             _use_working_database(reader, self._scratch / "working.duckdb")
             try:
-                self._read = self._reader(self._request, reader, self._scratch)
+                self._read = with_types(self._table.texts(self._request, reader, self._scratch), self._request, reader)
             except QueryError as error:
-                raise type(error)(reason_for(error, hide=bool(self._request.sensitive.patterns)), error.code) from None
+                if isinstance(error, NoRoomError) or error.code == "timeout":
+                    raise
+                why = f"DuckDB couldn't read it ({error.code}). Its message is withheld, since it may quote a row."
+                raise type(error)(why, error.code) from None
         return self._read
 
 

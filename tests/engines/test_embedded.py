@@ -48,8 +48,8 @@ def test_sqlite_text_among_numbers_counts_as_not_a_number(lite):
     assert (total.values_count, total.non_finite_count, total.max, total.sum) == (2, 1, 2.5, 2.5)
 
 
-def test_sqlite_dates_that_are_not_iso_text_are_refused(lite):
-    write(lite, "CREATE TABLE t (d DATETIME); INSERT INTO t VALUES (1600000000), ('01/02/2020')")
+def test_sqlite_dates_in_no_known_form_are_refused(lite):
+    write(lite, "CREATE TABLE t (d DATETIME); INSERT INTO t VALUES (4711), ('01/02/2020')")
     result = lite.profile("t")
     assert result.status == "misconfigured"
     assert result.skips[0].detail.startswith("No value of the year column d reads as a date.")

@@ -124,8 +124,7 @@ class Printed(Form):
         return sql.when(sql.not_null(self._year()), number)
 
     def day(self) -> Node:
-        digits = call("REPLACE", sql.substring(self.text, 9, 2), " ", "0")
-        day = sql.when(self.dialect.is_digits(digits), sql.cast(digits, "INT"))
+        day = self._number(call("REPLACE", sql.substring(self.text, 9, 2), " ", "0"))
         number = sql.folded([sql.op(self._year(), exp.Mul, 10_000), sql.op(self.month(), exp.Mul, 100), day], exp.Add)
         return sql.when(sql.all_of(sql.op(day, exp.GT, 0), is_real_day(number, self.dialect)), number)
 
@@ -133,11 +132,13 @@ class Printed(Form):
         return self._by_year(first, last)
 
     def _year(self) -> Node:
-        """The last four characters. The CASEs are nested, so that no engine casts what doesn't fit."""
         start = sql.op(self.dialect.length(self.text), exp.Sub, 3)
-        digits = exp.Substring(this=self.text, start=start, length=sql.literal(4))
-        year = sql.when(self.dialect.is_digits(digits), sql.cast(digits, "INT"))
-        return sql.when(sql.op(self.text, exp.Like, "___ ___ __ __:__:__% ____"), year)
+        return self._number(exp.Substring(this=self.text, start=start, length=sql.literal(4)))
+
+    def _number(self, digits: Node) -> Node:
+        """Nested, since only CASE promises that a test comes before the cast that it guards."""
+        number = sql.when(self.dialect.is_digits(digits), sql.cast(digits, "INT"))
+        return sql.when(sql.op(self.text, exp.Like, "___ ___ __ __:__:__% ____"), number)
 
 
 TEXT_FORMS: dict[TextForm, type[IsoDays | IsoMonths | Labels | Printed]] = {

@@ -6,7 +6,7 @@ import yaml
 from tests.describe.support import column, facts
 from year_profiler.describe.claims import contradiction, unproven
 
-WORDINGS = yaml.safe_load((Path(__file__).parent / "data/claims.yaml").read_text(encoding="utf-8"))["tuning"]
+WORDINGS = yaml.safe_load((Path(__file__).parent / "data/claims.yaml").read_text(encoding="utf-8"))
 HOLDING = {
     "unique": column(distinct_count=900, null_count=0),
     "never_null": column(null_count=0),
@@ -15,19 +15,29 @@ HOLDING = {
 }
 
 
-def claims(kind):
-    return [wording.format(what="Amount billed", low=300, high=700) for wording in WORDINGS[kind]]
+def claims(kind, wordings="tuning"):
+    return [wording.format(what="Amount billed", low=300, high=700) for wording in WORDINGS[wordings][kind]]
 
 
 @pytest.mark.parametrize("kind", HOLDING)
 def test_a_false_claim_is_refused_in_nearly_any_wording(kind):
     passed = [claim for claim in claims(kind) if not contradiction(claim, facts())]
-    assert len(passed) <= 0.03 * len(WORDINGS[kind]), passed
+    assert len(passed) <= 0.03 * len(claims(kind)), passed
 
 
 @pytest.mark.parametrize("kind", ["unique", "never_null", "range"])
 def test_the_same_claim_passes_where_it_is_true(kind):
     assert [claim for claim in claims(kind) if contradiction(claim, facts(HOLDING[kind]))] == []
+
+
+@pytest.mark.parametrize("kind", HOLDING)
+def test_it_holds_on_wordings_that_it_was_not_built_against(kind):
+    """A failure names no wording, so that nobody fits the check to one."""
+    held_out = claims(kind, "held_out")
+    refused = sum(bool(contradiction(claim, facts())) for claim in held_out) / len(held_out)
+    passed = sum(not contradiction(claim, facts(HOLDING[kind])) for claim in held_out) / len(held_out)
+    assert refused >= 0.85
+    assert passed >= 0.95
 
 
 @pytest.mark.parametrize(

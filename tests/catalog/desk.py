@@ -103,6 +103,7 @@ class Desk(Site):
                 LogBridge(run.status),
                 closing(YearRun(workflow, processor or {}, settings, None, run.status)) as year_run,
             ):
+                year_run.begin()
                 for record in self._records(client, only):
                     year_run.profile(record)
                 for _, publish in year_run.waiting_views():

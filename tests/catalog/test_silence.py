@@ -1,5 +1,7 @@
 """A catalog that takes the connection and never answers. Without our limit, each of these waits for many minutes."""
 
+from collections import Counter
+
 import pytest
 
 from tests.catalog.site import BY_SOLD_ON, SMALL
@@ -31,7 +33,9 @@ def hang(standin, monkeypatch):
 
 
 def waits(standin):
-    return sum(request.status == "hang" for request in standin.requests)
+    """For the kind of request that had the most."""
+    kinds = Counter(request.path.split("/")[1] for request in standin.requests if request.status == "hang")
+    return max(kinds.values(), default=0)
 
 
 @pytest.mark.parametrize(

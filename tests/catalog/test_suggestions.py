@@ -7,6 +7,7 @@ import pytest
 
 from tests.catalog.site import BY_SOLD_ON, SMALL, THIS_YEAR, YEARS, sales
 from tests.standins.catalog_client import stored
+from year_profiler.openmetadata.admin.setup import grant_permissions
 
 TITLE = "Profile by year, from year-profiler"
 NO_FINDINGS = "<strong>Findings:</strong> none"
@@ -227,3 +228,27 @@ def test_drafts_on_deleted_tables_take_no_room(each_desk):
         desk.add(table, SMALL)
     assert desk.run(settings).status.failures == []
     assert (len(catalog.drafts("HARD")), len(catalog.drafts("NEW"))) == (2, 2)
+
+
+def test_our_suggestions_are_still_ours_after_the_servers_upgrade(open_desk, standin):
+    with open_desk("1.13.6") as desk:
+        catalog = desk.catalog
+        for table in ("SALES", "EDITED"):
+            desk.add(table, sales())
+        desk.run()
+        catalog.review(catalog.drafts("SALES")["ID"], accept=False)
+        catalog.edit("EDITED", description="One row for each sale.")
+        desk.run({})  # It withdraws that table's summary, which 1.13 records as a rejection.
+        catalog.suggest("EDITED", "ID", "A person's words.")
+        standin.upgrade()
+        catalog.note_version()
+        grant_permissions(desk.file(), token=catalog.admin_token)
+
+        for table in ("SALES", "EDITED"):
+            catalog.edit(table, "REGION" if table == "SALES" else "ID", description="Described since.")
+        desk.blank_out("SALES", "AMOUNT", YEARS[3])
+        desk.run()
+        assert set(catalog.drafts("SALES")) == {"SOLD_ON", "AMOUNT"}
+        assert NO_FINDINGS not in catalog.section("SALES").text
+        assert catalog.section("EDITED").text.startswith("One row for each sale.")
+        assert catalog.drafts("EDITED")["ID"].text == "A person's words."

@@ -37,8 +37,11 @@ class CatalogClient:
         headers = {"Authorization": f"Bearer {admin_token}"}
         self._http = httpx.Client(base_url=f"{url}/v1", headers=headers, timeout=60, verify=_tls_context())
         self.service = f"year_profiler_test_{uuid.uuid4().hex[:8]}"
-        self.has_tasks = not self.get("/system/version")["version"].startswith("1.")
+        self.note_version()
         self._services, self._table_ids = [], set()
+
+    def note_version(self):
+        self.has_tasks = not self.get("/system/version")["version"].startswith("1.")
 
     def send(self, method, path, body=None):
         content_type = "application/json-patch+json" if method == "PATCH" else "application/json"

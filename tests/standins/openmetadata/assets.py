@@ -1,8 +1,9 @@
 """Services, databases, schemas, tables and dashboards, and the server's settings."""
 
 import re
+from contextlib import nullcontext
 
-from . import lineage
+from . import history, lineage
 from .access import patch, require, require_put
 from .core import RefusalError, accept, child_name, new_id, now, page, reference, reply, route
 
@@ -70,7 +71,10 @@ def put_asset(state, request, path):
     if kind == "table":
         name_columns(entity["columns"], entity["fullyQualifiedName"])
         if old := state.find(kind, entity["fullyQualifiedName"]):
-            entity = merge_table(state, old, entity)
+            with history.versioned(state, old["id"], request.user, is_patch=False):
+                entity = state.put(kind, merge_table(state, old, entity))
+            return reply(model_names(path)[1], entity)
+        entity |= {"version": 0.1, "updatedAt": now(), "updatedBy": request.user}
     return reply(model_names(path)[1], state.put(kind, entity))
 
 
@@ -124,7 +128,8 @@ def get_asset(state, request, path, key):
 
 @route("PATCH", PATHS + "/([^/]+)")
 def patch_asset(state, request, path, entity_id):
-    return patch(state, request, ASSETS[path][0], model_names(path)[1], entity_id)
+    with history.versioned(state, entity_id, request.user) if path == "tables" else nullcontext():
+        return patch(state, request, ASSETS[path][0], model_names(path)[1], entity_id)
 
 
 @route("DELETE", PATHS + "/([^/]+)")

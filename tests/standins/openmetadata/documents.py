@@ -4,6 +4,7 @@ import json
 
 from .access import require, require_put
 from .core import RefusalError, accept, now, page, reply, route
+from .history import versions_of
 
 MODEL = "entity.docStore.document.Document"
 
@@ -61,8 +62,3 @@ def delete_document(state, request, key):
     document = state.get("document", key)
     state.series.pop(("versions", document["id"]), None)
     return state.entities["document"].pop(document["id"])
-
-
-def versions_of(state, document):
-    """Newest first, each as the JSON that the database holds."""
-    return [json.dumps(one) for one in (document, *reversed(state.series["versions", document["id"]]))]

@@ -14,6 +14,7 @@ from . import access, assets, documents, lineage, quality, suggestions, tasks  #
 from .core import ROUTES, RefusalError, Request, State
 
 TOKEN_PREFIX = "standin-token-of-"
+CLIENT_VERSION = version("openmetadata-ingestion").rpartition(".")[0]
 
 
 @dataclass
@@ -40,7 +41,7 @@ class OpenMetadataStandIn:
 
     def reset(self, server_version=None):
         """Start again with nothing stored; by default as the version of the installed client."""
-        self.state = State(server_version or version("openmetadata-ingestion").rpartition(".")[0])
+        self.state = State(server_version or CLIENT_VERSION)
         self.requests, self.faults, self.pauses, self.crashes = [], [], [], []
         self.restart()
 
@@ -67,10 +68,16 @@ class OpenMetadataStandIn:
         self.pauses.append(Fault(pattern, action, False, skip, 1))
 
     def pass_time(self, **span):
-        """Make every document and every deletion older, by a span such as `days=7`."""
-        for entity in (*self.state.all("document"), *self.state.all("table")):
-            if "updatedAt" in entity:
-                entity["updatedAt"] -= timedelta(**span) // timedelta(milliseconds=1)
+        """Make every document, suggestion and version of a table older, by a span such as `days=7`."""
+        entities = [entity for kind in ("document", "table", "task", "suggestion") for entity in self.state.all(kind)]
+        entities += [old for table in self.state.all("table") for old in self.state.series["versions", table["id"]]]
+        for entity in entities:
+            for key in entity.keys() & {"createdAt", "updatedAt"}:
+                entity[key] -= timedelta(**span) // timedelta(milliseconds=1)
+
+    def upgrade(self):
+        """From 1.13 to the version of the installed client."""
+        tasks.upgrade(self.state, CLIENT_VERSION)
 
     def stored_bytes(self, table_id):
         """Of all the documents that are named for the table, with their old versions."""

@@ -2,6 +2,7 @@
 
 from .access import require
 from .core import RefusalError, accept, new_id, now, page, parse_link, reference, reply, route
+from .history import versioned
 
 MODEL = "entity.feed.suggestion.Suggestion"
 
@@ -19,7 +20,7 @@ def create_suggestion(state, request):
     state.get("table", parse_link(body["entityLink"])[0])
     author = reference("user", state.get("user", request.user))
     suggestion = body | {"id": new_id(), "status": "Open", "createdBy": author, "createdAt": now()}
-    suggestions[suggestion["id"]] = suggestion | {"updatedBy": request.user}
+    suggestions[suggestion["id"]] = suggestion | {"updatedBy": request.user, "updatedAt": now()}
     request.status = 201
     return reply(MODEL, suggestion)
 
@@ -50,8 +51,9 @@ def change_suggestion(state, request, suggestion_id, verb):
             require(state, request, "EditDescription", "table")
         suggestion["status"] = "Accepted" if verb == "accept" else "Rejected"
     if verb == "accept":
-        apply(state, suggestion)
-    suggestion["updatedBy"] = request.user
+        with versioned(state, state.get("table", parse_link(suggestion["entityLink"])[0])["id"], request.user):
+            apply(state, suggestion)
+    suggestion |= {"updatedBy": request.user, "updatedAt": now()}
     return reply(MODEL, suggestion)
 
 

@@ -2,6 +2,7 @@
 
 from .access import require
 from .core import RefusalError, accept, new_id, now, page, parse_link, reference, reply, route
+from .history import versioned
 
 MODEL = "entity.tasks.task.Task"
 OPTIONAL = ["payload", "about", "assignees", "createdBy", "resolution"]
@@ -63,12 +64,28 @@ def end_task(state, request, task_id, verb):
     if task["status"] != "Open":
         raise RefusalError(400, f"Task {task['taskId']} is not open")
     task["status"] = "Cancelled" if verb == "close" else request.body["resolutionType"]
-    task["updatedBy"] = request.user
+    task |= {"updatedBy": request.user, "updatedAt": now()}
     if task["status"] == "Approved":
         target = resolve_path(state.get("table", task["about"]["id"]), task["payload"]["fieldPath"])
         if target is not None:  # A path that leads nowhere is only logged.
-            target["description"] = task["payload"]["suggestedValue"]
+            with versioned(state, task["about"]["id"], request.user):  # It looks for no edit since the filing.
+                target["description"] = task["payload"]["suggestedValue"]
     return reply(MODEL, task)
+
+
+def upgrade(state, version):
+    """From 1.13: each suggestion becomes a task that is named by its number, and keeps its author."""
+    state.version = version
+    for number, old in enumerate(state.entities.pop("suggestion", {}).values(), start=1):
+        table, column = parse_link(old["entityLink"])
+        task = {key: old[key] for key in ("id", "createdBy", "createdAt", "updatedAt", "updatedBy")}
+        task |= dict.fromkeys(("name", "taskId", "fullyQualifiedName"), f"TASK-{number:05d}")
+        task |= {"category": "MetadataUpdate", "type": "Suggestion", "createdById": old["createdBy"]["id"]}
+        task["status"] = old["status"].replace("Accepted", "Approved")
+        task["about"] = reference("table", state.get("table", table))
+        task["payload"] = {"suggestionType": "Description", "suggestedValue": old["description"], "source": "User"}
+        task["payload"]["fieldPath"] = f"columns.{column}" if column else "description"
+        state.entities["task"][task["id"]] = task
 
 
 def resolve_path(table, path):

@@ -13,22 +13,40 @@ from year_profiler.openmetadata.table import CatalogTable
 
 TASK_NAME = "year-profiler"
 # A task reaches the inbox of everyone who owns the table, where it must explain itself.
-_ABOUT_DRAFT = "year-profiler has drafted a description for this column. Accept it, or reject it to get no other."
+_ABOUT_DRAFT = (
+    "year-profiler has drafted a description for this column. Accept it, or reject it to get no other."
+    " If the column has been described meanwhile, accepting replaces that."
+)
 _ABOUT_SECTION = (
     "year-profiler has profiled this table by year. Accept this to put the findings in the table's description,"
-    " beside what people wrote there. Reject it to hear again only when there is news."
+    " beside what people wrote there. Reject it to hear again only when there is news. If the description has been"
+    " edited since this was filed, wait for the next run, since accepting would undo the edit."
+)
+_ABOUT_ERASED = (
+    "Accepting a suggestion of year-profiler erased text that was written here after it had been filed."
+    " Accept this to get that text back, or reject it to leave it out for good."
 )
 State = Literal["open", "accepted", "rejected", "withdrawn"]
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    table: str
+    """Its full name, as the catalog stores it."""
     column: str | None
     """Its stored name, or None for the table's own description."""
     text: str
     state: State
     ours: bool
     entity: Json
+
+    @property
+    def id(self) -> str:
+        return str(self.entity["id"])
+
+    @property
+    def reviewed_at(self) -> int:
+        return int(self.entity.get("approvedAt") or self.entity.get("updatedAt") or 0)
 
     @property
     def filed_at(self) -> int:
@@ -48,11 +66,18 @@ class Inbox(ABC):
         """Anyone's that are no longer open."""
 
     @abstractmethod
+    def ours(self, state: Literal["open", "accepted"]) -> Iterator[Suggestion]:
+        """On any table, which may have been deleted."""
+
+    @abstractmethod
     def address(self, table: CatalogTable, column: str) -> str | None:
         """What makes the server show a suggestion on this column and apply it to no other; None if nothing does."""
 
     @abstractmethod
-    def file(self, table: CatalogTable, column: str | None, text: str, reasoning: str) -> None: ...
+    def file(
+        self, table: CatalogTable, column: str | None, text: str, reasoning: str, *, restores: bool = False
+    ) -> str:
+        """Give its id. With `restores`, it offers erased text back."""
 
     @abstractmethod
     def withdraw(self, suggestion: Suggestion, why: str) -> None: ...
@@ -62,13 +87,21 @@ class Inbox(ABC):
         self.withdraw(old, "A newer suggestion replaces it.")
         self.file(table, old.column, text, reasoning)
 
+    def _was_ended_by_us(self, entity: Json) -> bool:
+        """Before 2.0, we can withdraw a suggestion only by marking it as rejected."""
+        return bool(self.catalog.user.get("isBot")) and entity.get("updatedBy") == self.catalog.user["name"]
+
 
 class Tasks(Inbox):
     def open(self, table: CatalogTable | None = None) -> Iterator[Suggestion]:
-        return self._list(table, "open")
+        return self._list(table, statusGroup="open")
 
     def reviewed(self, table: CatalogTable) -> Iterator[Suggestion]:
-        return self._list(table, "closed")
+        return self._list(table, statusGroup="closed")
+
+    def ours(self, state: Literal["open", "accepted"]) -> Iterator[Suggestion]:
+        found = self.open() if state == "open" else self._list(None, status="Approved")
+        return (one for one in found if one.ours)
 
     def address(self, table: CatalogTable, column: str) -> str | None:
         if "." in column:  # Servers without the fix for quoted names apply it to nothing, or to a parent.
@@ -77,7 +110,9 @@ class Tasks(Inbox):
             return None if ":" in column else f"columns::{column}"
         return f"columns.{column}.description"
 
-    def file(self, table: CatalogTable, column: str | None, text: str, reasoning: str) -> None:
+    def file(
+        self, table: CatalogTable, column: str | None, text: str, reasoning: str, *, restores: bool = False
+    ) -> str:
         payload = {
             "suggestionType": "Description",
             "fieldPath": "description" if column is None else self.address(table, column),
@@ -89,28 +124,40 @@ class Tasks(Inbox):
         subject = revert_separators(".".join(filter(None, (table.entity["name"], column))))
         task["displayName"] = f"{'Describe' if column else 'Profile by year of'} {subject}"
         task["description"] = _ABOUT_DRAFT if column else _ABOUT_SECTION
-        self.catalog.write("POST", "/tasks", task | {"payload": payload})
+        if restores:
+            task |= {"displayName": f"Restore the description of {subject}", "description": _ABOUT_ERASED}
+        return str(self.catalog.write("POST", "/tasks", task | {"payload": payload})["id"])
 
     def withdraw(self, suggestion: Suggestion, why: str) -> None:
-        self.catalog.write("POST", f"/tasks/{suggestion.entity['id']}/close?comment={encode(why)}")
+        self.catalog.write("POST", f"/tasks/{suggestion.id}/close?comment={encode(why)}")
 
-    def _list(self, table: CatalogTable | None, group: str) -> Iterator[Suggestion]:
-        query = {"type": "Suggestion", "statusGroup": group, "fields": "payload,about"}
+    def _list(self, table: CatalogTable | None, **status: str) -> Iterator[Suggestion]:
+        query = {"type": "Suggestion", "fields": "payload,about,createdBy", **status}
         for task in self.catalog.listing("/tasks", **query | ({"aboutEntity": table.name} if table else {})):
             payload = task.get("payload") or {}
             about = task.get("about") or {"deleted": True}  # A task outlives its table.
-            is_elsewhere = about.get("deleted") or (table and about["id"] != table.id)
-            if payload.get("suggestionType") != "Description" or is_elsewhere:
-                continue
-            states: dict[str, State] = {"Approved": "accepted", "Rejected": "rejected"}
-            yield Suggestion(
-                column=_column_of_path(payload.get("fieldPath") or ""),
-                text=str(payload.get("suggestedValue", "")),
-                state="open" if group == "open" else states.get(task["status"], "withdrawn"),
-                # By name and not by author, so that a change of bot forgets no rejection.
-                ours=task.get("name") == TASK_NAME,
-                entity=task,
-            )
+            name = about.get("fullyQualifiedName", "")
+            is_elsewhere = table and (about["id"] != table.id if "id" in about else name != table.name)
+            if payload.get("suggestionType") == "Description" and not about.get("deleted") and not is_elsewhere:
+                yield Suggestion(
+                    table=name,
+                    column=_column_of_path(payload.get("fieldPath") or ""),
+                    text=str(payload.get("suggestedValue", "")),
+                    state="open" if status.get("statusGroup") == "open" else self._ending(task),
+                    # By name first, so that a change of bot forgets no rejection.
+                    ours=task.get("name") == TASK_NAME or self._is_upgraded(task),
+                    entity=task,
+                )
+
+    def _ending(self, task: Json) -> State:
+        if task["status"] == "Rejected" and not self._was_ended_by_us(task):
+            return "rejected"
+        return "accepted" if task["status"] == "Approved" else "withdrawn"
+
+    def _is_upgraded(self, task: Json) -> bool:
+        """The upgrade to 2.0 names each suggestion by a number and calls it a user's, but keeps its author."""
+        author, me = task.get("createdById") or (task.get("createdBy") or {}).get("id"), self.catalog.user
+        return bool(me.get("isBot")) and author == me["id"] and task["payload"].get("source") == "User"
 
 
 class Suggestions(Inbox):
@@ -128,24 +175,29 @@ class Suggestions(Inbox):
         yield from self._list(table, "Accepted", "accepted")
         yield from self._list(table, "Rejected", "rejected")
 
+    def ours(self, state: Literal["open", "accepted"]) -> Iterator[Suggestion]:
+        return self._list(None, state.title(), state)
+
     def address(self, table: CatalogTable, column: str) -> str | None:
         # The server finds the column by its qualified name, in which a bare dot would mean a nested field.
         return table.column_link(f'"{column}"' if "." in column else column)
 
-    def file(self, table: CatalogTable, column: str | None, text: str, reasoning: str) -> None:
+    def file(
+        self, table: CatalogTable, column: str | None, text: str, reasoning: str, *, restores: bool = False
+    ) -> str:
         link = table.link if column is None else self.address(table, column)
         body = {"type": "SuggestDescription", "description": text, "entityLink": link}
-        self.catalog.write("POST", "/suggestions", body)
+        return str(self.catalog.write("POST", "/suggestions", body)["id"])
 
     def withdraw(self, suggestion: Suggestion, why: str) -> None:
         # Its author may always change it, while /reject is for admins and the table's owners.
-        self.catalog.write("PUT", f"/suggestions/{suggestion.entity['id']}", suggestion.entity | {"status": "Rejected"})
+        self.catalog.write("PUT", f"/suggestions/{suggestion.id}", suggestion.entity | {"status": "Rejected"})
 
     def replace(self, old: Suggestion, table: CatalogTable, text: str, reasoning: str) -> None:
-        self.catalog.write("PUT", f"/suggestions/{old.entity['id']}", old.entity | {"description": text})
+        self.catalog.write("PUT", f"/suggestions/{old.id}", old.entity | {"description": text})
 
     def _has_its_table(self, suggestion: Suggestion) -> bool:
-        name = suggestion.entity["entityLink"][:-1].split("::")[2]
+        name = suggestion.table
         if name not in self._exists:
             try:
                 self._exists[name] = self.catalog.find("/tables", name) is not None
@@ -160,11 +212,11 @@ class Suggestions(Inbox):
         scope = {"entityFQN": table.name} if table else {"userId": me["id"]}
         for entity in self.catalog.listing("/suggestions", status=status, **scope):
             if entity.get("type") == "SuggestDescription":
-                rejected_by_us = state == "rejected" and entity.get("updatedBy") == me["name"]
                 yield Suggestion(
+                    table=entity["entityLink"][:-1].split("::")[2],
                     column=entity["entityLink"][:-1].partition("::columns::")[2].strip('"') or None,
                     text=entity.get("description", ""),
-                    state="withdrawn" if rejected_by_us and me.get("isBot") else state,
+                    state="withdrawn" if state == "rejected" and self._was_ended_by_us(entity) else state,
                     ours=entity["createdBy"]["id"] == me["id"],
                     entity=entity,
                 )

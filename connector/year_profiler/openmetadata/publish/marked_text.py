@@ -32,8 +32,13 @@ def with_section(description: str, section: Section) -> str:
     for mark in (TITLE, _END):  # A value mustn't pass for one, and an entity wouldn't outlast the editor.
         body = body.replace(mark, mark.replace("-", "\N{NON-BREAKING HYPHEN}"))
     text = form.framed(TITLE, body, f"{_END} {section.digest}-{_own_digest(description)}.")
-    # After an HTML paragraph, Markdown resumes only past an empty line.
-    return f"{before}{_gap(before[::-1])}{text}{_gap(after)}{after}"
+    return _joined(before, text, after)
+
+
+def with_section_of(description: str, other: str) -> str:
+    """With the section of `other` in the place of its own."""
+    span, (before, after) = _span(other), _around(description)
+    return _joined(before, other[span], after) if span else without_section(description)
 
 
 def without_section(description: str) -> str:
@@ -53,8 +58,19 @@ def shows(description: str, section: Section) -> bool:
 
 def is_offer_of(suggested: str, section: Section, description: str) -> bool:
     """Whether `suggested` was made from this section and from what people have written as of now."""
+    return rests_on(suggested, description) and shows(suggested, section)
+
+
+def rests_on(suggested: str, description: str) -> bool:
+    """Whether `suggested` was made from what people have written as of now."""
     match = _END_PATTERN.search(suggested)
-    return match is not None and match[2] == _own_digest(description) and shows(suggested, section)
+    return match is not None and match[2] == _own_digest(description)
+
+
+def reference_in(description: str) -> tuple[str, str] | None:
+    """What tells one suggested section from another: its news, and the text that it was made from."""
+    match = _END_PATTERN.search(description)
+    return (match[1], match[2]) if match else None
 
 
 def _own_digest(description: str) -> str:
@@ -66,11 +82,21 @@ def _around(description: str) -> tuple[str, str]:
     end = _END_PATTERN.search(description)
     if end is None:
         return description, ""
-    starts = list(_START_PATTERN.finditer(description, 0, end.start()))
-    if not starts:  # Only the reference goes, so that it can't be taken for the new section's.
+    span = _span(description)
+    if span is None:  # Only the reference goes, so that it can't be taken for the new section's.
         return description[: end.start(1)] + description[end.end(2) :], ""
-    rest = description[end.end() :]
-    return description[: starts[-1].start()], "".join(_around(rest))
+    return description[: span.start], "".join(_around(description[span.stop :]))
+
+
+def _span(description: str) -> slice | None:
+    end = _END_PATTERN.search(description)
+    starts = list(_START_PATTERN.finditer(description, 0, end.start())) if end else []
+    return slice(starts[-1].start(), end.end()) if end and starts else None
+
+
+def _joined(before: str, section: str, after: str) -> str:
+    # After an HTML paragraph, Markdown resumes only past an empty line.
+    return f"{before}{_gap(before[::-1])}{section}{_gap(after)}{after}"
 
 
 def _gap(text: str) -> str:

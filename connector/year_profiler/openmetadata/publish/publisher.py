@@ -42,6 +42,7 @@ from year_profiler.openmetadata.publish.inbox import Suggestion, inbox_of
 from year_profiler.openmetadata.publish.knowledge import KnowledgeReader, steps_by_column
 from year_profiler.openmetadata.publish.lineage import LineageReader
 from year_profiler.openmetadata.publish.marked_text import without_section
+from year_profiler.openmetadata.publish.safeguard import Safeguard
 from year_profiler.openmetadata.publish.section import section_of
 from year_profiler.openmetadata.publish.snapshots import Snapshots
 from year_profiler.openmetadata.publish.state import TableState
@@ -62,7 +63,9 @@ _MAY_QUOTE = "It may quote a column that is now sensitive."
 
 
 class Publisher:
-    def __init__(self, catalog: Catalog, settings: Settings, status: YearStatus, today: date) -> None:
+    def __init__(
+        self, catalog: Catalog, settings: Settings, status: YearStatus, today: date, service: str | None
+    ) -> None:
         self._catalog, self._settings, self._status, self._today = catalog, settings, status, today
         self._inbox = inbox_of(catalog)
         self._cases = Cases(catalog)
@@ -72,12 +75,19 @@ class Publisher:
         self._documents = Documents(catalog)
         self._snapshots = Snapshots(self._documents)
         self.claims = TableClaims(self._documents, self._snapshots, status)
+        self._safeguard = Safeguard(catalog, service, status)
+        self._up_to_date: set[str] = set()
+        """The names of the tables whose suggestions are."""
         self._seen: set[str] = set()
         self._asked_permissions = False
         self._open_drafts: int | None = None
         self._waiting = WaitingViews()
         self._published: dict[str, Outline | None] = {}
         """By table: the findings that the catalog shows, or None if there are none."""
+
+    def begin(self) -> None:
+        if not self._settings.dry_run:
+            self._safeguard.offer_erased_text()
 
     def read_state(self, table_id: str, job: Job) -> TableState:
         """Raises CatalogError if the table or its snapshot can't be read: that must not pass for a first run."""
@@ -104,7 +114,8 @@ class Publisher:
             return state
         self._attempts.run(SUGGEST, state, self._ask_permissions)
         claim = partial(self.claims.claim, state)
-        state.suggestions = self._attempts.run(SUGGEST, state, TableSuggestions, self._inbox, table, claim)
+        read = partial(TableSuggestions, self._inbox, table, self._safeguard.offers, claim)
+        state.suggestions = self._attempts.run(SUGGEST, state, read)
         if self._settings.test_cases != "none":
             self._read_cases(state)
         return state
@@ -176,6 +187,8 @@ class Publisher:
         self.claims.release(state)
 
     def finish(self) -> None:
+        if not self._settings.dry_run:
+            self._safeguard.withdraw_overtaken(self._up_to_date)
         documents = self._documents
         if self._asked_permissions and documents.may_create and documents.may_delete and not self._settings.dry_run:
             try:
@@ -324,6 +337,9 @@ class Publisher:
                 self._open_drafts = None if self._open_drafts is None else self._open_drafts + 1
                 file = partial(suggestions.file_draft, draft, was_written_by_a_person or bool(draft.source))
                 self._attempts.run(SUGGEST, state, file, is_vital=False)
+        # During a scan, which may be long, somebody may have written.
+        if result.status == "unchanged" and state.has_section and not state.interrupted:
+            self._up_to_date.add(state.table.name)
 
     def _remember(self, state: TableState, result: TableResult, snapshot: Snapshot) -> None:
         previous, stored = state.previous, state.stored

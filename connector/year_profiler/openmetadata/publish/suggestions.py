@@ -3,7 +3,8 @@
 The catalog's own listings are the only memory, so a run that was cut short leaves nothing to repair.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from year_profiler.openmetadata.publish import draft_text, marked_text
@@ -12,13 +13,18 @@ from year_profiler.openmetadata.publish.marked_text import Section
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.records.drafts import Draft
 
+OVERTAKEN = "The description has changed since this was filed."
+
 
 class TableSuggestions:
-    def __init__(self, inbox: Inbox, table: CatalogTable, before_writing: Callable[[], None]) -> None:
+    def __init__(
+        self, inbox: Inbox, table: CatalogTable, offers: Container[str], before_writing: Callable[[], None]
+    ) -> None:
+        """`offers` has the ids of the suggestions that give erased text back. They count as a person's."""
         self._inbox = inbox
         self._table = table
         self._before_writing = before_writing
-        self._open = list(inbox.open(table))
+        self._open = [replace(one, ours=False) if one.id in offers else one for one in inbox.open(table)]
 
     @cached_property
     def _reviewed(self) -> list[Suggestion]:
@@ -31,8 +37,8 @@ class TableSuggestions:
 
     def has_newer_ones(self) -> bool:
         """Whether another agent has filed any since we looked."""
-        known = {(one.entity["id"], one.text) for one in self._open}
-        return any(one.ours and (one.entity["id"], one.text) not in known for one in self._inbox.open(self._table))
+        known = {(one.id, one.text) for one in self._open}
+        return any(one.ours and (one.id, one.text) not in known for one in self._inbox.open(self._table))
 
     def wanted_drafts(self) -> list[str]:
         """The columns that have no description, no open suggestion, and none of ours ever reviewed."""
@@ -108,8 +114,9 @@ class TableSuggestions:
         text = marked_text.with_section(self._latest.description, section)
         reasoning = "From year-profiler: the present description, unchanged, and the table's profile by year."
         if ours:
-            return self._inbox.replace(ours[0], self._table, text, reasoning)
-        return self._inbox.file(self._table, None, text, reasoning)
+            self._inbox.replace(ours[0], self._table, text, reasoning)
+        else:
+            self._inbox.file(self._table, None, text, reasoning)
 
     def _was_declined(self, section: Section) -> bool:
         """Rejected since the last one was accepted, or accepted and then deleted from the description."""
@@ -123,6 +130,13 @@ class TableSuggestions:
     def _withdraw(self, suggestions: Iterable[Suggestion], why: str) -> None:
         for suggestion in suggestions:
             self.withdraw(suggestion, why)
+
+
+def is_overtaken(suggestion: Suggestion, table: CatalogTable) -> bool:
+    """Whether accepting it would undo what somebody has written since it was filed."""
+    if suggestion.column is None:
+        return not marked_text.rests_on(suggestion.text, table.description)
+    return suggestion.column not in _undescribed(table).values()
 
 
 def _undescribed(table: CatalogTable) -> dict[str, str]:

@@ -7,7 +7,7 @@ that under `python -S` or from a `pip install --target` folder, which `doctor` c
 import functools
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Any
 
@@ -41,7 +41,12 @@ def hook(workflow_class: Any) -> None:
 
             # Also when we are turned off, so that the same workflow file still runs.
             given = take_processor_config(config) if is_profiler_run(config) else None
-        stock_init(workflow, config, *args, **kwargs)
+        try:
+            stock_init(workflow, config, *args, **kwargs)
+        except Exception:  # It tests the warehouse's connection.
+            if given is not None and not is_disabled():
+                _after_failed_start(workflow, given)
+            raise
         if given is not None and not is_disabled():
             with _or_stay_out():
                 from year_profiler.openmetadata.workflow.step import attach
@@ -50,6 +55,14 @@ def hook(workflow_class: Any) -> None:
 
     init.year_profiler_hook = True  # type: ignore[attr-defined]
     workflow_class.__init__ = init
+
+
+def _after_failed_start(workflow: Any, processor_config: dict[str, Any]) -> None:
+    with suppress(Exception):  # The stock error is the one to report, and the catalog may be its cause.
+        from year_profiler.openmetadata.status import YearStatus
+        from year_profiler.openmetadata.workflow.failed_start import protect_descriptions
+
+        protect_descriptions(workflow, processor_config, YearStatus())
 
 
 @contextmanager

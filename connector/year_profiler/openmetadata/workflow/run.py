@@ -42,7 +42,7 @@ class YearRun:
         self._jobs = JobBuilder(workflow.config.source.sourceConfig.config, processor_config, workflow.metadata)
         self._catalog = Catalog(workflow.metadata, sink)
         today = settings.today()
-        self._publisher = Publisher(self._catalog, settings, status, today)
+        self._publisher = Publisher(self._catalog, settings, status, today, workflow.config.source.serviceName)
         inventory = Inventory(tables_and_columns(self._catalog))
         self._pipeline = Run(settings, keeps_state=True, cortex_by_default=True, today=today, inventory=inventory)
         self._connection = Connection()
@@ -51,6 +51,9 @@ class YearRun:
         self._reported = KeptResults() if settings.report.html or settings.report.json_file else None
         self._lineage: dict[str, tuple[Lineage, ...]] = {}
         """Of the tables that have findings, for the causes in a report."""
+
+    def begin(self) -> None:
+        self._publisher.begin()
 
     def profile(self, record: Any) -> tuple[Job, TableResult] | None:
         """None for a table that wasn't given to the pipeline."""

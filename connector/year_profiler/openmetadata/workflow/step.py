@@ -11,6 +11,7 @@ from metadata.profiler.processor.processor import ProfilerProcessor
 from year_profiler.errors import SettingsError
 from year_profiler.openmetadata.api import CatalogError
 from year_profiler.openmetadata.status import LogBridge, YearStatus
+from year_profiler.openmetadata.workflow.failed_start import protect_descriptions
 from year_profiler.openmetadata.workflow.job import name_of
 from year_profiler.openmetadata.workflow.run import YearRun
 from year_profiler.openmetadata.workflow.stock_config import without_bare_partition
@@ -58,6 +59,7 @@ class YearProfilerStep(Step):  # type: ignore[misc]
             yield from map(_for_stock, records)
             return
         with LogBridge(self.status), closing(run):
+            self._guarded("the run", run.begin)
             for record in filter(None, records):
                 yield from self._take(run, record)
             self._guarded("the views", self._publish_views, run)
@@ -72,6 +74,7 @@ class YearProfilerStep(Step):  # type: ignore[misc]
             settings = settings_in(self._processor_config)
         except SettingsError as error:
             self.status.fail("settings", f"{error} No table was profiled by year.", misconfigured=True)
+            protect_descriptions(self._workflow, self._processor_config, self.status)
             return None
         if not isinstance(self._stock.sink, MetadataRestSink):
             self.status.say_once("Results go only through the metadata-rest sink, so no table is profiled by year.")

@@ -85,3 +85,26 @@ def test_doctor_and_setup_give_up(site, standin, hang):
     workflow.write_text(workflow.read_text().replace("Validation: false", "Validation: true"))
     with pytest.raises(InputError, match=r"silent for 12\.5 seconds"):
         grant_permissions(workflow)
+
+
+def test_a_listing_that_takes_too_long_is_asked_for_in_smaller_pages(desk, standin, hang):
+    for table in "AB":
+        desk.add(table, SMALL)
+    for number in range(25):
+        desk.catalog.put_table(f"WIDE_{number}", {"AMOUNT": "INT", "B": "INT", "C": "INT"})
+    desk.catalog.edit("WIDE_24", "AMOUNT", description="What the customer paid.")
+    standin.most_columns = 10
+    run = desk.run()
+    assert (run.warnings, waits(standin)) == ([], 2)
+    assert [len(desk.catalog.drafts(table)) for table in "AB"] == [2, 2]
+    assert sum("What the customer paid." in prompt for prompt in desk.warehouse.prompts) == 2
+
+
+def test_a_listing_that_fails_at_any_size_is_waited_for_once(desk, standin, hang):
+    for table in "AB":
+        desk.add(table, SMALL)
+    standin.most_columns = 1
+    run = desk.run()
+    assert (run.exit_code, waits(standin), desk.warehouse.prompts) == (0, 3, [])
+    assert sum("Its drafts wait for the next run" in warning for warning in run.warnings) == 2
+    assert all(desk.catalog.snapshot(table) for table in "AB")

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from metadata.ingestion.api.models import Either
 from metadata.ingestion.ometa.client import APIError
 from metadata.ingestion.sink.metadata_rest import MetadataRestSink
-from requests import RequestException
+from requests import RequestException, Timeout
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from year_profiler.errors import YearProfilerError
@@ -36,6 +36,10 @@ class CatalogError(YearProfilerError):
     def is_transient(self) -> bool:
         """Whether the same request may well succeed later."""
         return self.status is None or self.status in (401, 408, 429) or self.status >= 500
+
+
+class _SilenceError(CatalogError):
+    """The catalog took the request, and didn't answer in time."""
 
 
 class _NotSentError(CatalogError):
@@ -76,6 +80,8 @@ class Catalog:
         TimeLimit().put_on(self._client)
         self._metadata, self._sink = metadata, sink
         self._user: Json | None = None
+        self._page_sizes: dict[tuple[str, object], int] = {}
+        """By path and fields, where a full page took too long."""
         with self.limiting():
             self.version: str = metadata.server_version
         self.writes: list[str] = []
@@ -123,7 +129,7 @@ class Catalog:
         """Every entry, to the last page."""
         position: dict[str, str] = {}
         while True:
-            page = self.request("GET", path, {"limit": PAGE_SIZE, **query, **position})
+            page = self._retrying("GET")(self._page, path, {"limit": PAGE_SIZE, **query, **position})
             if "data" not in page:
                 raise CatalogError(f"The catalog's answer to GET {path} is not a listing.")
             yield from page["data"]
@@ -145,19 +151,31 @@ class Catalog:
         return record.outcome
 
     def request(self, method: str, path: str, data: object) -> Json:
+        return self._retrying(method)(self._request_once, method, path, data)
+
+    def _page(self, path: str, query: Json) -> Json:
+        """After a silence, the next attempt and all later pages ask for a tenth as much."""
+        kind = (path, query.get("fields"))
+        size: int = self._page_sizes.get(kind) or query["limit"]
+        try:
+            return self._request_once("GET", path, query | {"limit": size})
+        except _SilenceError:
+            self._page_sizes[kind] = max(1, size // 10)
+            raise
+
+    def _retrying(self, method: str) -> Retrying:
         def is_safe_to_repeat(error: BaseException) -> bool:
             if not isinstance(error, CatalogError) or isinstance(error, _NotSentError):
                 return False
             # Any other failure of a POST or PATCH may have come after it was stored.
             return error.status == 429 or (method in ("GET", "PUT", "DELETE") and error.is_transient)
 
-        retrying = Retrying(
+        return Retrying(
             retry=retry_if_exception(is_safe_to_repeat),
             stop=stop_after_attempt(_ATTEMPTS),
             wait=wait_exponential(multiplier=RETRY_SECONDS),
             reraise=True,
         )
-        return retrying(self._request_once, method, path, data)
 
     def _request_once(self, method: str, path: str, data: object) -> Json:
         payload = data if method == "GET" or data is None else json.dumps(data, allow_nan=False)
@@ -167,7 +185,8 @@ class Catalog:
             status = getattr(getattr(error, "response", None), "status_code", None)
             if status == 404 and not isinstance(error, APIError):
                 status = None  # A proxy's page, which says nothing of what the catalog holds.
-            kind = _NotSentError if isinstance(error.__cause__, GivenUpError) else CatalogError
+            kind = _SilenceError if isinstance(error.__cause__, Timeout) else CatalogError
+            kind = _NotSentError if isinstance(error.__cause__, GivenUpError) else kind
             raise kind(f"{method} {path} failed with {status or 'no answer'}: {_cause_of(error)}", status) from None
         if not isinstance(answer, dict):
             raise CatalogError(f"{method} {path} got no readable answer from the catalog.")

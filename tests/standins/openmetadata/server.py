@@ -43,6 +43,7 @@ class OpenMetadataStandIn:
         """Start again with nothing stored; by default as the version of the installed client."""
         self.state = State(server_version or CLIENT_VERSION)
         self.requests, self.faults, self.pauses, self.crashes = [], [], [], []
+        self.most_columns = None
         self.restart()
 
     def restart(self):
@@ -61,7 +62,13 @@ class OpenMetadataStandIn:
         self.faults.append(Fault(pattern, status, stored, skip, times))
 
     def is_faulty(self, line):
-        return any(fault.times != 0 and re.search(fault.pattern, line) for fault in self.faults)
+        return self._is_too_much(line) or any(one.times != 0 and re.search(one.pattern, line) for one in self.faults)
+
+    def _is_too_much(self, line):
+        """A page of tables with more than `most_columns` columns in all never comes."""
+        page = self.most_columns and re.match(r"GET /tables\?(?=.*columns).*limit=(\d+)", line)
+        widths = sorted(len(table["columns"]) for table in self.state.all("table")) if page else []
+        return bool(page) and sum(widths[-int(page[1]) :]) > self.most_columns
 
     def pause(self, pattern, action, *, skip=0):
         """Hold one matching request while `action` runs in its thread. Other requests are served meanwhile."""
@@ -79,6 +86,11 @@ class OpenMetadataStandIn:
         """From 1.13 to the version of the installed client."""
         tasks.upgrade(self.state, CLIENT_VERSION)
 
+    @property
+    def events(self):
+        """The document that each change event carries, oldest first."""
+        return self.state.series["events"]
+
     def stored_bytes(self, table_id):
         """Of all the documents that are named for the table, with their old versions."""
         own = (document for document in self.state.all("document") if table_id in document["name"])
@@ -95,7 +107,7 @@ class OpenMetadataStandIn:
                 self.crashes.append(traceback.format_exc())
         with self._lock:
             self.requests.append(request)
-            fault = first_due(self.faults, line)
+            fault = Fault(line, "hang", False, 0, 1) if self._is_too_much(line) else first_due(self.faults, line)
             body = self._dispatch(request) if fault is None or fault.stored else None
             if fault:
                 request.status = fault.status

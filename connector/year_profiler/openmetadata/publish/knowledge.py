@@ -46,6 +46,8 @@ class KnowledgeReader:
         """For each column's name, its different descriptions, each with a column that has it."""
         self._read: set[str] = set()
         """The ids of tables, and the names of databases."""
+        self._failures: dict[str, CatalogError] = {}
+        """By database, so that its tables don't each wait for the same listing to fail."""
 
     def about(self, table: CatalogTable, columns: Iterable[str], edges: Sequence[Json]) -> dict[str, Knowledge]:
         """Raises CatalogError where a later run may get what this one can't, so that no poorer draft is paid for."""
@@ -103,12 +105,15 @@ class KnowledgeReader:
 
     def _list_database(self, table: CatalogTable) -> None:
         database = table.entity["database"]["fullyQualifiedName"]
+        if database in self._failures:
+            raise self._failures[database]
         if database not in self._read:
             try:
                 for entity in islice(self._catalog.listing("/tables", database=database, fields=FIELDS), _MOST_LISTED):
                     self._note(CatalogTable(entity))
             except CatalogError as error:
                 if error.is_transient:
+                    self._failures[database] = error
                     raise
             self._read.add(database)
 

@@ -33,8 +33,14 @@ TODAY = date(2030, 6, 1)
 
 def shown(description):
     """The text of each paragraph, heading, entry and cell, as the UI shows it."""
-    elements = displayed(description).iter()
-    return ["".join(one.itertext()) for one in elements if one.tag in ("h1", "h2", "p", "li", "th", "td")]
+    texts = []
+    for element in displayed(description).iter():
+        text = "".join(element.itertext())
+        if element.tag == "pre":
+            texts += re.split("  +|\n", text)
+        elif element.tag in ("h1", "h2", "p", "li", "th", "td"):
+            texts.append(text.removeprefix("• "))
+    return texts
 
 
 def body_of(section):
@@ -58,7 +64,7 @@ def test_with_one_mark_removed_all_the_text_is_the_persons(removed_line):
     assert (twice.count("new body"), digest_in(twice)) == (1, NEW.digest)
 
 
-@pytest.mark.parametrize("own", ["", "# Sales\n\n- **net** of `<ul>`", LIST, f"Sales\n{LIST}", "<p>Sales</p>"])
+@pytest.mark.parametrize("own", ["", "# Sales\n\n- **net** of `<ul>`", "*Net*", LIST, f"Sales\n{LIST}", "<p>Sales</p>"])
 @pytest.mark.parametrize("stored", [str, sanitised], ids=["as sent", "sanitised"])
 def test_the_section_renders_beside_any_text_and_its_values_stay_text(own, stored):
     own = own if stored is str else own.replace("`<ul>`", "tax")  # What it does to people's text isn't our matter.
@@ -116,13 +122,13 @@ def test_a_huge_table_still_fits_two_screens_with_the_flagged_column_first():
     assert len(body.splitlines()) < 50
     assert len(body) < 6000
     assert "68 more" in body
-    assert body.split("| Rows |")[1].splitlines()[1].startswith("| C2 |")
+    assert body.split("\nRows  ")[1].splitlines()[1].startswith("C2  ")
 
 
 def test_alike_columns_are_folded_into_one_line():
     lines = body_of(section_of(result_with(4, range(2020, 2030)), TODAY, is_full=True)).splitlines()
-    assert [line.split()[1] for line in lines if line.startswith("| C")] == ["C1", "C3"]
-    assert lines[-1].endswith("C0 (0%) and C2 (0%).")
+    assert [line.split()[0] for line in lines if re.match(r"C\d  ", line)] == ["C1", "C3"]
+    assert lines[-1].endswith("C0 (0%) and C2 (0%).</p>")
 
 
 def test_the_section_names_a_findings_day_and_segment():

@@ -89,7 +89,7 @@ def test_accepting_twice_leaves_one_section_and_the_persons_text(desk):
     desk.run()
     catalog.review(catalog.section("SALES"), accept=True)
     text = catalog.descriptions("SALES")[None]
-    assert text.startswith(f"One row for each sale.\n\n## {TITLE}")
+    assert text.startswith(f"One row for each sale.\n\n## **{TITLE}**")
     assert text.endswith(".*\n\nAsk Finance about refunds.")
     assert text.count(TITLE) == 1
     assert "100%" in text

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 TAG = re.compile(r"(</?[a-z][^<>]*>)")
 CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+MARKDOWN_SIGN = re.compile(r"\A\s*(#+|[-*+>]|\d+\.)\s|`[^`]+`|\*\*[^*]+\*\*|__[^_]+__")
 MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
 
 
@@ -22,6 +23,13 @@ def sanitised(description):
 
 
 def displayed(description):
-    """As a tree of elements. One HTML list or table makes the UI take all of the text for finished HTML."""
-    is_finished = re.search(r"<(ul|ol|table)[>\s]", CODE.sub("", description))
-    return ElementTree.fromstring(f"<div>{description if is_finished else MARKDOWN.render(description)}</div>")
+    """As a tree of elements. No backslash keeps a pipe from ending a cell, since that isn't known to work."""
+    markup = description if is_finished_html(description) else MARKDOWN.render(description.replace("\\|", "|"))
+    return ElementTree.fromstring(f"<div>{markup}</div>")
+
+
+def is_finished_html(description):
+    """With an HTML list or table, always. With other HTML, unless the text has one of a few signs of Markdown."""
+    outside_code = CODE.sub("", description)
+    has_markdown = MARKDOWN_SIGN.search(html.unescape(TAG.sub("", description)))
+    return re.search(r"<(ul|ol|table)[>\s]", outside_code) or (TAG.search(outside_code) and not has_markdown)

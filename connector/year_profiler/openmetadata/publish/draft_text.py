@@ -18,8 +18,9 @@ def with_source(description: str, column: str) -> str:
     """A person's text, and the column that it was written for. One that was taken over already names its first."""
     if _SOURCE in description:
         return description
-    form = rich_text if rich_text.goes_with_html(description) else markdown
-    return f"{description.rstrip()}\n\n{form.render([Line(f'{_SOURCE} {column}.')])}"
+    source = f"{_SOURCE} {column}."
+    line = rich_text.render([Line(source)]) if rich_text.goes_with_html(description) else markdown.escape(source)
+    return f"{description.rstrip()}\n\n{line}"
 
 
 def without_source(suggestion: str) -> str:

@@ -1,8 +1,14 @@
-"""Blocks as the catalog's Markdown, which also takes HTML and mentions."""
+"""Blocks beside people's Markdown, which an HTML list or table would keep the UI from rendering.
 
+Markdown's escapes may not outlast the server's sanitiser. So names and values go only in HTML paragraphs, within which
+Markdown means nothing.
+"""
+
+import html
 import re
 from collections.abc import Iterable
 
+from year_profiler.openmetadata.publish import rich_text
 from year_profiler.openmetadata.publish.blocks import Block, Bullets, Grid, Line, one_line
 
 # The server's sanitiser decodes most entities and encodes backticks, so a backslash is used wherever it works.
@@ -10,7 +16,7 @@ _SPECIAL = re.compile(r"([<>&`$]|(?<=:)/(?=/))|([\\|*_\[\]~#])")
 
 
 def escape(text: str) -> str:
-    """One line that renders as `text` does: no markup and no link."""
+    """One line that renders as `text` does, outside a table: no markup and no link."""
     return _SPECIAL.sub(lambda match: f"&#{ord(match[1])};" if match[1] else f"\\{match[2]}", one_line(text))
 
 
@@ -19,17 +25,23 @@ def render(blocks: Iterable[Block]) -> str:
 
 
 def framed(title: str, body: str, ending: str) -> str:
-    return f"## {title}\n\n{body}\n\n*{ending}*"
+    """Where there is any HTML, the UI looks for bold type to tell that the rest is Markdown."""
+    return f"## **{title}**\n\n{body}\n\n*{ending}*"
 
 
 def _block(block: Block) -> str:
     if isinstance(block, Bullets):
-        return "\n".join(f"- {_line(line)}" for line in block.lines)
+        return "\n".join(rich_text.render([_bulleted(line)]) for line in block.lines)
     if isinstance(block, Grid):
-        header, *rows = ([escape(cell) for cell in row] for row in (block.header, *block.rows))
-        return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---", *["--:"] * (len(header) - 1)], *rows))
-    return _line(block)
+        return f"<pre>{html.escape(_aligned(block), quote=False)}</pre>"
+    return rich_text.render([block])
 
 
-def _line(line: Line) -> str:
-    return " ".join(filter(None, (line.lead and f"**{escape(line.lead)}**", escape(line.text))))
+def _bulleted(line: Line) -> Line:
+    return Line(line.text, f"• {line.lead}") if line.lead else Line(f"• {line.text}")
+
+
+def _aligned(grid: Grid) -> str:
+    rows = [[one_line(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)

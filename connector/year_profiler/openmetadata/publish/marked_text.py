@@ -13,7 +13,8 @@ from year_profiler.records.base import digest
 
 TITLE = "Profile by year, from year-profiler"
 _END = "End of the year-profiler section. The next one replaces it. Ref"
-_START_PATTERN = re.compile(rf"(?:<h\d[^>]*>|(?:<p>)?#+ *)?(?:<strong>)?{re.escape(TITLE)}")
+_START_PATTERN = re.compile(rf"(?:<h\d[^>]*>|(?:<p>)?#+ *)?(?:<strong>|\*\*)?{re.escape(TITLE)}")
+_MARKDOWN_TITLE = re.compile(rf"# \**{re.escape(TITLE)}")
 _END_PATTERN = re.compile(rf"{re.escape(_END)} ([0-9a-f]{{12}})-([0-9a-f]{{6}})\.?[*_]?(?:</em>)?(?:</p>)?")
 
 
@@ -52,7 +53,7 @@ def digest_in(description: str) -> str | None:
 
 def shows(description: str, section: Section) -> bool:
     """Whether it holds this section in a form that the UI renders. Markdown beside finished HTML shows raw."""
-    is_raw = f"# {TITLE}" in description and rich_text.is_finished_html(without_section(description))
+    is_raw = bool(_MARKDOWN_TITLE.search(description)) and rich_text.is_finished_html(without_section(description))
     return digest_in(description) == section.digest and not is_raw
 
 

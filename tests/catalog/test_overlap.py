@@ -71,3 +71,33 @@ def test_a_killed_agents_claim_lapses(desk, standin):
     assert desk.run().warnings == []
     assert len(desk.catalog.suggestions("SALES")) == 3
     assert len(desk.catalog.documents()) == 1
+
+
+def changed_after_a_first_run(desk, tables):
+    for table in tables:
+        desk.add(table, SMALL)
+    desk.run()
+    desk.warehouse.execute(*(f"INSERT INTO {table} SELECT * FROM {table} LIMIT 1" for table in tables))
+
+
+def test_an_agent_that_is_alone_makes_one_event_for_a_changed_table(desk, standin):
+    changed_after_a_first_run(desk, "ABC")
+    standin.events.clear()
+    desk.run()
+    names = [document["name"] for document in standin.events]
+    assert [sum(desk.catalog.table(table)["id"] in name for name in names) for table in "ABC"] == [1, 1, 1]
+    assert len(names) == 3 + 2  # The claim on the service comes and goes.
+
+
+@pytest.mark.parametrize("is_done", [True, False], ids=["has published", "still has the table"])
+def test_an_agent_that_began_alone_leaves_a_table_to_one_that_came_during_its_scan(desk, standin, is_done):
+    def after_the_scan():
+        assert desk.warehouse.scans("SALES") > 0
+        if not is_done:
+            standin.fail("(PUT|DELETE) /docStore", skip=1)
+
+    changed_after_a_first_run(desk, ["SALES"])
+    second = Second(desk, after_the_scan)
+    standin.pause(f"GET /docStore/name/.*{desk.catalog.table('SALES')['id']}$", second, skip=2)
+    assert (has_left(desk.run()), has_left(second.run)) == (True, False)
+    assert len(desk.catalog.results(desk.catalog.cases("SALES")["year_profile"])) == 2

@@ -62,7 +62,7 @@ def test_the_snapshot_holds_no_value_that_no_finding_has_published(desk, standin
 
 def test_a_tag_added_later_takes_the_values_out_of_what_is_still_open(desk, standin):
     desk.add("SALES", sales(code=canary("CANARY")))
-    assert {"published", "snapshot"} <= holding(outputs_of(desk, standin), "CANARY")
+    assert "published" in holding(outputs_of(desk, standin), "CANARY")
     desk.catalog.edit("SALES", tags=[SENSITIVE])
     assert holding(outputs_of(desk, standin), "CANARY") == set()
     assert "CANARY" not in desk.catalog.section("SALES").text + desk.catalog.stored_text()

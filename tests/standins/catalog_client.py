@@ -152,7 +152,7 @@ class CatalogClient:
         versions = (
             text for one in self.documents() for text in self.get(f"/docStore/{one['id']}/versions")["versions"]
         )
-        return re.sub("H4sI[A-Za-z0-9+/=]+", lambda match: unpacked(match[0]), "\n".join(versions))
+        return readable("\n".join(versions))
 
     def suggestions(self, table, status="Open"):
         """Each as its id, its column (None for the table) and its text."""
@@ -230,6 +230,10 @@ class CatalogClient:
 
 def unpacked(text):
     return gzip.decompress(base64.b64decode(text)).decode()
+
+
+def readable(text):
+    return re.sub("H4sI[A-Za-z0-9+/=]+", lambda match: unpacked(match[0]), text)
 
 
 def values(result):

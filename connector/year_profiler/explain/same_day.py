@@ -80,7 +80,7 @@ def _pools(dated: Sequence[_Dated]) -> Iterator[_Pool]:
     for each in dated:
         finding = each.located.finding
         alike[finding.kind].append(each)
-        if finding.segment:
+        if finding.segment and finding.segment.values:
             alike[frozenset(finding.segment.values)].append(each)
     yield _Pool(dated, is_alike=False)
     yield from (_Pool(members, is_alike=True) for members in alike.values())

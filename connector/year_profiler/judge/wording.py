@@ -80,4 +80,6 @@ def days(first: date, last: date | None, *, by_month: bool = False) -> str:
 
 
 def segment(rows: Segment) -> str:
+    if not rows.values:  # they weren't kept
+        return f"{rows.column} has certain values"
     return f"{rows.column} is {' or '.join(map(quoted, rows.values))}"

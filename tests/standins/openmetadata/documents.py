@@ -1,4 +1,7 @@
-"""The document store. Each change archives the version before it, and only deleting the document drops those."""
+"""The document store. Each change archives the version before it, and only deleting the document drops those.
+
+Anyone may read all of it, and each change is an event that carries the document and outlasts it.
+"""
 
 import json
 
@@ -34,7 +37,8 @@ def put_document(state, request):
         change = {"fieldsUpdated": [field], "previousVersion": old["version"]}
         document |= {"changeDescription": change, "incrementalChangeDescription": change}
         document["version"] = round(old["version"] + 0.1, 1)
-    return reply(MODEL, state.put("document", document))
+    state.series["events"].append(document := state.put("document", document))
+    return reply(MODEL, document)
 
 
 @route("GET", "/docStore")
@@ -60,5 +64,6 @@ def list_versions(state, request, document_id):
 def delete_document(state, request, key):
     require(state, request, "Delete", "document")
     document = state.get("document", key)
+    state.series["events"].append(document)
     state.series.pop(("versions", document["id"]), None)
     return state.entities["document"].pop(document["id"])

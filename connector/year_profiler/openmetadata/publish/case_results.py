@@ -42,18 +42,21 @@ class CaseResult:
     """Whether it is worth creating the test case for."""
     years: Sequence[tuple[str, Json, Sequence[Finding]]] = ()
     counts_only: bool = False
+    quotes: str | None = None
+    """For the next run: see `kept_quotes.py`."""
 
     def body(self, timestamp: int, year_column: str) -> Json:
         dimensions = [_dimension(timestamp, year_column, *year) for year in self.years]
         summary = {"testCaseStatus": self.status, "result": self.text, "testResultValue": _pairs(self.values)}
+        summary |= {"sampleData": self.quotes} if self.quotes else {}
         return summary | {"timestamp": timestamp, "dimensionResults": dimensions}
 
     def is_part_of(self, stored: Json) -> bool:
         return _metrics(_texts(self.values)).items() <= values_in(stored).items()
 
     def is_same_as(self, stored: Json) -> bool:
-        before = (stored.get("testCaseStatus"), stored.get("result"), values_in(stored))
-        return before == (self.status, self.text, _texts(self.values))
+        before = (stored.get("testCaseStatus"), stored.get("result"), values_in(stored), stored.get("sampleData"))
+        return before == (self.status, self.text, _texts(self.values), self.quotes)
 
 
 def values_in(stored: Json) -> Json:
@@ -178,9 +181,7 @@ def _finding_values(findings: Sequence[Finding], trails: Trails) -> Json:
 
 
 def _segment(finding: Finding) -> str | None:
-    if finding.segment is None:
-        return None
-    return f"{finding.segment.column} is {' or '.join(map(wording.quoted, finding.segment.values))}"
+    return wording.segment(finding.segment) if finding.segment else None
 
 
 def _particulars(finding: Finding, trails: Trails) -> Iterator[str]:

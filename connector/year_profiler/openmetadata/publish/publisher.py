@@ -39,19 +39,22 @@ from year_profiler.openmetadata.publish.cases import Cases
 from year_profiler.openmetadata.publish.claims import TableClaims, TakenError
 from year_profiler.openmetadata.publish.documents import Documents
 from year_profiler.openmetadata.publish.inbox import Suggestion, inbox_of
+from year_profiler.openmetadata.publish.kept_quotes import carrying
 from year_profiler.openmetadata.publish.knowledge import KnowledgeReader, steps_by_column
 from year_profiler.openmetadata.publish.lineage import LineageReader
 from year_profiler.openmetadata.publish.marked_text import without_section
+from year_profiler.openmetadata.publish.quotes import without_quotes
 from year_profiler.openmetadata.publish.safeguard import Safeguard
 from year_profiler.openmetadata.publish.section import section_of
 from year_profiler.openmetadata.publish.snapshots import Snapshots
-from year_profiler.openmetadata.publish.state import TableState
+from year_profiler.openmetadata.publish.state import REFUSED_KEY, TableState
 from year_profiler.openmetadata.publish.suggestions import TableSuggestions
 from year_profiler.openmetadata.publish.sweep import sweep
 from year_profiler.openmetadata.publish.waiting import WaitingViews
 from year_profiler.openmetadata.status import YearStatus
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.periods import Period
+from year_profiler.records.findings import Acceptance
 from year_profiler.records.job import Job
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.results import TableResult
@@ -74,7 +77,7 @@ class Publisher:
         self._attempts = Attempts(catalog, status)
         self._documents = Documents(catalog)
         self._snapshots = Snapshots(self._documents)
-        self.claims = TableClaims(self._documents, self._snapshots, status)
+        self.claims = TableClaims(self._documents, self._snapshots, status, service)
         self._safeguard = Safeguard(catalog, service, status)
         self._up_to_date: set[str] = set()
         """The names of the tables whose suggestions are."""
@@ -117,7 +120,9 @@ class Publisher:
         read = partial(TableSuggestions, self._inbox, table, self._safeguard.offers, claim)
         state.suggestions = self._attempts.run(SUGGEST, state, read)
         if self._settings.test_cases != "none":
-            self._read_cases(state)
+            state.cases = self._attempts.run(REPORT, state, self._cases.on, state.table)
+        state.recall_quotes(Acceptance(**each.model_dump(exclude={"table"})) for each in self._settings.accepted)
+        self._read_false_alarms(state)
         return state
 
     def complete(self, state: TableState, *, has_model: bool) -> Job:
@@ -143,11 +148,17 @@ class Publisher:
             accepted=(*incidents.acceptances(state.false_alarms), *incidents.dismissals(state.cases or {})),
         )
 
+    def before_paying(self, state: TableState, job: Job) -> None:
+        """Ahead of a table's scans, and of its prompts. Raises TakenError if another agent has come first."""
+        hopeless = {skip.column for skip in state.previous.draft_skips} if state.previous else set()
+        will_file = state.previous is None or not hopeless.issuperset(job.draft_columns or ())
+        (self.claims.claim if will_file else self.claims.watch)(state)
+
     def publish(self, state: TableState, result: TableResult, snapshot: Snapshot | None) -> None:
         """Raises TakenError if another agent has come first."""
         waits = bool(state.table.is_view and result.findings and snapshot and state.cases is not None)
         if not waits:
-            self._publish_cases(state, result, {})
+            self._publish_cases(state, result, snapshot, {})
         if result.status == "skipped":
             self._publish_unscanned(state, result)
         # A skip doesn't take the place of a section with results.
@@ -161,7 +172,7 @@ class Publisher:
                     self._waiting.add(state, result, snapshot)
                     return
                 except OSError:  # With no room to wait in, an incident too many is better than none.
-                    self._publish_cases(state, result, {})
+                    self._publish_cases(state, result, snapshot, {})
             self._remember(state, result, snapshot)
         self.claims.release(state)
 
@@ -248,15 +259,21 @@ class Publisher:
     def _publish_view(self, state: TableState, result: TableResult, snapshot: Snapshot, trails: Trails) -> None:
         try:
             self.claims.confirm(state)
-            self._publish_cases(state, result, trails)
+            self._publish_cases(state, result, snapshot, trails)
             self._remember(state, result, snapshot)
         except TakenError as taken:
             self._status.say_once(str(taken))
         self.claims.release(state)
 
-    def _publish_cases(self, state: TableState, result: TableResult, trails: Trails) -> None:
+    def _publish_cases(self, state: TableState, result: TableResult, snapshot: Snapshot | None, trails: Trails) -> None:
         if state.cases is not None:
             cases = list(case_results(result, state.table, self._this_year(result), trails))
+            if snapshot is None and state.previous:
+                newly = outdated.newly_sensitive(state.job, result, state.previous, self._settings)
+                snapshot = outdated.without_findings_on(newly, state.previous)
+            if snapshot:  # Lost words count as lost until a scan has looked for them.
+                lost = () if result.status == "profiled" else state.lost_quotes
+                cases = carrying(cases, snapshot, state.table, lost, is_skip=result.status == "skipped")
             closing = [] if result.status == "skipped" else list(closing_results(state.cases, cases))
             for case in (*cases, *closing):
                 self._publish_case(state, state.cases.get(case.key), case, result)
@@ -274,8 +291,7 @@ class Publisher:
             self._documents.may_delete &= DROP_SNAPSHOTS not in missing
             self._asked_permissions = True
 
-    def _read_cases(self, state: TableState) -> None:
-        state.cases = self._attempts.run(REPORT, state, self._cases.on, state.table)
+    def _read_false_alarms(self, state: TableState) -> None:
         if state.cases and state.previous:
             this_year = self._this_year(state.previous.profile)
             arguments = (self._catalog, state.table, state.cases, state.previous, this_year)
@@ -330,7 +346,8 @@ class Publisher:
             self._status.say_once(f"{message} Write its description there.", state.table.name)
         is_full = self._settings.section == "full"
         section = section_of(result, self._today, hides_values=state.job.hide_values, is_full=is_full)
-        state.has_section = bool(self._attempts.run(SUGGEST, state, suggestions.offer_section, section))
+        if not (state.lost_quotes and state.interrupted):  # The next run may have the findings' words.
+            state.has_section = bool(self._attempts.run(SUGGEST, state, suggestions.offer_section, section))
         for draft in self._attempts.run(SUGGEST, state, suggestions.fileable, result.drafts) or ():
             was_written_by_a_person = draft.model == EARLIER_NAME
             if self._attempts.run(SUGGEST, state, self._room) or was_written_by_a_person:
@@ -354,10 +371,13 @@ class Publisher:
             if previous is None:
                 return
             snapshot = outdated.without_findings_on(newly, previous)
-        if previous is None or not snapshot.repeats(previous) or (stored and stored.is_spare):
-            self.claims.claim(state)
-            may_quote = bool(newly) or state.job.hide_values  # Old versions hold the findings that were dropped.
-            write = partial(self._snapshots.write, state.table.id, snapshot, stored, drop_history=may_quote)
+        elif state.lacks_result:
+            snapshot = snapshot.replace(publisher=snapshot.publisher | {REFUSED_KEY: True})
+        is_due = stored is not None and (stored.is_spare or (stored.has_quotes and not state.interrupted))
+        if previous is None or is_due or not without_quotes(snapshot).repeats(without_quotes(previous)):
+            self.claims.watch(state)
+            # Old versions hold the sums of a column that has become sensitive.
+            write = partial(self._snapshots.write, state.table.id, snapshot, stored, drop_history=bool(newly))
             self._attempts.run(REMEMBER, state, write)
 
     def _quoting(self, state: TableState, suggestions: TableSuggestions, result: TableResult) -> list[Suggestion]:

@@ -87,7 +87,7 @@ def _digest(result: TableResult, this_year: int, hides_values: bool, is_full: bo
     return digest(
         result.year_column,
         result.fiscal_year_start,
-        sorted((each.id, each.severity, each.segment and wording.segment(each.segment)) for each in result.findings),
+        sorted((each.id, each.severity, each.segment and each.segment.column) for each in result.findings),
         result.skips[0].reason if result.status == "skipped" else sorted(_unmeasured(result).items()),
         [column.name for column in result.columns if column.sensitive],
         [rows.year for rows in result.years if rows.year < this_year],

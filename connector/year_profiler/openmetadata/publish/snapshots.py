@@ -1,4 +1,6 @@
-"""Each table's snapshot as a compressed document, whose history is dropped now and then.
+"""Each table's snapshot as a compressed document with no cell value, whose history is dropped now and then.
+
+Whoever may read documents can read this one, and each change of it goes into the server's events and audit log.
 
 The catalog archives every version of a document until the document is deleted. So it is deleted and made anew, while
 a spare document holds the snapshot.
@@ -12,12 +14,13 @@ from dataclasses import dataclass
 
 from year_profiler.openmetadata.api import Json
 from year_profiler.openmetadata.publish.documents import PREFIX, Documents
+from year_profiler.openmetadata.publish.quotes import without_quotes
 from year_profiler.records.snapshot import Snapshot, load_snapshot
 
 _MOST_WRITTEN = 200_000
 """Bytes between two fresh starts. A version holds its data up to five times, so this makes about 1 MB."""
-_PACKED_FORMAT = 2
-"""It makes a release that can't unpack the document ask for an upgrade."""
+_PACKED_FORMAT = 3
+"""The first with no quotes. It makes a release that can't unpack the document ask for an upgrade."""
 _SPARE = "-spare"
 
 
@@ -30,6 +33,8 @@ class Stored:
     is_spare: bool
     written: int
     """The bytes of all its versions' data."""
+    has_quotes: bool
+    """Whether it is of a release that stored what findings quote."""
 
 
 class Snapshots:
@@ -50,7 +55,7 @@ class Snapshots:
     def write(self, table_id: str, snapshot: Snapshot, last: Stored | None, *, drop_history: bool = False) -> None:
         """Wherever this is cut short, `read` gives either the last snapshot or this one."""
         documents, name = self._documents, PREFIX + table_id
-        packed = base64.b64encode(gzip.compress(snapshot.to_json().encode(), mtime=0)).decode()
+        packed = base64.b64encode(gzip.compress(without_quotes(snapshot).to_json().encode(), mtime=0)).decode()
         data = {"formatVersion": _PACKED_FORMAT, "gzip": packed, "written": len(packed)}
         if last is None or last.is_spare:
             documents.put(name, data)
@@ -58,7 +63,7 @@ class Snapshots:
                 documents.remove(last.id)
             return
         # A bot that may not delete keeps the count, so that the history goes as soon as it may.
-        written = len(packed) + (_MOST_WRITTEN if drop_history else last.written)
+        written = len(packed) + (_MOST_WRITTEN if drop_history or last.has_quotes else last.written)
         if written > _MOST_WRITTEN and documents.may_delete:
             spare = documents.put(name + _SPARE, data)
             documents.put(name, data if documents.remove(last.id) else data | {"written": written})
@@ -74,9 +79,9 @@ class Snapshots:
 
 
 def _stored(document: Json) -> Stored:
-    # An uncompressed document doesn't tell how long its history is.
-    written = (document.get("data") or {}).get("written", _MOST_WRITTEN)
-    return Stored(document["id"], document.get("version", 0), document["name"].endswith(_SPARE), written)
+    data, is_spare = document.get("data") or {}, document["name"].endswith(_SPARE)
+    has_quotes = data.get("formatVersion") != _PACKED_FORMAT
+    return Stored(document["id"], document.get("version", 0), is_spare, data.get("written", 0), has_quotes)
 
 
 def _unpacked(data: object) -> object:

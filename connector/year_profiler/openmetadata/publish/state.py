@@ -1,14 +1,20 @@
 """One table, from before its scan until it is published."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from year_profiler.openmetadata.api import Json
 from year_profiler.openmetadata.publish.case_results import CaseKey
+from year_profiler.openmetadata.publish.kept_quotes import quotes_kept_in
+from year_profiler.openmetadata.publish.quotes import quoting_in, with_quotes
 from year_profiler.openmetadata.publish.snapshots import Stored
 from year_profiler.openmetadata.publish.suggestions import TableSuggestions
 from year_profiler.openmetadata.table import CatalogTable
+from year_profiler.records.findings import Acceptance
 from year_profiler.records.job import Job
 from year_profiler.records.snapshot import Snapshot
+
+REFUSED_KEY = "resultsRefused"
 
 
 @dataclass
@@ -33,6 +39,19 @@ class TableState:
     """Whether this run's section is before a person, or has been."""
     is_taken: bool = False
     """By another agent."""
+    lost_quotes: set[str] = field(default_factory=set)
+    """The keys of what `previous` has only in plain words."""
+
+    def recall_quotes(self, stated: Iterable[Acceptance]) -> None:
+        """Give the last findings their words back. If a test case was deleted with some, have the table read again."""
+        if self.previous is None or (self.stored and self.stored.has_quotes):
+            return
+        kept = quotes_kept_in((self.cases or {}).values())
+        self.previous = with_quotes(self.previous, kept, stated)
+        self.lost_quotes = quoting_in(self.previous).keys() - kept.keys()
+        # Results that the catalog refuses would be missing after every scan.
+        if self.lost_quotes and self.cases is not None and not self.previous.publisher.get(REFUSED_KEY):
+            self.previous = self.previous.replace(change_token=None, last_full_pass=None)
 
     def reaches_nobody(self, snapshot: Snapshot) -> bool:
         """Whether it has new findings that neither way delivered. A first snapshot loses none, so it is always kept."""

@@ -109,7 +109,9 @@ class YearRun:
             job = self._jobs.build(record.entity, stored and stored.config_value)
         state = self._publisher.read_state(str(record.entity.id.root), job)
         job = self._publisher.complete(state, has_model=self._pipeline.drafter.model(warehouse) is not None)
-        outcome = self._pipeline.profile(job, warehouse, state.previous, partial(self._publisher.claims.claim, state))
+        outcome = self._pipeline.profile(
+            job, warehouse, state.previous, partial(self._publisher.before_paying, state, job)
+        )
         self._publisher.claims.confirm(state)
         latest = outcome.snapshot or state.previous
         if self._reported and latest and (outcome.result.findings or outcome.result.accepted_findings):

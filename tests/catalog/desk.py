@@ -60,7 +60,7 @@ class Warehouse(DuckDBWarehouse):
     def batches(self, prompts):
         return [prompts] if prompts else []
 
-    def complete(self, batch, _schema):
+    def complete(self, _model, batch, _schema):
         self.prompts += batch
         scripted = ([text for when, text in self._answers.items() if re.search(when, prompt)] for prompt in batch)
         return [Answer(texts[-1] if texts else DEFAULT_ANSWER) for texts in scripted]

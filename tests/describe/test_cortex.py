@@ -63,7 +63,21 @@ def test_a_refusal_is_met_and_said_once_with_the_remedy(snowflake, warehouse, ca
         (skip,) = result.skips
         assert (skip.reason, remedy in skip.detail) == ("draft_unavailable", True)
         assert (result.model_calls, result.lasting_skips) == (0, ())
-    assert len(snowflake.our_statements) == caplog.text.count(remedy) == 1
+    assert caplog.text.count(remedy) == 1
+    assert len(snowflake.our_statements) == 1 + ("BASE MODELS" in remedy)  # the second default is tried too
+
+
+def test_a_retired_default_gives_way_to_the_second_but_a_chosen_model_does_not(snowflake, warehouse, caplog):
+    snowflake.retire_model("llama3.1-8b")
+    one = drafter()
+    drafts = [draft for _ in range(2) for draft in one.draft(PROFILE, JOB, warehouse, Drafts()).drafts]
+    assert (
+        [draft.model for draft in drafts] == [call["model"] for call in snowflake.model_calls] == ["llama3.3-70b"] * 6
+    )
+    assert (len(snowflake.our_statements), caplog.text.count("llama3.3-70b is used")) == (3, 1)
+
+    (skip,) = drafter(model="llama3.1-8b").draft(PROFILE, JOB, warehouse, Drafts()).skips
+    assert skip.reason == "draft_unavailable"
 
 
 def test_a_row_that_fails_costs_no_other_and_is_tried_next_run(snowflake, warehouse):

@@ -174,12 +174,15 @@ class Snowflake:
     def refuse_cortex(self, cause):
         self.fail(r"AI_COMPLETE\s*\(", *CORTEX_REFUSALS[cause])
 
+    def retire_model(self, name):
+        self._call("POST", "retired_models", name)
+
     def pretend_size(self, table, **size):
         """Have INFORMATION_SCHEMA.TABLES report these `rows` and `bytes`."""
         self._call("POST", "sizes", {"table": name_parts(table), **size})
 
     def pretend_kind(self, table, kind):
-        """Have a table count as `external`, `iceberg` or `unretained` (with no history), or a view as `secure`."""
+        """Have a table count as `external`, `iceberg`, `hybrid` or `unretained`, or a view as `secure`."""
         self._call("POST", "sizes", {"table": name_parts(table), kind: 1})
 
     def cut_sketches(self, counters):

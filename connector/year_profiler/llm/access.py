@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from year_profiler.engines.warehouse import Warehouse
-from year_profiler.llm.client import Answer, Client, JsonSchema, ModelUnavailableError
+from year_profiler.llm.client import Answer, Client, JsonSchema, ModelRetiredError, ModelUnavailableError
 from year_profiler.llm.cortex import Cortex
 from year_profiler.settings import Settings
+from year_profiler.settings.drafts import SECOND_MODEL
 
 _log = logging.getLogger("year_profiler")
 _MOST_FAILED_REQUESTS = 3
@@ -30,6 +31,7 @@ class ModelAccess:
         self._failed_requests = 0
         self._said: set[str] = set()
         self.refusal: str | None = None
+        self.model_name = settings.drafts.model
 
     def model(self, warehouse: Warehouse) -> "Model | None":
         """The model to use with this connection. None if drafts are off."""
@@ -38,10 +40,10 @@ class ModelAccess:
         if not (by_default if settings.enabled is None else settings.enabled):
             return None
         if settings.endpoint:
-            return Model(settings.model, self._endpoint_client(), self)
+            return Model(self._endpoint_client(), self)
         if not has_cortex:
             self.refuse(_NO_MODEL)
-        return Model(settings.model, Cortex(warehouse, settings), self)
+        return Model(Cortex(warehouse, settings), self)
 
     def reserve(self, wanted: int) -> int:
         """How many of `wanted` prompts the budget allows. They count as spent."""
@@ -56,6 +58,14 @@ class ModelAccess:
         with self._lock:
             self.refusal = self.refusal or why
         self.say_once(f"No more descriptions are drafted in this run. {self.refusal}")
+
+    def replace_default(self, retired: str) -> bool:
+        """Go on with the second default, unless the user chose the model or that one is retired too."""
+        if "model" in self._settings.model_fields_set or retired == SECOND_MODEL:
+            return False
+        self.model_name = SECOND_MODEL
+        self.say_once(f"Cortex doesn't offer {retired}, so {SECOND_MODEL} is used. Set drafts.model to choose another.")
+        return True
 
     def note_outcome(self, answers: Sequence[Answer]) -> None:
         """Give up on a model that answers nothing, request after request, so that 300 tables don't wait for it."""
@@ -81,9 +91,12 @@ class ModelAccess:
 
 @dataclass(frozen=True)
 class Model:
-    name: str
     client: Client
     access: ModelAccess
+
+    @property
+    def name(self) -> str:
+        return self.access.model_name
 
     def ask(self, prompts: Sequence[str], schema: JsonSchema | None = None) -> list[Answer]:
         """One answer for each prompt, in order. A failure is an answer too: nothing is raised."""
@@ -95,9 +108,12 @@ class Model:
 
     def _send(self, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
         if self.access.refusal is None:
+            name = self.name
             try:
-                answers = self.client.complete(batch, schema)
+                answers = self.client.complete(name, batch, schema)
             except ModelUnavailableError as error:
+                if isinstance(error, ModelRetiredError) and self.access.replace_default(name):
+                    return self._send(batch, schema)
                 self.access.refuse(str(error))
             else:
                 self.access.note_outcome(answers)

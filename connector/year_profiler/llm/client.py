@@ -27,11 +27,15 @@ class ModelUnavailableError(YearProfilerError):
     """No later prompt of this run would fare better. The message names the remedy."""
 
 
+class ModelRetiredError(ModelUnavailableError):
+    """The account can't call this model, though it may call another."""
+
+
 class Client(Protocol):
     def batches(self, prompts: Sequence[str]) -> list[Sequence[str]]:
         """The prompts in order, grouped by the request that carries them."""
 
-    def complete(self, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
+    def complete(self, model: str, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
         """One answer for each prompt; with a schema, as JSON text. Raises ModelUnavailableError."""
 
 

@@ -11,16 +11,17 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import QueryError
-from year_profiler.llm.client import Answer, JsonSchema, ModelUnavailableError, answer_from
+from year_profiler.llm.client import Answer, JsonSchema, ModelRetiredError, ModelUnavailableError, answer_from
 from year_profiler.settings.drafts import DraftSettings
 
 # Snowflake can't retry a statement of over 1 MB. Escapes add to the prompts' own size.
 _BATCH_BYTES = 700_000
 _CHOOSE = "Set drafts.model to one that SHOW CORTEX BASE MODELS IN SCHEMA SNOWFLAKE.MODELS lists"
+_RETIRED = "unknown model|legacy state|not eligible"
 _REMEDIES = {
     "trial account": "A trial has no AI functions until a credit card is added. Add one, or set drafts.endpoint.",
     "in your region": f"{_CHOOSE} for your region, or have an ACCOUNTADMIN set CORTEX_ENABLED_CROSS_REGION.",
-    "unknown model|legacy state|not eligible": f"{_CHOOSE}.",
+    _RETIRED: f"{_CHOOSE}.",
     "unknown (user-defined )?function|not authorized|not allowed|privilege": (
         "Grant the role USE AI FUNCTIONS on the account, the database role SNOWFLAKE.CORTEX_USER and the "
         'application role SNOWFLAKE."CORTEX-MODEL-ROLE-{model}", or set drafts.enabled to false.'
@@ -39,9 +40,9 @@ class Cortex:
         size = max(1, _BATCH_BYTES // longest)
         return [prompts[start : start + size] for start in range(0, len(prompts), size)]
 
-    def complete(self, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
+    def complete(self, model: str, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
         try:
-            rows = self._warehouse.run(self._statement(batch, schema))
+            rows = self._warehouse.run(self._statement(model, batch, schema))
             by_number = {int(number): read_result(result, region) for number, result, region in rows}
             answers = [by_number.get(number) or answer_from(None) for number in range(len(batch))]
         except QueryError as error:
@@ -50,20 +51,20 @@ class Cortex:
             return answers
         if schema and _SCHEMA_FAULT.search(answers[0].detail):
             # Some models take no response_format. The prompt asks for the same JSON.
-            return self.complete(batch, None)
-        self._raise_if_refused(answers[0].detail)
+            return self.complete(model, batch, None)
+        self._raise_if_refused(model, answers[0].detail)
         return answers
 
-    def _raise_if_refused(self, message: str) -> None:
-        model = self._settings.model
+    def _raise_if_refused(self, model: str, message: str) -> None:
         for pattern, remedy in _REMEDIES.items():
             if re.search(pattern, message, re.IGNORECASE):
                 cause = f"Cortex refused {model}: {message.rstrip('.')}."
-                raise ModelUnavailableError(f"{cause} {remedy.format(model=model.upper())}")
+                kind = ModelRetiredError if pattern == _RETIRED else ModelUnavailableError
+                raise kind(f"{cause} {remedy.format(model=model.upper())}")
 
-    def _statement(self, prompts: Sequence[str], schema: JsonSchema | None) -> exp.Select:
+    def _statement(self, model: str, prompts: Sequence[str], schema: JsonSchema | None) -> exp.Select:
         arguments: dict[str, sql.Node] = {
-            "model": sql.literal(self._settings.model),
+            "model": sql.literal(model),
             "prompt": exp.column("QUESTION"),
             "model_parameters": _object({"temperature": 0, "max_tokens": self._settings.max_tokens}),
         }

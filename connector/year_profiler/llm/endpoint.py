@@ -36,13 +36,13 @@ class Endpoint:
     def batches(self, prompts: Sequence[str]) -> list[Sequence[str]]:
         return [[prompt] for prompt in prompts]
 
-    def complete(self, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
+    def complete(self, model: str, batch: Sequence[str], schema: JsonSchema | None) -> list[Answer]:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailableError(f"{self._settings.api_key_env} holds characters that no key has. Set it again.")
-        return [self._answer(prompt, schema) for prompt in batch]
+        return [self._answer(model, prompt, schema) for prompt in batch]
 
-    def _answer(self, prompt: str, schema: JsonSchema | None) -> Answer:
-        body = self._body(prompt, schema)
+    def _answer(self, model: str, prompt: str, schema: JsonSchema | None) -> Answer:
+        body = self._body(model, prompt, schema)
         try:
             response = self._post(body)
         except httpx.ReadTimeout:
@@ -54,14 +54,14 @@ class Endpoint:
             return self._read(response)
         if response.status_code in (400, 422) and (named := _named_parameter(response.text, body)):
             self._refused.add(named)
-            return self._answer(prompt, schema)
+            return self._answer(model, prompt, schema)
         return self._failure(response)
 
-    def _body(self, prompt: str, schema: JsonSchema | None) -> dict[str, Any]:
+    def _body(self, model: str, prompt: str, schema: JsonSchema | None) -> dict[str, Any]:
         # A server that wants the newer name refuses the older one. Some ignore the newer one, and never stop.
         limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
         body: dict[str, Any] = {
-            "model": self._settings.model,
+            "model": model,
             "messages": [{"role": "user", "content": prompt}],
             "temperature": 0,
             limit: self._settings.max_tokens,

@@ -7,6 +7,9 @@ from pydantic import AfterValidator, Field
 
 from year_profiler.settings.base import Count, CountOrZero, Name, Section
 
+SECOND_MODEL = "llama3.3-70b"
+"""It takes the place of the default in Cortex, if Snowflake retires that."""
+
 
 def _web_address(text: str) -> str:
     try:
@@ -25,7 +28,10 @@ class DraftSettings(Section):
     enabled: bool | None = Field(
         None, description="Unset: on in a Snowflake workflow, and wherever `endpoint` is set; otherwise off."
     )
-    model: Name = Field("llama3.1-8b", description="The model's name in Cortex, or at the endpoint.")
+    model: Name = Field(
+        "llama3.1-8b",
+        description=f"The model's name in Cortex, or at the endpoint. Unset, Cortex falls back on `{SECOND_MODEL}`.",
+    )
     endpoint: Annotated[Name, AfterValidator(_web_address)] | None = Field(
         None, description="Base URL of an OpenAI-compatible API, used in place of Cortex."
     )

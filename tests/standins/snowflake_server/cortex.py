@@ -37,7 +37,7 @@ def rewrite(arguments):
         refuse(1044, "Invalid argument types for function 'AI_COMPLETE'", "42P13")
     prompt = named.pop("prompt")
     options = {name: constant(value) for name, value in named.items()}
-    if options["model"] in LEGACY_MODELS:
+    if options["model"] in {*LEGACY_MODELS, *script["retired_models"]}:
         refuse(100351, f"The model {options['model']} has been in legacy state, please use other models")
     if options["model"] not in MODELS:
         refuse(100351, f'Request failed with remote service error: 400 unknown model "{options["model"]}"')

@@ -38,11 +38,11 @@ class Connection:
 
     def _open(self, config: Any) -> Warehouse:
         try:
-            engine = get_ssl_connection(deepcopy(config))
+            engine = _client_of(deepcopy(config))
             if isinstance(engine, Engine):
                 self._engine = engine
                 return from_engine(engine)
-        except InputError:
+        except (InputError, SkippedError):
             raise
         except Exception as error:
             # Before there is an engine, the error is about the connection's settings, and may quote them.
@@ -50,3 +50,14 @@ class Connection:
                 f"Can't connect to the service ({type(error).__name__}). Test its connection."
             ) from None
         raise SkippedError("unsupported_source", f"{config.type.value} takes no SQL, so it isn't profiled by year.")
+
+
+def _client_of(config: Any) -> object:
+    if config.type.value != "UnityCatalog":
+        return get_ssl_connection(config)
+    # Its usual client is that of the REST API.
+    if not config.httpPath:
+        raise SkippedError("unsupported_source", "The service names no SQL warehouse. Set its HTTP Path.")
+    from metadata.ingestion.source.database.unitycatalog.connection import get_sqlalchemy_connection
+
+    return get_sqlalchemy_connection(config)

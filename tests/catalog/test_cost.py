@@ -99,8 +99,11 @@ def test_replacing_the_stock_scans_gives_the_same_fields_for_fewer(site):
         assert ours[None] == stock[None]
         for column in list(stock)[1:]:
             for key, value in ours[column].items():
-                margin = 0.5 if (column, key) == ("ID", "median") else None  # The stock one comes back rounded.
-                assert value == pytest.approx(stock[column][key], abs=margin), (column, key)
+                # The stock median is an estimate, and ours is exact.
+                true = f"SELECT median({column}::DOUBLE) FROM DB.PUBLIC.SALES"
+                expected = site.snowflake.duckdb(true)[0][0] if key == "median" else stock[column][key]
+                assert key in stock[column]
+                assert value == pytest.approx(expected), (column, key)
             of_lengths = {"median", "stddev"} if column in ("REGION", "NOTE") else set()
             assert set(stock[column]) - set(ours[column]) <= NOT_FILLED | of_lengths
 

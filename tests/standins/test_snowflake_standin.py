@@ -14,6 +14,10 @@ def probe(snowflake):
     snowflake.load("PROBE", "SELECT range AS id, 'k' || range % 2 AS code FROM range(3)")
 
 
+def test_an_estimated_median_of_integers_is_a_double(snowflake):
+    assert snowflake.execute("SELECT APPROX_PERCENTILE(x, 0.5) FROM (VALUES (1), (2)) AS v(x)") == [(1.5,)]
+
+
 def test_ai_complete_answers_each_row(snowflake):
     snowflake.answer("first", "second", when="a")
     snowflake.answer(None, when="b", error="overloaded")

@@ -44,6 +44,8 @@ def rewrite(name, arguments):
         if name == "APPROX_TOP_K_ACCUMULATE" and not constants:
             refuse(938, f"not enough arguments for function [{name}], expected 2, got 1", "22023")
         return call(name.removeprefix("APPROX_").lower(), gathered(first), constants[0] if constants else exp.Null())
+    if name == "APPROX_QUANTILE":  # as sqlglot names APPROX_PERCENTILE, which gives a double whatever it takes
+        return exp.Anonymous(this="approx_quantile", expressions=[exp.cast(first, "DOUBLE"), *constants])
     if name in ("APPROX_PERCENTILE_ACCUMULATE", "APPROX_PERCENTILE_COMBINE"):
         return call(name.removeprefix("APPROX_").lower(), gathered(first))
     return call("percentile_estimate", *arguments) if name == "APPROX_PERCENTILE_ESTIMATE" else None

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -87,6 +88,81 @@ class Postgres:
     def _run(self, program, *arguments):
         command = [_programs() / program, *arguments, "-D", "data"]
         subprocess.run(command, cwd=self._folder, user=self._owner, check=True, stdout=subprocess.DEVNULL)
+
+
+class MariaDB:
+    """A server of its own on 127.0.0.1. As in Debian's settings, text compares without case, accents or padding."""
+
+    host, user, password, database = "127.0.0.1", "tester", "local-password", "shop"
+    _TYPES = {
+        "VARCHAR": "TEXT", "TIMESTAMP": "DATETIME(6)", "TIME": "TIME(6)", "HUGEINT": "DECIMAL(38,0)",
+        "UBIGINT": "BIGINT UNSIGNED",
+    }  # fmt: skip
+
+    def __init__(self):
+        program = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
+        if not program:
+            raise RuntimeError("MariaDB's server isn't installed. On Debian: apt-get install mariadb-server")
+        self.port = _free_port()
+        self._folder = Path(tempfile.mkdtemp(prefix="year-profiler-mariadb-"))
+        common = ["--no-defaults", f"--datadir={self._folder}/data", "--innodb-log-file-size=16M"]
+        common += ["--user=root"] if os.geteuid() == 0 else []
+        subprocess.run(["mariadb-install-db", *common, "--skip-test-db"], check=True, capture_output=True)
+        # The user has no right to see or end another's statements.
+        (self._folder / "init.sql").write_text(
+            f"CREATE DATABASE {self.database};\n"
+            f"GRANT ALL ON {self.database}.* TO {self.user}@'{self.host}' IDENTIFIED BY '{self.password}';\n"
+        )
+        options = f"""--bind-address={self.host} --port={self.port} --socket={self._folder}/socket --skip-name-resolve
+            --init-file={self._folder}/init.sql --log-error={self._folder}/log.err --innodb-flush-log-at-trx-commit=0
+            --character-set-server=utf8mb4 --collation-server=utf8mb4_general_ci
+            --innodb-stats-persistent-sample-pages=10000"""
+        self._process = subprocess.Popen([program, *common, *options.split()], stderr=subprocess.DEVNULL)
+        log, deadline = self._folder / "log.err", time.monotonic() + 120
+        log.touch()
+        while "ready for connections" not in log.read_text():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                self._process.kill()
+                raise RuntimeError(f"MariaDB didn't start:\n{log.read_text()}")
+            time.sleep(0.05)
+
+    @property
+    def url(self):
+        return f"mysql://{self.user}:{self.password}@{self.host}:{self.port}/{self.database}"
+
+    def connect(self):
+        import pymysql
+
+        login = {"user": self.user, "password": self.password, "database": self.database}
+        return pymysql.connect(host=self.host, port=self.port, autocommit=True, ssl_disabled=True, **login)
+
+    def execute(self, *statements):
+        """Returns the last statement's rows."""
+        with closing(self.connect()) as connection, connection.cursor() as cursor:
+            for statement in statements:
+                cursor.execute(statement)
+            return list(cursor.fetchall())
+
+    def load(self, table, columns, rows):
+        """Create or replace a table. The columns are pairs of a name and a type of DuckDB's."""
+        names = [exp.to_identifier(name, quoted=True).sql("mysql") for name in (table, *dict(columns))]
+        declared = (f"{name} {self._TYPES.get(kind, kind)}" for name, (_, kind) in zip(names[1:], columns, strict=True))
+        with closing(self.connect()) as connection, connection.cursor() as cursor:
+            cursor.execute(f"CREATE OR REPLACE TABLE {names[0]} ({', '.join(declared)})")
+            cursor.executemany(f"INSERT INTO {names[0]} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            cursor.execute(f"ANALYZE TABLE {names[0]}")
+
+    def close(self):
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self._folder)
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    """One server for the session. Mark the test `mariadb`."""
+    with closing(MariaDB()) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -36,6 +36,8 @@ class Client:
         self._queries = {}
         self._pasts = []
         """A table's name, the microsecond up to which it had some rows, and their copy."""
+        self.protected = set()
+        """The names of the columns whose policy tags the user may not read."""
         self.collated, self.under_row_policies = set(), set()
         """The names of columns, and of tables."""
 
@@ -90,6 +92,7 @@ class Client:
         tree = sqlglot.parse_one(text, read="bigquery")
         read = [pair for reference in _references(tree) for pair in self._read(reference, tree)]
         self._refuse_collated_patterns(tree)
+        self._refuse_protected_columns(tree)
         for reference in _references(tree):
             self._travel(reference)
         translated = tree.transform(_taught, copy=False).sql("duckdb", unsupported_level=sqlglot.ErrorLevel.IGNORE)
@@ -116,6 +119,15 @@ class Client:
         columns = (column for column in tree.find_all(exp.Column) if column.name in self.collated)
         if tree.find(exp.RegexpReplace) and any(not isinstance(each.parent, exp.Collate) for each in columns):
             raise _refusal(BadRequest, "invalidQuery", 'Collation is not allowed on argument 1 ("und:ci").')
+
+    def _refuse_protected_columns(self, tree):
+        named = {column.name for column in tree.find_all(exp.Column)}
+        if denied := self.protected if tree.is_star else self.protected & named:
+            message = (
+                "Access Denied: BigQuery BigQuery: User has neither fine-grained reader nor masked get permission to "
+                f'get data protected by policy tag "personal : high" on columns {", ".join(sorted(denied))}.'
+            )
+            raise _refusal(Forbidden, "accessDenied", message)
 
     def _travel(self, reference):
         """A view takes the clause, and ignores it."""

@@ -14,10 +14,11 @@ _OPENERS = {
     "zetasql": lambda get: engines.CheckedBigQuery(),
     "postgres": lambda get: engines.Postgres(get("postgres")),
     "portable": lambda get: engines.Portable(get("postgres")),
+    "mariadb": lambda get: engines.MariaDB(get("mariadb")),
     "spark": lambda get: engines.Spark(get("spark"), get("tmp_path_factory").mktemp("parquet")),
     **({"account": lambda get: engines.SnowflakeAccount(ACCOUNT_URL)} if ACCOUNT_URL else {}),
 }
-_MARKS = {name: getattr(pytest.mark, name) for name in ("postgres", "spark", "zetasql")}
+_MARKS = {name: getattr(pytest.mark, name) for name in ("postgres", "mariadb", "spark", "zetasql")}
 _MARKS["portable"] = pytest.mark.postgres
 
 

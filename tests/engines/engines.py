@@ -11,6 +11,7 @@ from sqlglot import exp
 from tests.tables import TODAY
 from year_profiler.engines import sql
 from year_profiler.pipeline import Run
+from year_profiler.plan.plan import plan_table
 from year_profiler.records.job import Job, YearHint
 from year_profiler.settings import parse_settings
 
@@ -23,8 +24,9 @@ def local():
 
 class Engine:
     lacks = frozenset()
-    """Of: `lists` (frequent values, shapes, medians, duplicate rows), `nan`, `zones`, `nested`, `wide decimals`,
-    `far dates`, `date formats`, `queries`, `quotes in names`, `times`, `checksums`."""
+    """Of: `lists` (frequent values, shapes, medians, copies by day), `copies` (by year), `checksums`, `nan`,
+    `infinity`, `zones`, `nested`, `wide decimals`, `far dates`, `date formats`, `queries`, `quotes in names`,
+    `times`."""
     prefix = ()
 
     def __init__(self, warehouse):
@@ -45,6 +47,10 @@ class Engine:
         run = Run(parse_settings(settings), keeps_state=False, today=TODAY)
         self.sent.clear()
         return run.profile(Job(name=table, path=self.path(table), year_hints=hints, **job), self.warehouse).result
+
+    def plan(self, table, **job):
+        job = Job(name=table, path=self.path(table), year_hints=(YearHint(column="d", origin=""),), **job)
+        return plan_table(job, self.warehouse, parse_settings(None), TODAY)
 
     def scans(self, table):
         """References to the table in the queries of the last profile."""
@@ -72,8 +78,8 @@ class DuckDB(Engine):
 
 class SQLite(Engine):
     lacks = frozenset(
-        {"lists", "checksums", "nan", "zones", "nested", "wide decimals", "far dates", "date formats", "queries"}
-    )
+        {"lists", "copies", "checksums", "nan", "zones", "nested", "wide decimals", "far dates", "date formats"}
+    ) | {"queries"}
 
     def __init__(self, file):
         from year_profiler.engines.connect import from_url
@@ -88,6 +94,14 @@ class SQLite(Engine):
             declared = ", ".join(f"{sql.name(name).sql()} {kind}" for name, kind in columns)
             target.executescript(f"DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({declared})")
             target.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+
+    def scans(self, table):
+        """Without the looks at a thousand values, by which a column's storage is told."""
+        return super().scans(table) - sum("TYPEOF(" in text and text.endswith("LIMIT 1000") for text in self.sent)
+
+    def execute(self, script):
+        with closing(sqlite3.connect(self.file)) as target:
+            target.executescript(script)
 
 
 class Postgres(Engine):
@@ -110,10 +124,25 @@ class Portable(Engine):
     def __init__(self, server):
         from sqlalchemy import NullPool, create_engine
 
-        from year_profiler.engines.portable import PortableWarehouse
+        from year_profiler.engines.plain_postgres import PlainPostgres
 
-        super().__init__(PortableWarehouse(create_engine(server.url, poolclass=NullPool), "postgresql"))
+        super().__init__(PlainPostgres().borrow(create_engine(server.url, poolclass=NullPool)))
         self.load = server.load
+
+
+class MariaDB(Engine):
+    lacks = SQLite.lacks - {"checksums", "copies", "wide decimals"} | {"infinity"}
+    prefix = ("default", "shop")
+
+    def __init__(self, server):
+        from year_profiler.engines.connect import from_url
+
+        super().__init__(from_url(server.url))
+        self.server = server
+
+    def load(self, table, query):
+        with local() as db:
+            self.server.load(table, *_as_text(db, query))
 
 
 class SnowflakeStandIn(Engine):

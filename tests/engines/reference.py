@@ -35,6 +35,7 @@ class Reference:
     def __init__(self, query):
         self.db = local()
         self.db.execute(f"CREATE TABLE t AS {query}")
+        self.types = dict(row[:2] for row in self.db.execute("DESCRIBE t").fetchall())
 
     def by_year(self, aggregate, name="d"):
         rows = f'(SELECT year(d) AS y, "{name}" AS x, t AS whole FROM t)'
@@ -46,6 +47,8 @@ class Reference:
         assert (result.status, [skip for skip in result.skips if skip.reason == "query_failed"]) == ("profiled", [])
         assert {y.year: y.row_count for y in result.years} | {None: result.row_count} == self.by_year("count(*)")
         for profiled in result.columns:
+            if profiled.kind == "integer" and self.types.get(profiled.name) == "BOOLEAN":  # MySQL's is a number
+                self.db.execute(f'ALTER TABLE t ALTER "{profiled.name}" TYPE INT')
             by_kind = {"text": _TEXT, "date": _DATE, "timestamp": _DATE}.get(profiled.kind, {})
             if profiled.kind in ("integer", "decimal", "float"):
                 by_kind = _NUMBER | (_SPREAD if has_lists else {})

@@ -12,9 +12,6 @@ from year_profiler.engines import sql
 from year_profiler.engines.postgres_dialect import PostgresDialect
 from year_profiler.measure.checksums import checksum, row_hash
 from year_profiler.pipeline import passes
-from year_profiler.plan.plan import plan_table
-from year_profiler.records.job import Job, YearHint
-from year_profiler.settings import parse_settings
 
 EPOCH_2000 = "2000-01-01 00:00:00"
 # Values that some type's own hash confuses with each other, or with NULL. The last of the times is 2**32 µs later.
@@ -69,9 +66,8 @@ def test_any_change_to_a_cell_moves_the_checksum(engine):
     rows = f"SELECT n, unnest(('{places}'::INT[][][])[n]) AS places FROM range(1, {len(tables) + 1}) r(n)"
     engine.load("versions", f"SELECT n, DATE '2020-01-01' AS d, {cells} FROM ({rows})")
 
-    hints, number = (YearHint(column="d", origin=""),), sql.column(engine.stored("n"))
-    job = Job(name="versions", path=engine.path("versions"), year_hints=hints, excluded_columns=(number.name,))
-    plan = plan_table(job, engine.warehouse, parse_settings(None), TODAY)
+    number = sql.column(engine.stored("n"))
+    plan = engine.plan("versions", excluded_columns=(number.name,))
     by_checksum = defaultdict(list)
     for n, total in engine.warehouse.run(
         sql.select([number, checksum(plan, row_hash(plan))], plan.relation, group=sql.group_by(number))

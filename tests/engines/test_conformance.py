@@ -40,8 +40,9 @@ def test_every_number_is_that_of_an_independent_query(engine):
     assert not any(set(cell.estimated) - {"shapes"} for each in result.columns for cell in cells(each).values())
     assert result.years[0].months[:2] == (340, 307)
     assert engine.scans("mixed") == result.cost.scans <= most_scans(result)
-    if has_lists:
+    if "copies" not in engine.lacks:
         assert [year.duplicate_rows for year in result.years] == [0, 10, 0]
+    if has_lists:
         assert [(shape.value, shape.count) for shape in column(result, "code").years[0].shapes] == [("A-9-9", 4000)]
 
 
@@ -171,7 +172,9 @@ def test_each_findings_query_gives_the_rows_behind_it(engine):
 
     expected = {"null_spike": 160, "blank_spike": 120, "implausible_date": 80}
     if "lists" not in engine.lacks:
-        expected |= {"placeholder": 100, "format_change": 400, "duplicate_rows": 400}
+        expected |= {"placeholder": 100, "format_change": 400}
+    if "copies" not in engine.lacks:
+        expected |= {"duplicate_rows": 400}
     found = {finding.kind: engine.count(finding.sql) for finding in result.findings}
     assert found.items() >= expected.items(), flags(result)
     assert all(found.values())

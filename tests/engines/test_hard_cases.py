@@ -28,8 +28,9 @@ def is_strict_json(result):
 
 
 def test_extreme_numbers(engine):
+    odd = [*["'inf'", "'-inf'"] * ("infinity" not in engine.lacks), *["'NaN'"] * ("nan" not in engine.lacks)]
     columns = {
-        "endless": listed("DOUBLE", 2, 6, "'inf'", "'-inf'", "NULL" if "nan" in engine.lacks else "'NaN'", "NULL"),
+        "endless": listed("DOUBLE", 2, 6, *odd, "NULL"),
         "vast": listed("DOUBLE", "3e250", "-3e250", "'5e-300'"),
         "close": listed("DOUBLE", "0.1::DOUBLE + 0.2::DOUBLE", 0.3),
         "long": listed("BIGINT", 2**63 - 1, 2**63 - 2, 2**63 - 2),
@@ -41,9 +42,8 @@ def test_extreme_numbers(engine):
 
     assert is_strict_json(result)
     if engine.warehouse.dialect.may_be_non_finite(column(result, "endless")):
-        non_finite = 2 if "nan" in engine.lacks else 3
-        assert total(result, "endless", "non_finite_count", "min", "max", "mean") == [non_finite, 2, 6, 4]
-    assert total(result, "endless", "distinct_count") == [4 if "nan" in engine.lacks else 5]
+        assert total(result, "endless", "non_finite_count", "min", "max", "mean") == [len(odd), 2, 6, 4]
+    assert total(result, "endless", "distinct_count") == [2 + len(odd)]
     assert total(result, "vast", "values_count", "min", "max") == [3, -3e250, 3e250]
     assert total(result, "close", "distinct_count") == [2]
     assert total(result, "long", "distinct_count", "min", "max") == [2, 2**63 - 2, 2**63 - 1]
@@ -53,7 +53,7 @@ def test_extreme_numbers(engine):
 
 
 def test_rows_that_differ_only_where_hashes_are_weak_are_no_copies(engine):
-    if "lists" in engine.lacks:
+    if "copies" in engine.lacks:
         pytest.skip("Plain SQL has no hash.")
     engine.load(
         "near",
@@ -161,4 +161,4 @@ def test_a_table_wider_than_one_statement(engine):
 
     assert [each.all_years.max for each in result.columns[1:]] == list(range(width))
     assert not [skip for skip in result.skips if skip.reason == "query_failed"]
-    assert result.duplicate_rows == (None if "lists" in engine.lacks else 1)
+    assert result.duplicate_rows == (None if "copies" in engine.lacks else 1)

@@ -44,7 +44,7 @@ class Listing(SnowflakeWarehouse):
     def _fetch(self, text):
         if "ORDINAL_POSITION" in text:
             return [(1, "D", "DATE", None, None, None, "NO"), (2, "X", self.data_type, 38, 2, None, "YES")]
-        return [("BASE TABLE", 10, 10, None, 0, 0, "NO")] if "ROW_COUNT" in text else [(1, "ROLE", "")]
+        return [("BASE TABLE", 10, 10, None, 0, 0, "NO", "NO")] if "ROW_COUNT" in text else [(1, "ROLE", "")]
 
 
 def statements_for(data_type):

@@ -140,8 +140,8 @@ def test_a_view_that_can_change_with_no_commit_has_no_token(inspect, shop, query
     assert (view.change_token, view.row_estimate) == (None, 100)
 
 
-@pytest.mark.parametrize("kind", ["external", "iceberg"])
-def test_files_that_change_with_no_commit_give_no_token(inspect, shop, snowflake, kind):
+@pytest.mark.parametrize("kind", ["external", "iceberg", "hybrid"])
+def test_a_table_that_can_change_with_no_commit_gives_no_token(inspect, shop, snowflake, kind):
     # Inside the CTE, B is still the table.
     shop("CREATE VIEW V AS WITH B AS (SELECT * FROM B) SELECT * FROM B")
     assert inspect("V").change_token
@@ -154,6 +154,13 @@ def test_a_secure_view_has_neither_size_nor_token(inspect, shop, snowflake):
     snowflake.pretend_kind((*PLACE, "V"), "secure")
     view = inspect("V")
     assert (len(view.columns), view.row_estimate, view.size_bytes, view.change_token) == (2, None, None, None)
+
+
+def test_a_view_that_reads_a_secure_one_isnt_sized_by_its_other_tables(inspect, shop, snowflake):
+    shop("CREATE VIEW INNER_VIEW AS SELECT * FROM A")
+    shop("CREATE VIEW V AS SELECT * FROM INNER_VIEW UNION ALL SELECT * FROM C")
+    snowflake.pretend_kind((*PLACE, "INNER_VIEW"), "secure")
+    assert (inspect("V").row_estimate, inspect("V").size_bytes) == (None, None)
 
 
 @pytest.mark.parametrize("page_rows", [2, 10_000])

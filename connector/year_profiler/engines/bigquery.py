@@ -42,6 +42,8 @@ _LOAD_TIME = Column(name="partition_load_time", data_type="TIMESTAMP", kind="zon
 _MEDIAN = """ARRAY_AGG(:value IGNORE NULLS ORDER BY :value)[SAFE_OFFSET(DIV(COUNT(:value) - 1, 2))] / 2
            + ARRAY_AGG(:value IGNORE NULLS ORDER BY :value)[SAFE_OFFSET(DIV(COUNT(:value), 2))] / 2"""
 _REASONS_OF_A_COLUMN = {"invalidQuery", "resourcesExceeded", "responseTooLarge"}
+_PROTECTED_COLUMN = re.compile("policy tag|fine-grained reader", re.IGNORECASE)
+"""Its reason is the same as when the whole table is denied."""
 _OVER_CAP = "bytesBilledLimitExceeded"
 _VOLATILE = re.compile(r"(?i)\b(CURRENT_\w+|SESSION_USER|RAND|GENERATE_UUID|TABLESAMPLE|SYSTEM_TIME)\b|\b(AI|ML)\.|@@")
 """With these a view's rows change while its tables stay."""
@@ -135,7 +137,7 @@ class BigQueryWarehouse(TimeTravelWarehouse):
             columns=tuple(_column(field).replace(partitions=field.name == partition) for field in table.schema),
             pseudo_columns=(_LOAD_TIME,) if _is_partitioned_by_load(table) else (),
             is_view=is_view,
-            row_estimate=table.num_rows or None,
+            row_estimate=table.num_rows or (0 if _table_token(table) else None),
             size_bytes=self._view_size(path) if is_view else table.num_bytes or None,
             change_token=self._view_token(table) if is_view else _table_token(table),
         )
@@ -246,7 +248,7 @@ class BigQueryWarehouse(TimeTravelWarehouse):
             self._billed_bytes += job.total_bytes_billed or 0
 
     def _aborts(self, error: Exception) -> bool:
-        return self._code(error) not in _REASONS_OF_A_COLUMN
+        return self._code(error) not in _REASONS_OF_A_COLUMN and not _PROTECTED_COLUMN.search(str(error))
 
     def _message(self, error: Exception) -> str:
         # The exception's own text adds the job's id, and a skip that quoted it would look new on every run.

@@ -8,20 +8,27 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from year_profiler.engines.engine import ENGINES, engine_named
-from year_profiler.engines.portable import PortableWarehouse
+from year_profiler.engines.portable import Portable, PortableWarehouse
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError
 
 _SECRET_KEY = re.compile("pass|pwd|token|secret|private_key$|credentials_(info|base64)|odbc_connect", re.IGNORECASE)
 _MESSAGE_LENGTH = 300
+_BUILT_IN = "bigquery, duckdb, mysql, postgresql, snowflake, spark, sqlite"
 
 
 def from_engine(pool: Any) -> Warehouse:
     """Take one connection from a SQLAlchemy engine; `close` gives it back. Raises InputError."""
-    name = pool.dialect.name
-    name = name.decode() if isinstance(name, bytes) else name  # Hive's drivers give bytes
+    name = _name_of(pool.dialect)
     with _explained(pool.url):
-        return engine_named(name).borrow(pool) or PortableWarehouse(pool, name)
+        return engine_named(name).borrow(pool) or PortableWarehouse(pool, Portable(name))
+
+
+def _name_of(dialect: Any) -> str:
+    """A dialect that neither we nor sqlglot know goes by the one that it extends, as SingleStore's does MySQL's."""
+    names = (getattr(each, "name", "") for each in (dialect, *type(dialect).__mro__))
+    texts = (name.decode() if isinstance(name, bytes) else name for name in names)  # Hive's drivers give bytes
+    return next((name for name in texts if name in ENGINES or Portable(name).dialect.name), "")
 
 
 def from_url(url: str) -> Warehouse:
@@ -61,7 +68,7 @@ def open_with_sqlalchemy(url: Any) -> Warehouse:
     try:
         return from_engine(create_engine(url, poolclass=NullPool))
     except NoSuchModuleError:
-        remedy = f"Use one of {', '.join(ENGINES)}, or install its SQLAlchemy dialect."
+        remedy = f"Use one of {_BUILT_IN}, or install its SQLAlchemy dialect."
         raise InputError(f"No driver knows {url.drivername}:// URLs. {remedy}") from None
 
 

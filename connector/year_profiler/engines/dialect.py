@@ -47,6 +47,13 @@ class Dialect:
     """If not, a date column may hold any text."""
     puts_epochs_in_zones = True
     """If not, `epoch_part` takes only UTC."""
+    groups_by_position = True
+    """Whether GROUP BY 1 names the first output."""
+
+    @property
+    def engine_name(self) -> str:
+        """The name under which the registry gives this dialect again, for a finding's query with no connection."""
+        return self.name
 
     @property
     def estimates_well(self) -> bool:
@@ -114,6 +121,10 @@ class Dialect:
 
     def as_text(self, value: Node, column: Column) -> Node:
         return self.to_text(self.local_time(value, "UTC") if column.kind == "zoned" else value, column)
+
+    def code_text(self, value: Node, column: Column, length: int) -> Node:
+        """The start of a prepared value, as a text to group by."""
+        return sql.substring(sql.cast(value, "TEXT"), 1, length)
 
     def prepared(self, value: Node, column: Column) -> Node:
         """The column in a type that its kind's aggregates take, such as an enum as text."""

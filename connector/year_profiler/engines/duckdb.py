@@ -164,12 +164,14 @@ class DuckDBWarehouse(Warehouse):
         sizes = self._catalog("table", "estimated_size", **where)
         columns = self._describe(self.relation(path))
         if not sizes:  # a view may read other files, so the database file's token says nothing of it
-            return TableInfo(path=path, columns=columns, is_view=True, row_estimate=self._planned_rows(path))
+            planned = self._planned_rows(self.relation(path))
+            return TableInfo(path=path, columns=columns, is_view=True, row_estimate=planned)
         token = file_token(self._file, Path(f"{self._file}.wal")) if self._file else None
         return TableInfo(path=path, columns=columns, row_estimate=sizes[0][0], change_token=token)
 
     def inspect_query(self, query: exp.Query) -> TableInfo:
-        return TableInfo(path=(), columns=self._describe(sql.select([exp.Star()], query)), is_view=True)
+        columns = self._describe(sql.select([exp.Star()], query))
+        return TableInfo(path=(), columns=columns, is_view=True, row_estimate=self._planned_rows(query))
 
     def view_definitions(self) -> dict[TablePath, str]:
         return {
@@ -185,10 +187,10 @@ class DuckDBWarehouse(Warehouse):
             self.connection.execute("SET memory_limit = '16MB'")
         self.connection.execute("RESET memory_limit")
 
-    def _planned_rows(self, path: TablePath) -> int | None:
-        """The most rows that the planner expects in any step of a view."""
+    def _planned_rows(self, rows: Node) -> int | None:
+        """The most rows that the planner expects in any step of a view or a query."""
         with suppress(QueryError):
-            query = self.dialect.render(sql.select([exp.Star()], self.relation(path)))
+            query = self.dialect.render(sql.select([exp.Star()], rows))
             plan = self.run(exp.Var(this=f"EXPLAIN (FORMAT JSON) {query}"))[0][1]
             return max(map(int, re.findall(r'"Estimated Cardinality": "?(\d+)', plan)), default=None)
         return None

@@ -9,14 +9,25 @@ if TYPE_CHECKING:
     from year_profiler.engines.warehouse import Warehouse
 
 ENGINES = {
+    "athena": "trino.Athena",
+    "awsathena": "trino.Athena",
     "bigquery": "bigquery.BigQuery",
     "databricks": "spark.Databricks",
     "duckdb": "duckdb.DuckDB",
+    "mariadb": "mysql.MariaDB",
+    "mssql": "sqlserver.SQLServer",
+    "mysql": "mysql.MySQL",
+    "mysql8": "mysql.MySQL8",
+    "oracle": "oracle.Oracle",
+    "plain-postgres": "plain_postgres.PlainPostgres",
     "postgres": "postgres.Postgres",
     "postgresql": "postgres.Postgres",
+    "redshift": "plain_postgres.Redshift",
     "snowflake": "snowflake.Snowflake",
     "spark": "spark.Spark",
     "sqlite": "sqlite.SQLite",
+    "trino": "trino.Trino",
+    "tsql": "sqlserver.SQLServer",
 }
 """By the name in a URL, in SQLAlchemy or in a snapshot. Each is imported when it is used, as drivers load slowly."""
 

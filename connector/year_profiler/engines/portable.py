@@ -4,9 +4,11 @@ ISO dates, months and labels in a text column give the year, but a `yearFormat` 
 take their day in UTC, whatever `timeZone` says. A `profileQuery` must return the table's own columns.
 """
 
+import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from sqlglot import exp
@@ -17,10 +19,11 @@ from year_profiler.engines.dialect import DatePart, Dialect, EpochPart
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import QUERY_TAG, Row, Warehouse
+from year_profiler.errors import QueryAbortedError, QueryError
 from year_profiler.records.job import Sample
 from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
 
-_SQLGLOT_NAMES = {"mssql": "tsql", "mariadb": "mysql", "awsathena": "athena", "postgresql": "postgres"}
+_SQLGLOT_NAMES = {"teradatasql": "teradata", "exa": "exasol", "impala": "hive"}
 _MARCH_2100, _DAYS_FROM_MARCH_1968 = 4_107_542_400, 671
 _KINDS: dict[str, ColumnKind] = {
     "bool": "boolean",
@@ -39,11 +42,27 @@ class PortableDialect(Dialect):
 
     max_grouping_sets = 0
     groups_twice_cheaply = False
-    puts_epochs_in_zones = False
+    puts_epochs_in_zones = groups_by_position = False
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, engine_name: str | None = None) -> None:
+        self.name, self._engine_name = name, engine_name
         self.max_outputs = 1000 if name in ("oracle", "") else 1600
+
+    @property
+    def engine_name(self) -> str:
+        return self._engine_name or self.name
+
+    def render(self, node: Node) -> str:
+        statement = node.copy()
+        for each in reversed(list(statement.walk())):  # from the leaves up
+            if (respelled := self.respelled(each)) is not each:
+                statement = respelled if each is statement else statement
+                each.replace(respelled)
+        return statement.sql(dialect=self.name, copy=False)
+
+    def respelled(self, node: Node) -> Node:
+        """A node in the place of one that sqlglot would write in a way that the engine refuses."""
+        return node
 
     def date_part(self, part: DatePart, value: Node) -> Node:
         return sql.cast(super().date_part(part, value), "INT")
@@ -98,28 +117,41 @@ class PortableDialect(Dialect):
     def is_blank(self, text: Node) -> Node:
         return sql.equal(sql.coalesce(self.length(exp.Trim(this=text)), self.length(text) * 0), 0)
 
-    def stddev(self, value: Node, column: Column) -> Node | None:
-        return call("STDEV", value) if self.name == "tsql" else super().stddev(value, column)
-
     def log(self, value: Node) -> Node:
         return exp.Ln(this=value)
 
     def median(self, value: Node) -> Node | None:
         return None
 
-    def hash(self, values: Sequence[tuple[Node, Column]]) -> None:
+    def hash(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
         return None
 
     def random(self) -> Node:
-        # SQL Server draws once per statement unless each row gives a seed.
-        return call("RAND", call("CHECKSUM", call("NEWID"))) if self.name == "tsql" else exp.Rand()
+        return exp.Rand()
 
     def sampled(self, relation: Node, percent: float, sample: Sample, *, is_table: bool) -> Node:
         return super().sampled(relation, percent, sample, is_table=False)
 
 
-class Portable(Engine):
+class PortableEngine(Engine):
+    """An engine that takes portable SQL, with a dialect of its own for what it spells otherwise."""
+
     lacks = frozenset({"median", "top_values", "shapes", "duplicate_rows"})
+    kinds: dict[str, ColumnKind] = {}
+    """By the name of SQLAlchemy's type, where its Python type says nothing or misleads."""
+    size_query: str | None = None
+    """Gives the rows and the bytes of the table :relation in the schema :namespace, which is NULL for the default."""
+
+    def borrow(self, pool: Any) -> Warehouse:
+        return PortableWarehouse(pool, self)
+
+    def limited(self, text: str, seconds: int) -> list[str]:
+        """What to send for a statement, so that the server ends it on time even if we are gone."""
+        return [text]
+
+
+class Portable(PortableEngine):
+    """Any other engine, as sqlglot spells it."""
 
     def __init__(self, name: str) -> None:
         name = _SQLGLOT_NAMES.get(name, name)
@@ -127,11 +159,13 @@ class Portable(Engine):
 
 
 class PortableWarehouse(Warehouse):
-    """No standard has a timeout: when ours is up, the statement is cancelled if the driver can."""
+    """No standard has a timeout: when ours is up, the driver is asked to cancel the statement."""
 
-    def __init__(self, pool: Any, engine_name: str) -> None:
+    engine: PortableEngine
+
+    def __init__(self, pool: Any, engine: PortableEngine) -> None:
         super().__init__(pool.connect(), pool.connect)
-        self.engine = Portable(engine_name)
+        self.engine = engine
 
     def list_tables(self) -> dict[str, TablePath]:
         names = self._reflect("get_table_names") + self._reflect("get_view_names")
@@ -143,18 +177,34 @@ class PortableWarehouse(Warehouse):
             Column(
                 name=self._stored(field["name"]),
                 data_type=self._type_name(field["type"]),
-                kind=_kind(field["type"]),
+                kind=self.engine.kinds.get(type(field["type"]).__name__) or _kind(field["type"]),
                 nullable=field.get("nullable") is not False,
             )
             for field in self._reflect("get_columns", table, schema)
         )
-        return TableInfo(path=path, columns=tuple(columns))
+        table_info = TableInfo(path=path, columns=tuple(columns))
+        rows, size = self._size(schema and self._stored(schema), self._stored(path[-1]))
+        return table_info.replace(row_estimate=rows, size_bytes=size)
 
     def relation(self, path: TablePath) -> Node:
         return sql.table([self._stored(part) for part in path[-2:]])
 
     def close(self) -> None:
-        self.connection.close()
+        if self._lost_for is None:  # one that is still busy would make us wait
+            self.connection.close()
+
+    def _size(self, schema: str | None, table: str) -> tuple[int | None, int | None]:
+        """Statistics that say nothing, or that the user may not read, leave the size to a bounded count."""
+        listed: list[Row] = []
+        if query := self.engine.size_query:
+            try:
+                listed = self.run(sql.template(query, self.dialect.name, namespace=schema, relation=table))
+            except QueryAbortedError:
+                raise
+            except QueryError:
+                pass
+        rows, size = listed[0] if len(listed) == 1 else (None, None)
+        return (int(rows), int(size or 0) or None) if rows else (None, None)
 
     def _reflect(self, method: str, *arguments: str | None) -> list[Any]:
         from sqlalchemy import inspect
@@ -175,20 +225,29 @@ class PortableWarehouse(Warehouse):
         return type(column_type).__name__.upper()
 
     def _fetch(self, text: str) -> list[Row]:
-        connection = self.connection.connection
+        return self._send(f"/* {QUERY_TAG} */ {text}", self._cancel)
+
+    def _send(self, text: str, cancel: Callable[[Any], object]) -> list[Row]:
+        """`cancel` gets the cursor."""
+        connection, statements = self.connection.connection, self.engine.limited(text, self.timeout_seconds)
         cursor = connection.cursor()
 
         def fetch() -> list[Row]:
             try:
-                cursor.execute(f"/* {QUERY_TAG} */ {text}")
+                for statement in statements:
+                    cursor.execute(statement)
                 return [tuple(row) for row in cursor.fetchall()]
             finally:
                 with suppress(Exception):  # some engines have no transactions
                     connection.rollback()
 
-        return self._await(
-            fetch, lambda: (cursor if hasattr(cursor, "cancel") else connection).cancel(), self.timeout_seconds
-        )
+        return self._await(fetch, partial(cancel, cursor), self.timeout_seconds)
+
+    def _cancel(self, cursor: Any) -> None:
+        """The standard has no place for it. pymssql keeps it on an inner connection."""
+        connection = self.connection.connection.driver_connection
+        owners: tuple[Any, ...] = (cursor, connection, getattr(connection, "_conn", None))
+        next(owner for owner in owners if hasattr(owner, "cancel")).cancel()
 
     def _aborts(self, error: Exception) -> bool:
         said = str(error).lower()
@@ -206,10 +265,33 @@ class PortableWarehouse(Warehouse):
 
 
 def _kind(column_type: Any) -> ColumnKind:
+    from sqlalchemy import Float
+
+    if isinstance(column_type, Float):  # some drivers hand these over as decimals
+        return "float"
     try:
         kind = _KINDS.get(column_type.python_type.__name__, "other")
     except NotImplementedError:
         return "other"
-    if kind == "decimal" and getattr(column_type, "scale", None) == 0:
+    if kind in ("decimal", "float") and getattr(column_type, "scale", None) == 0:
         return "integer"
     return "zoned" if kind == "timestamp" and getattr(column_type, "timezone", False) else kind
+
+
+def constant_of(node: Node) -> tuple[str, str] | None:
+    """The type's name and the text, if the node casts a constant to a date or a time."""
+    if type(node) is exp.Cast and node.this.is_string and re.match(r"\d{4}-\d\d-\d\d|\d\d:\d\d:", node.this.name):
+        return (node.to.this.name, node.this.name) if node.to.this in exp.DataType.TEMPORAL_TYPES else None
+    return None
+
+
+def typed_literal(keyword: str, text: str) -> Node:
+    """Such as DATE '2019-03-14', which unlike a cast follows no setting of the session and keeps every digit."""
+    spelled = re.sub(r"(?<=\d)([+-]\d\d:\d\d)$", r" \1", re.sub("Z$", "+00:00", text)) if ":" in text else text
+    return exp.Var(this=f"{keyword} {sql.literal(spelled).sql()}")
+
+
+def wide_sum(value: Node, column: Column) -> Node:
+    """For an engine on which a sum of integers has their type, and overflows it."""
+    wide = exp.Cast(this=value, to=exp.DataType.build("DECIMAL(38, 0)"))
+    return call("SUM", wide if column.kind == "integer" else value)

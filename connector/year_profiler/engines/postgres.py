@@ -5,6 +5,7 @@ partitioned table is one table. A server before version 14, or Redshift behind t
 """
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,12 +14,13 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.connect import open_with_sqlalchemy
 from year_profiler.engines.engine import Engine
+from year_profiler.engines.plain_postgres import LISTED_ROWS, PlainPostgres, Redshift
 from year_profiler.engines.postgres_dialect import PostgresDialect
 from year_profiler.engines.warehouse import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
 from year_profiler.errors import QueryAbortedError, QueryError, TableChangedError
 from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
 
-_OLDEST_SERVER = 14_00_00
+_OLDEST_SERVER, _REDSHIFT = 14_00_00, 8_00_02
 _LOGIN_SECONDS = 30
 _KEEPALIVES = {"keepalives_idle": "60", "keepalives_interval": "10", "keepalives_count": "6"}
 """By the system's own, a connection that a firewall drops in silence would be noticed after two hours."""
@@ -60,11 +62,26 @@ _COLUMNS = f"""
     LEFT JOIN pg_catalog.pg_type AS b ON b.oid = t.typbasetype
     LEFT JOIN pg_catalog.pg_partitioned_table AS p ON p.partrelid = c.oid
     WHERE n.nspname = COALESCE(:namespace, CURRENT_SCHEMA()) AND c.relname = :relation ORDER BY a.attnum"""
-_SIZE = """
-    SELECT SUM(CASE WHEN c.reltuples > 0 THEN c.reltuples ELSE PG_STAT_GET_LIVE_TUPLES(c.oid) END),
-           SUM(PG_RELATION_SIZE(c.oid))
-    FROM pg_catalog.pg_class AS c
-    WHERE c.relkind IN ('r', 'm') AND (c.oid = :oid OR c.oid IN (SELECT relid FROM PG_PARTITION_TREE(:oid)))"""
+# The table, and its partitions or heirs, such as Timescale's chunks.
+# Some keep their rows elsewhere: a foreign table, another kind of storage, and an heir that Timescale has compressed.
+_SIZE = f"""
+    WITH RECURSIVE parts(oid) AS (
+        SELECT CAST(:oid AS OID)
+        UNION SELECT i.inhrelid FROM pg_catalog.pg_inherits AS i JOIN parts AS p ON i.inhparent = p.oid)
+    SELECT {LISTED_ROWS}, s.bytes,
+           COALESCE(m.amname, '') <> 'heap' OR (s.bytes = 0 AND NOT c.relispartition AND NOT c.relhassubclass)
+    FROM parts AS p JOIN pg_catalog.pg_class AS c ON c.oid = p.oid
+    LEFT JOIN pg_catalog.pg_am AS m ON m.oid = c.relam CROSS JOIN PG_RELATION_SIZE(c.oid) AS s(bytes)
+    WHERE c.relkind <> 'p'"""
+_GUESSED_STEPS = {
+    "Foreign Scan",
+    "Custom Scan",
+    "Function Scan",
+    "Table Function Scan",
+    "ProjectSet",
+    "Recursive Union",
+}
+"""The planner has no statistics of their rows."""
 _TYPES = f"""
     SELECT t.oid, FORMAT_TYPE(t.oid, NULL), {_BASE_TYPE}
     FROM pg_catalog.pg_type AS t LEFT JOIN pg_catalog.pg_type AS b ON b.oid = t.typbasetype"""
@@ -92,13 +109,14 @@ class Postgres(Engine):
         }
         return open_with_sqlalchemy(url.set(drivername="postgresql+psycopg2", query=query))
 
-    def borrow(self, pool: Any) -> Warehouse | None:
-        if pool.dialect.driver == "psycopg2":
+    def borrow(self, pool: Any) -> Warehouse:
+        version = None
+        if (pool.dialect.name, pool.dialect.driver) == ("postgresql", "psycopg2"):
             connection = pool.raw_connection()
-            if connection.server_version >= _OLDEST_SERVER:
+            if (version := connection.server_version) >= _OLDEST_SERVER:
                 return PostgresWarehouse(connection, pool.raw_connection)
-            connection.close()  # Redshift, for one, answers as PostgreSQL 8
-        return None
+            connection.close()
+        return (Redshift() if version == _REDSHIFT else PlainPostgres()).borrow(pool)
 
 
 class PostgresWarehouse(Warehouse):
@@ -140,17 +158,22 @@ class PostgresWarehouse(Warehouse):
         oid, relation_kind = listed[0][:2]
         columns = tuple(_column(*row[2:]) for row in listed)
         if relation_kind in "vf":
-            return TableInfo(path=path, columns=columns, is_view=True, row_estimate=self._planned_rows(path))
-        rows, size = (int(amount or 0) for amount in self._catalog(_SIZE, oid=str(oid))[0])
-        return TableInfo(path=path, columns=columns, row_estimate=rows or None, size_bytes=size)
+            planned = self._planned_rows(self.relation(path))
+            return TableInfo(path=path, columns=columns, is_view=True, row_estimate=planned)
+        parts = self._catalog(_SIZE, oid=str(oid))
+        if any(is_elsewhere for _, _, is_elsewhere in parts):
+            return TableInfo(path=path, columns=columns)
+        is_known = all(rows or not size for rows, size, _ in parts)
+        rows, size = (round(sum(part[place] for part in parts)) for place in (0, 1))
+        return TableInfo(path=path, columns=columns, row_estimate=rows if is_known else None, size_bytes=size)
 
     def inspect_query(self, query: exp.Query) -> TableInfo:
         text = self.dialect.render(sql.select([exp.Star()], query).limit(0, copy=False))
-        fields = self._ask(lambda: self._execute(text, describe=True))
+        fields = self._ask(lambda: self._fetch(text, describe=True))
         wanted = sql.one_of(exp.column("oid", "t"), {field.type_code for field in fields})
         types = {oid: names for oid, *names in self.run(sql.template(_TYPES, "postgres").where(wanted))}  # type: ignore[attr-defined]
         columns = tuple(_column(field.name, *types[field.type_code]) for field in fields)
-        return TableInfo(path=(), columns=columns, is_view=True)
+        return TableInfo(path=(), columns=columns, is_view=True, row_estimate=self._planned_rows(query))
 
     def relation(self, path: TablePath) -> sql.Node:
         return sql.table(path[-2:])
@@ -163,19 +186,21 @@ class PostgresWarehouse(Warehouse):
     def close(self) -> None:
         self.connection.close()
 
-    def _planned_rows(self, path: TablePath) -> int | None:
-        """The rows that the planner expects of a view. A view that can't be planned will say why when it is read."""
+    def _planned_rows(self, rows: sql.Node) -> int | None:
+        """The most that the planner expects in any step. What can't be planned will say why when it is read."""
         with suppress(QueryError):
-            query = self.dialect.render(sql.select([exp.Star()], self.relation(path)))
-            return int(self.run(exp.Var(this=f"EXPLAIN (FORMAT JSON) {query}"))[0][0][0]["Plan"]["Plan Rows"])
+            query = self.dialect.render(sql.select([exp.Star()], rows))
+            plan = self.run(exp.Var(this=f"EXPLAIN (FORMAT JSON) {query}"))[0][0][0]["Plan"]
+            if _GUESSED_STEPS.isdisjoint(step["Node Type"] for step in _steps(plan)):
+                return max(int(step["Plan Rows"]) for step in _steps(plan))
         return None
 
     def _catalog(self, statement: str, **values: str | None) -> list[Row]:
         return self.run(sql.template(statement, "postgres", **values))
 
-    def _fetch(self, text: str) -> list[Row]:
+    def _fetch(self, text: str, *, describe: bool = False) -> list[Any]:
         seconds = self.timeout_seconds + CLIENT_GRACE_SECONDS
-        return self._await(lambda: self._execute(text), self.connection.cancel, seconds)
+        return self._await(lambda: self._execute(text, describe=describe), self.connection.cancel, seconds)
 
     def _execute(self, text: str, *, describe: bool = False) -> list[Any]:
         settings = {
@@ -222,6 +247,12 @@ class PostgresWarehouse(Warehouse):
 
     def _code(self, error: Exception) -> str:
         return getattr(error, "pgcode", None) or super()._code(error)
+
+
+def _steps(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield plan
+    for inner in plan.get("Plans", ()):
+        yield from _steps(inner)
 
 
 def _column(name: str, data_type: str, base_type: str, nullable: bool = True, partitions: bool = False) -> Column:

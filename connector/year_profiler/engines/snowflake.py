@@ -23,7 +23,7 @@ from year_profiler.engines import sql
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.snowflake_dialect import SnowflakeDialect
 from year_profiler.engines.snowflake_listing import ListedTable, Listing, column_of, information
-from year_profiler.engines.snowflake_views import shown_views, view_size, view_sources
+from year_profiler.engines.snowflake_views import planned_size, shown_views, view_sources
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.time_travel import TimeTravelWarehouse
 from year_profiler.engines.warehouse import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
@@ -105,8 +105,9 @@ class SnowflakeWarehouse(TimeTravelWarehouse):
         columns = self._listing.columns(path, listed.clustering_key) if listed else ()
         if not listed or not columns:
             raise QueryAbortedError(f"{'.'.join(path)} doesn't exist, or the role has no SELECT on it.", "2003")
-        is_unsized = listed.is_view and listed.row_count is None
-        rows, size = view_size(self, self._listing, path) if is_unsized else (listed.row_count, listed.bytes)
+        rows, size = listed.row_count, listed.bytes
+        if listed.is_view and rows is None:
+            rows, size = planned_size(self, self._listing, sql.table(path))
         return TableInfo(
             path=path,
             columns=columns,
@@ -130,7 +131,8 @@ class SnowflakeWarehouse(TimeTravelWarehouse):
             wire_type = FIELD_ID_TO_NAME[field.type_code]
             data_type = type_names.get(wire_type, wire_type)
             columns.append(column_of(field.name, data_type, field.precision, field.scale, field.internal_size, "YES"))
-        return TableInfo(path=(), columns=tuple(columns), is_view=True)
+        rows, size = planned_size(self, self._listing, query)
+        return TableInfo(path=(), columns=tuple(columns), is_view=True, row_estimate=rows, size_bytes=size)
 
     def view_definitions(self) -> dict[TablePath, str]:
         database = self.run(sql.select([call("CURRENT_DATABASE")]))[0][0]

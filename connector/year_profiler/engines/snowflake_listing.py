@@ -50,6 +50,7 @@ class ListedTable(NamedTuple):
     created: object
     last_ddl: object
     is_iceberg: str | None
+    is_hybrid: str | None
 
     @property
     def is_view(self) -> bool:
@@ -57,8 +58,8 @@ class ListedTable(NamedTuple):
 
     @property
     def changes_by_commits(self) -> bool:
-        """The files of an external or Iceberg table can change with none."""
-        return self.table_type == "BASE TABLE" and self.is_iceberg != "YES"
+        """The files of an external or Iceberg table can change with none, and a hybrid table's aren't sure to show."""
+        return self.table_type == "BASE TABLE" and "YES" not in (self.is_iceberg, self.is_hybrid)
 
 
 class _Schema(NamedTuple):

@@ -25,6 +25,8 @@ PAGE_ROWS = 10_000
 """The most that SHOW gives."""
 _MOST_VIEWS = 20
 """Each view beneath another takes a statement."""
+_UNSIZED_STEPS = ("SecureView", "ExternalScan", "Generator", "TableFunction")
+"""What these read is hidden, or is no part of the plan's totals."""
 # The clock, chance and the session. It is searched in the text, as versions of sqlglot parse these differently.
 _UNSTEADY = re.compile(
     r"\b(CURRENT_(DATE|TIME|TIMESTAMP|USER)|LOCALTIME(STAMP)?|NEXTVAL|(TABLE)?SAMPLE|CORTEX)\b"
@@ -60,29 +62,30 @@ def shown_views(show: Callable[[str], list[dict[str, Any]]], database: str) -> d
     return {(database, view["schema_name"], view["name"]): view["text"] or "" for view in own}
 
 
-def view_size(warehouse: Warehouse, listing: Listing, path: TablePath) -> tuple[int | None, int | None]:
-    """The rows and bytes that the view's plan reads, which a filter or a grouping may then make fewer."""
-    query = warehouse.dialect.render(sql.select([exp.Star()], sql.table(path)))
+def planned_size(warehouse: Warehouse, listing: Listing, rows: sql.Node) -> tuple[int | None, int | None]:
+    """The rows and bytes that the plan of a view or a query reads, which a filter or a grouping may then make fewer."""
+    query = warehouse.dialect.render(sql.select([exp.Star()], rows))
     try:
         plan = json.loads(warehouse.run(sql.select([call("SYSTEM$EXPLAIN_PLAN_JSON", query)]))[0][0])
         size = int(plan["GlobalStats"]["bytesAssigned"])
-        scans = [each for step in plan["Operations"] for each in step if each.get("operation") == "TableScan"]
-        rows = sum(_rows_read(scan, listing) for scan in scans)
+        steps = [each for step in plan["Operations"] for each in step]
+        if any(each.get("operation") in _UNSIZED_STEPS for each in steps):
+            return None, None
+        read = [_rows_read(each, listing) for each in steps if each.get("operation") == "TableScan"]
     except (QueryError, LookupError, TypeError, ValueError):
         return None, None
-    # A secure view hides what it reads, so that nothing in its plan doesn't mean that it is empty.
-    return rows or None, size or None
+    return None if None in read else sum(filter(None, read)) or None, size or None
 
 
-def _rows_read(scan: dict[str, Any], listing: Listing) -> int:
-    """None are counted for a table that the role can't see."""
+def _rows_read(scan: dict[str, Any], listing: Listing) -> int | None:
+    """None for a table that the role can't see."""
     try:
         path = _path(exp.to_table(scan["objects"][0], dialect="snowflake"), ())
         listed = listing.table(path) if len(path) == 3 else None
     except (QueryError, SqlglotError):
-        return 0
+        return None
     share: float = scan.get("partitionsAssigned", 0) / (scan.get("partitionsTotal") or 1)
-    return round((listed.row_count or 0) * share) if listed else 0
+    return None if listed is None or listed.row_count is None else round(listed.row_count * share)
 
 
 def view_sources(warehouse: Warehouse, listing: Listing, path: TablePath) -> list[object] | None:

@@ -139,12 +139,15 @@ class _SparkSQLWarehouse(Warehouse):
         details = {row[0]: row[1] for row in _section(rows, "# Detailed Table Information")}
         sizes = {unit: int(n) for n, unit in re.findall(r"(\d+) (bytes|rows)", details.get("Statistics", ""))}
         is_view = details.get("Type", "VIEW") == "VIEW"
+        # Delta keeps its size in its log, which the plan has read. Its listed statistics are old, or absent.
+        is_listed = "bytes" in sizes and details.get("Provider", "").lower() != "delta"
+        size = sizes["bytes"] if is_listed else self._bytes_read(self.relation(path))
         return TableInfo(
             path=path,
             columns=tuple(_column(*row[:2]).replace(partitions=row[0] in partitions) for row in fields),
             is_view=is_view,
-            row_estimate=sizes.get("rows"),
-            size_bytes=self._bytes_read(self.relation(path)) if is_view else sizes.get("bytes"),
+            row_estimate=sizes.get("rows") if is_listed else None,
+            size_bytes=size,
         )
 
     def inspect_query(self, query: exp.Query) -> TableInfo:

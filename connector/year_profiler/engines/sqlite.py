@@ -18,8 +18,7 @@ from year_profiler.engines import sql
 from year_profiler.engines.connect import existing_file
 from year_profiler.engines.dialect import DatePart, Dialect, EpochPart
 from year_profiler.engines.duckdb import file_token
-from year_profiler.engines.engine import Engine
-from year_profiler.engines.portable import Portable, PortableDialect, PortableWarehouse
+from year_profiler.engines.portable import PortableDialect, PortableEngine, PortableWarehouse
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.sqlite_dates import as_iso_text, digits_of
 from year_profiler.engines.warehouse import Row, Warehouse
@@ -40,6 +39,11 @@ _DIRECTIVES = {"YEAR": "%Y", "MONTH": "%m", "DAY": "%d", "HOUR": "%H"}
 
 class SQLiteDialect(PortableDialect):
     enforces_types = False
+    groups_by_position = True
+
+    def prepared(self, value: Node, column: Column) -> Node:
+        # A column may be declared to compare without case.
+        return exp.Collate(this=value, expression=exp.Var(this="BINARY")) if column.kind == "text" else value
 
     def date_part(self, part: DatePart, value: Node) -> Node:
         # STRFTIME would take a number for a Julian day, which the ranges in a filter wouldn't.
@@ -77,9 +81,9 @@ class SQLiteDialect(PortableDialect):
         return sql.op(sql.op(call("RANDOM"), exp.BitwiseAnd, 2**30 - 1), exp.Mul, 2.0**-30)
 
 
-class SQLite(Engine):
+class SQLite(PortableEngine):
     dialect = SQLiteDialect("sqlite")
-    lacks = Portable.lacks | {"stddev"}
+    lacks = PortableEngine.lacks | {"stddev"}
 
     def open_url(self, url: Any) -> Warehouse:
         from sqlalchemy import NullPool, create_engine
@@ -93,8 +97,7 @@ class SQLite(Engine):
 
 class SQLiteWarehouse(PortableWarehouse):
     def __init__(self, pool: Any) -> None:
-        super().__init__(pool, "sqlite")
-        self.engine = SQLite()
+        super().__init__(pool, SQLite())
         self._with_iso_dates: dict[TablePath, dict[str, Node]] = {}
         """The columns of each inspected table whose dates are numbers, as they are read."""
         connection = self.connection.connection.driver_connection
@@ -119,6 +122,11 @@ class SQLiteWarehouse(PortableWarehouse):
             return info.replace(is_view=True)
         file = self.run(sql.template("SELECT file FROM pragma_database_list WHERE name = 'main'", "sqlite"))[0][0]
         return info.replace(change_token=file_token(Path(file), Path(f"{file}-wal")) if file else None)
+
+    def most_rows(self, table: TableInfo) -> int | None:
+        """It keeps no count of rows, but a table has fewer than its file has bytes."""
+        pages = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return None if table.is_view else int(self.run(sql.template(pages, "sqlite"))[0][0])
 
     def relation(self, path: TablePath) -> Node:
         outputs, table = self._with_iso_dates.get(path[-1:]), sql.table(path[-1:])

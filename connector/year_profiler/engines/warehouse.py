@@ -1,5 +1,6 @@
 """What the pipeline needs of any engine."""
 
+import logging
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -26,6 +27,8 @@ CLIENT_GRACE_SECONDS = 30
 """Where the server enforces the timeout, the client's own timer only backs it up."""
 _MESSAGE_LENGTH = 400
 _CANCEL_ATTEMPTS = 10
+_STILL_RUNNING = "It couldn't be cancelled, and may still be running. End it on the server, by its tag year-profiler."
+_log = logging.getLogger("year_profiler")
 
 
 @dataclass
@@ -122,8 +125,7 @@ class Warehouse(ABC):
         except Exception as error:
             if self._reopen and self._is_disconnect(error):
                 self._lost_for = self._message(error)
-                with suppress(Exception):  # a pool would hand one that is only closed out again
-                    (getattr(self.connection, "invalidate", None) or self.connection.close)()
+                _discard(self.connection)
                 raise self._lost() from None
             kind = QueryAbortedError if self._aborts(error) else QueryError
             raise kind(self._message(error), self._code(error)) from None
@@ -143,6 +145,10 @@ class Warehouse(ABC):
     def inspect_query(self, query: exp.Query) -> TableInfo | None:
         """The columns that a user's SELECT gives, without a scan. None if the engine can't tell."""
         return None
+
+    def most_rows(self, table: TableInfo) -> int | None:
+        """A ceiling on the rows of a table that has no estimate of them. A row is taken to fill a byte at least."""
+        return table.size_bytes
 
     def relation(self, path: TablePath) -> Node:
         """What stands after FROM for this table, in our statements and in the queries shown to people."""
@@ -172,29 +178,57 @@ class Warehouse(ABC):
 
     def _await(self, fetch: Callable[[], list[Row]], cancel: Callable[[], object], seconds: float) -> list[Row]:
         """For a driver that blocks: it waits in another thread, so that this one can cancel on time and on Ctrl-C."""
-        answer: Future[list[Row]] = Future()
-
-        def work() -> None:
-            try:
-                answer.set_result(fetch())
-            except Exception as error:
-                answer.set_exception(error)
-
+        answer = _in_background(fetch)
         try:
-            threading.Thread(target=work, daemon=True).start()
-            if not wait([answer], seconds).done:
-                raise self._timed_out()
-        finally:
-            # Again and again, since a cancellation that comes before the statement has begun is lost.
-            for _ in range(_CANCEL_ATTEMPTS):
-                if not answer.done():
-                    with suppress(Exception):
-                        cancel()
-                    wait([answer], 0.5)
-        return answer.result()
+            is_on_time = wait([answer], seconds).done
+        except BaseException:
+            if not self._end(answer, cancel):
+                _log.warning("A statement was interrupted. %s", _STILL_RUNNING)
+            raise
+        if is_on_time:
+            return answer.result()
+        overran = f"A statement ran past timeoutSeconds ({self.timeout_seconds})."
+        if not self._end(answer, cancel):
+            raise QueryAbortedError(f"{overran} {_STILL_RUNNING}", "timeout")
+        # An answer that comes after a cancellation may be cut short, so it isn't used.
+        raise self._timed_out() if answer.exception() else QueryAbortedError(overran, "timeout")
+
+    def _end(self, answer: Future[list[Row]], cancel: Callable[[], object]) -> bool:
+        """Cancel a statement, and tell whether the server has answered that it is over."""
+        asking: Future[object] | None = None
+        # Again and again, since a cancellation that comes before the statement has begun is lost.
+        for _ in range(_CANCEL_ATTEMPTS):
+            if not answer.done():
+                asking = asking if asking and not asking.done() else _in_background(cancel)  # it may block too
+                wait([answer], 0.5)
+        is_asked = not asking or wait([asking], 1).done
+        if self._reopen and not self._in_transaction and not (answer.done() and is_asked):
+            busy, self._lost_for = self.connection, "it was still busy with a statement"  # the next table mustn't wait
+            answer.add_done_callback(lambda _: _discard(busy))
+            return answer.done()
+        return answer.done() and not (isinstance(error := answer.exception(), Exception) and self._is_disconnect(error))
 
     def _message(self, error: Exception) -> str:
         return " ".join(str(error).split("\nLINE ")[0].split())[:_MESSAGE_LENGTH]
 
     def _code(self, error: Exception) -> str:
         return type(error).__name__
+
+
+def _in_background(work: Callable[[], _Answer]) -> Future[_Answer]:
+    """In a thread that doesn't keep the process from ending, as an executor's would."""
+    answer: Future[_Answer] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(work())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return answer
+
+
+def _discard(connection: Any) -> None:
+    with suppress(Exception):  # a pool would hand one that is only closed out again
+        (getattr(connection, "invalidate", None) or connection.close)()

@@ -27,7 +27,7 @@ def origin_of(plan: Plan, year_column: str) -> Origin:
     rows = sql.select([exp.Star()], plan.relation, where=plan.row_filters) if plan.row_filters else plan.relation
     chosen = next(each for each in (plan.year_column, *plan.other_guesses) if each.column.name == year_column)
     return Origin(
-        dialect=plan.dialect.name,
+        dialect=plan.dialect.engine_name,
         rows_sql=plan.dialect.render(sql.source_of(rows)),
         year_column=chosen.column,
         time_zone=chosen.zone,
@@ -56,7 +56,7 @@ class EvidenceWriter:
             where = [self._year.within_days(first, last)]
         if segment := evidence.segment:
             column = self._profile.column(segment.column)
-            where.append(_among(self._dialect.prepared(sql.column(column.name), column), column, segment.values))
+            where.append(_among(self._value(column), column, segment.values))
         if evidence.test == "rows_by_day" and (day := self._year.day()):
             statement = self._counted({"day": day}, where).order_by(sql.literal(1), copy=False)
         elif evidence.test == "rows_by_period":
@@ -76,11 +76,12 @@ class EvidenceWriter:
             columns = [
                 column for column in self._profile.columns if column.all_years and column.name not in evidence.values
             ]
-            keys = {column.name: sql.column(column.name) for column in columns if column.kind != "other"}
+            keys = {column.name: self._value(column) for column in columns if column.kind != "other"}
             rest = [(sql.column(column.name), column) for column in columns if column.kind == "other"]
             return self._counted(keys | ({"other columns": self._dialect.fingerprint(rest)} if rest else {}), where)
-        column, value = self._profile.column(evidence.column), sql.column(evidence.column)
-        is_blank = self._dialect.is_blank(self._dialect.prepared(value, column))
+        column = self._profile.column(evidence.column)
+        value = self._value(column)
+        is_blank = self._dialect.is_blank(value)
         filled = sql.all_of(sql.not_null(value), sql.negate(is_blank)) if column.kind == "text" else sql.not_null(value)
         is_by_year = any(first != last for first, last in evidence.spans)  # repeats are counted within each year
         keys = {column.name: value} | ({"in year": self._year.year()} if is_by_year else {})
@@ -88,7 +89,8 @@ class EvidenceWriter:
 
     def _counted(self, keys: dict[str, Node], where: list[Node]) -> exp.Select:
         outputs = [*(sql.named(node, name) for name, node in keys.items()), sql.named(sql.count_rows(), "row_count")]
-        group = sql.group_by(*map(sql.literal, range(1, len(keys) + 1)))
+        places = map(sql.literal, range(1, len(keys) + 1))
+        group = sql.group_by(*(places if self._dialect.groups_by_position else keys.values()))
         return sql.select(outputs, self._rows, where=where, group=group)
 
     def test(self, evidence: Evidence) -> Node | None:
@@ -118,11 +120,14 @@ class EvidenceWriter:
             "non_finite": lambda: sql.negate(dialect.is_finite(value)),
             "implausible": operand.is_implausible,
             "among": lambda: _among(value, column, evidence.values),
-            "shaped": lambda: sql.one_of(dialect.shape(call("SUBSTRING", value, 1, SHAPED_LENGTH)), evidence.values),
+            "shaped": lambda: sql.one_of(dialect.shape(sql.substring(value, 1, SHAPED_LENGTH)), evidence.values),
             "equals_column": lambda: sql.equal(value, sql.column(str(evidence.values[0]))),
         }
         test: Node = tests[evidence.test]()
         return sql.negate(test) if evidence.is_negated else test
+
+    def _value(self, column: Column) -> Node:
+        return self._dialect.prepared(sql.column(column.name), column)
 
     def _other(self, name: str) -> tuple[Node, Column]:
         return sql.column(name), self._year.column if name == self._year.column.name else self._profile.column(name)
@@ -132,4 +137,4 @@ def _among(value: Node, column: Column, values: Sequence[Value]) -> Node:
     if column.kind in _TYPE_NAMES:
         return sql.one_of(value, (sql.cast(each, _TYPE_NAMES[column.kind]) for each in values))
     was_cut = any(isinstance(each, str) and len(each) == VALUE_LENGTH for each in values)
-    return sql.one_of(call("SUBSTRING", value, 1, VALUE_LENGTH) if was_cut else value, values)
+    return sql.one_of(sql.substring(value, 1, VALUE_LENGTH) if was_cut else value, values)

@@ -23,11 +23,16 @@ def folded(metric: Metric, by_day: Mapping[str, Sequence[Any]], column: Column) 
         return None
     if metric.merge in (merges.least, merges.most):
         is_plain = column.kind in NUMBERS or column.kind == "text"
-        return (min if metric.merge is merges.least else max)(known, key=None if is_plain else in_order)
+        return (min if metric.merge is merges.least else max)(known, key=None if is_plain else _as_written)
     if metric is metrics.MEAN:
         counts = _finite_counts(by_day)
         return float(np.nansum(np.array(by_day[metric.name], dtype=float) * (counts / counts.sum())))
     return sum(int(raw) if isinstance(raw, Decimal) and column.kind == "integer" else raw for raw in known)
+
+
+def _as_written(moment: object) -> tuple[float, Any]:
+    """A driver may give most dates as dates, and one that Python can't hold as text."""
+    return in_order(str(moment))
 
 
 def _finite_counts(by_day: Mapping[str, Sequence[Any]]) -> Array:

@@ -108,13 +108,14 @@ def _counts_ahead(tally: Tally) -> bool:
 
 def survey(plan: Plan, warehouse: Warehouse, *, by_day: bool, targets: Sequence[Target] = ()) -> Tally:
     """Take a first scan alone, for the rows and any checksums, and for the metrics of `targets` that merge."""
-    tally = Tally(plan, reads_days=by_day)
+    tally = Tally(plan, reads_days=by_day, is_bounded=True)
     _scan_totals(tally, warehouse, targets)
     return tally
 
 
 def planned_survey(plan: Plan, *, by_day: bool) -> Node:
-    return TotalsScan(Tally(plan, reads_days=by_day), [], takes_checksums=plan.takes_checksums).statement()
+    blank = Tally(plan, reads_days=by_day, is_bounded=True)
+    return TotalsScan(blank, [], takes_checksums=plan.takes_checksums).statement()
 
 
 def planned_scans(plan: Plan) -> int:

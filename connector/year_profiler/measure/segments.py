@@ -67,8 +67,10 @@ class SegmentScan:
         """Each row is paired with each column's slot, which every engine can do in one pass."""
         dialect, year_column = self._tally.plan.dialect, self._tally.plan.year_column
         where = sql.any_of(*(year_column.within_days(window.first, window.last) for window in self._windows))
-        texts = (sql.cast(dialect.prepared(sql.column(each.name), each), "TEXT") for each in self._columns)
-        codes = {f"s{slot}": call("SUBSTR", text, 1, VALUE_LENGTH) for slot, text in enumerate(texts)}
+        codes = {
+            f"s{slot}": dialect.code_text(dialect.prepared(sql.column(each.name), each), each, VALUE_LENGTH)
+            for slot, each in enumerate(self._columns)
+        }
         rows = dialect.evaluated_once(
             self._tally.read({DAY.name: year_column.day() or exp.Null(), **codes, **self._inputs}, [where])
         )

@@ -69,6 +69,8 @@ class Tally:
     expected_rows: int | None = None
     """Those that the scans will read, where an earlier statement has counted them."""
     reads_days: bool = True
+    is_bounded: bool = False
+    """Whether it stops one row past the guard, if the table's size is unknown."""
     days: Days | None = None
     skips: list[Skip] = field(default_factory=list)
 
@@ -163,7 +165,8 @@ class Tally:
         window = [] if plan.from_year is None else [plan.year_column.within(plan.from_year)]
         window += [] if plan.from_day is None else [self._since(plan.from_day)]
         window += [] if plan.only_years is None else [self.in_years(plan.only_years)]
-        return sql.select({YEAR.name: self.year(), **outputs}, source, where=[*plan.filters, *window, *where])
+        rows = sql.select({YEAR.name: self.year(), **outputs}, source, where=[*plan.filters, *window, *where])
+        return rows.limit(plan.unsized.most_rows + 1, copy=False) if self.is_bounded and plan.unsized else rows
 
     def _since(self, day: date) -> Node:
         dating = self.plan.year_column

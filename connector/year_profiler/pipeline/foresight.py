@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from year_profiler.engines.sql import Node
 from year_profiler.measure import planned_scans, planned_statements
+from year_profiler.measure.counting import bounded_count
 from year_profiler.measure.newest import LEAST_WEEKS
 from year_profiler.measure.scan import most_scans, planned_survey
 from year_profiler.pipeline.passes import Pass
@@ -15,7 +16,8 @@ from year_profiler.plan.size import SizeGuard
 def reserved_scans(chosen: Pass) -> float:
     """A scan of a part of the table counts as that part of one."""
     plan = chosen.plan
-    return 1 + planned_scans(plan) * _share_that_fits(plan, plan.guard) if plan.guard else planned_scans(plan)
+    scans = planned_scans(plan)
+    return 1 + scans * _share_that_fits(plan, plan.guard) if plan.guard else scans + bool(plan.unsized)
 
 
 def foreseen(chosen: Pass) -> tuple[list[Node], int, str | None]:
@@ -41,6 +43,12 @@ def foreseen(chosen: Pass) -> tuple[list[Node], int, str | None]:
         return [planned_survey(plan, by_day=False), *planned_statements(narrowed)], 2 + most_scans(plan), choice
     statements = planned_statements(plan)
     scans = max(len(statements), most_scans(plan)) if most_scans(plan) > planned_scans(plan) else len(statements)
+    if plan.unsized:
+        choice = (
+            f"Its size is unknown, so its rows are counted first, up to {plan.unsized.most_rows:,} (maxRows). If it "
+            "has more, one scan counts them by day, and the others read only the newest days that fit."
+        )
+        return [bounded_count(plan), *statements], scans + 2, choice
     return statements, scans, None
 
 

@@ -84,9 +84,10 @@ class Judge:
     def findings(self, signals: Sequence[Signal], chosen: Pass) -> tuple[list[Finding], tuple[RunPoint, ...]]:
         """Word the signals and add what changed between runs. Also give the history of runs with this one added."""
         profile, earlier, today = self.table.profile, self.last.stored, self.table.today
-        rows = (chosen.plan.rows_digest, profile.year_column)
+        # Another dialect may count in another way, as one does that tells letter case apart.
+        rows = (chosen.plan.rows_digest, profile.year_column, self.origin.dialect)
         losses = [each for each in open_losses(self.last.findings) if each.kind not in self.table.disabled]
-        if earlier is None or rows != (earlier.rows_digest, earlier.profile.year_column):
+        if earlier is None or rows != (earlier.rows_digest, earlier.profile.year_column, earlier.origin.dialect):
             return self.worded(signals) + without_counts(losses), add_run((), profile, today)
         runs = add_run(earlier.runs if earlier.profile.from_year == profile.from_year else (), profile, today)
         if chosen.extent == "none":

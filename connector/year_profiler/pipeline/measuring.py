@@ -9,6 +9,7 @@ from year_profiler.judge.calendar import split_years
 from year_profiler.judge.roles import with_roles
 from year_profiler.measure import measure
 from year_profiler.measure.checksums import digests
+from year_profiler.measure.counting import guard_if_large
 from year_profiler.measure.joining import join_days, join_years, only_years
 from year_profiler.measure.newest import measure_newest
 from year_profiler.measure.partial import measure_years, value_targets
@@ -57,17 +58,17 @@ def take(
     """`is_as_known` tells whether a part of a table shows just the findings that the last run had there."""
     if earlier and chosen.extent == "none":
         return Measured(chosen, earlier.profile, None, earlier.checksums, earlier.is_rewritten, is_unchanged=True)
-    if earlier and chosen.extent == "recent":
-        first, was = chosen.plan.from_year or 0, earlier.profile
-        kept = only_years(was, {UNDATED, *(year.year for year in was.years if year.year < first)})
-        fresh, tally = measure(chosen.plan, warehouse, today)
-        return Measured(chosen, with_roles(_stamped(join_years(was, kept, fresh, {}), chosen)), tally)
     if earlier and chosen.extent == "changed":
         part = _take_changed(chosen, earlier, warehouse, today)
         # With few years to judge by, news may be a false alarm. It is therefore never told from them alone.
         if part and (part.done.first_judged is None or is_as_known(part)):
             return part
-    plan, whole = chosen.plan, Pass("full", chosen.plan, today)
+    plan, whole = guard_if_large(chosen.plan, warehouse), Pass("full", chosen.plan, today)
+    if earlier and chosen.extent == "recent" and not plan.guard:
+        first, was = chosen.plan.from_year or 0, earlier.profile
+        kept = only_years(was, {UNDATED, *(year.year for year in was.years if year.year < first)})
+        fresh, tally = measure(chosen.plan, warehouse, today)
+        return Measured(chosen, with_roles(_stamped(join_years(was, kept, fresh, {}), chosen)), tally)
     if plan.guard:
         profile, tally = measure_newest(plan, plan.guard, warehouse, today)
         share = sum(tally.rows.values()) * 100 / (tally.sample_percent or 100) / max(profile.row_count, 1)
@@ -87,6 +88,8 @@ def _take_changed(chosen: Pass, earlier: Snapshot, warehouse: Warehouse, today: 
     if earlier.days and days is None:
         return None
     surveyed = survey(plan, warehouse, by_day=False, targets=() if earlier.holds_values else value_targets(plan))
+    if plan.unsized and sum(surveyed.rows.values()) > plan.unsized.most_rows:
+        return None
     years, first_judged = _years_to_read(surveyed, earlier, today)
     if surveyed.skips or not digests(surveyed) or _share(years, surveyed.rows) > _MOST_CHANGED:
         return None

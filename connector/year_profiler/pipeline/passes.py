@@ -79,7 +79,7 @@ def choose_pass(
     is_same = _is_unchanged(plan, earlier) and plan.as_of == earlier.profile.as_of
     if is_same and can_judge and (not is_due or (is_whole and not engine.tokens_expire)):
         return Pass("none", plan, earlier.last_full_pass, has_values=earlier.holds_values)
-    if is_due or not can_judge or plan.guard:
+    if is_due or not can_judge or plan.guard or earlier.profile.from_day:
         return full
     if settings.recent_years is None:
         is_comparable = plan.takes_checksums and earlier.checksums and earlier.profile.from_year == plan.from_year

@@ -16,7 +16,7 @@ from year_profiler.errors import SettingsError, SkippedError
 from year_profiler.metrics import METRICS
 from year_profiler.names import find_name, is_pattern, matches, require_name
 from year_profiler.plan.sensitive import KnownColumns, SensitiveNames, derived_from, tagged_sensitive
-from year_profiler.plan.size import SizeGuard, sample_or_guard
+from year_profiler.plan.size import SizeGuard, extent_of
 from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column
 from year_profiler.records.base import digest
 from year_profiler.records.job import Job, RowFilter, Sample, YearHint
@@ -67,6 +67,8 @@ class Plan:
     as_of: date | None = None
     guard: SizeGuard | None = None
     """Set for a table that is too large to read whole."""
+    unsized: SizeGuard | None = None
+    """Set where the size is unknown. It becomes the guard if a count finds too many rows."""
     from_day: date | None = None
     """The first of the days that fit the guard."""
     only_years: frozenset[int] | None = None
@@ -110,7 +112,7 @@ class Plan:
             self.settings.max_years,
             self.from_year,
             *targets,
-            *([self.guard] if self.guard else []),
+            *filter(None, [self.guard or self.unsized]),
         )
 
 
@@ -141,8 +143,8 @@ def plan_table(
     dating = columns if query else (*columns, *table.pseudo_columns)
     year_column, *other_guesses = _year_columns(job, dating, shareable, settings, own, warehouse.engine)
     metrics = frozenset(own.metrics).difference(job.disabled_metrics, ["topValues"] if job.hide_values else [])
-    sized = queried if queried and queried.size_bytes else table
-    sample, guard = sample_or_guard(job, sized, own, warehouse.engine, year_column.column)
+    sized = (queried or TableInfo(path=(), columns=columns, is_view=True)) if query else table
+    sample, guard, unsized = extent_of(job, sized, own, warehouse, year_column.column)
     return Plan(
         name=job.name,
         table=table,
@@ -162,6 +164,7 @@ def plan_table(
         row_filters=tuple(_condition(row_filter, columns) for row_filter in job.filters),
         sample=sample,
         guard=guard,
+        unsized=unsized,
         from_year=year_column.period.key_of(today) - own.max_years + 1 if own.max_years else None,
     )
 

@@ -1,8 +1,13 @@
-"""How much of a table is read: all of it, a sample, or the newest days that fit the size guard."""
+"""How much of a table is read: all of it, a sample, or the newest days that fit the size guard.
+
+Where the engine can't tell the size, the rows are counted first, and the count stops at the guard.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from year_profiler.engines.engine import Engine
+from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import SkippedError
 from year_profiler.records.job import Job, Sample
 from year_profiler.records.source import Column, TableInfo
@@ -25,29 +30,39 @@ class SizeGuard:
         return min(self.most_rows, rows * self.most_bytes // size_bytes) if size_bytes else self.most_rows
 
 
-def sample_or_guard(
-    job: Job, table: TableInfo, own: TableSettings, engine: Engine, year_column: Column
-) -> tuple[Sample | None, SizeGuard | None]:
+class Extent(NamedTuple):
+    """At most one is set. With none, all rows are read."""
+
+    sample: Sample | None = None
+    guard: SizeGuard | None = None
+    unsized: SizeGuard | None = None
+    """The guard that holds if a count finds more than its rows."""
+
+
+def extent_of(job: Job, table: TableInfo, own: TableSettings, warehouse: Warehouse, year_column: Column) -> Extent:
     """Raises SkippedError for a table of which no part can be read for less than the whole."""
-    sample = Sample(**own.sample.model_dump()) if own.sample else job.sample
+    sample, engine = Sample(**own.sample.model_dump()) if own.sample else job.sample, warehouse.engine
     if sample and (sample.percent or 0) < 100:
-        return _sound(sample, table, engine), None
+        return Extent(_sound(sample, table, engine))
     rows, size = table.row_estimate or 0, table.size_bytes or 0
     guard = SizeGuard(
         own.max_rows, own.max_bytes // (_BILLED_SCANS if engine.bills_bytes else 1), not engine.bills_bytes
     )
     if rows <= guard.most_rows and size <= guard.most_bytes:
-        return None, None
+        if table.row_estimate is not None or engine.bills_bytes:  # there the server holds each job to the cap
+            return Extent()
+        ceiling = warehouse.most_rows(table)
+        return Extent() if ceiling is not None and ceiling <= guard.most_rows else Extent(unsized=guard)
     tiers = [tier for least, tier in sorted(job.dynamic_sampling, key=lambda pair: pair[0]) if rows >= least]
     if tiers and (tiers[-1].percent or 0) < 100:
-        return _sound(tiers[-1], table, engine), None
+        return Extent(_sound(tiers[-1], table, engine))
     if engine.bills_bytes and size > guard.most_bytes and not year_column.partitions:
         raise SkippedError(
             "too_large",
             f"Its scans would bill up to {_BILLED_SCANS * size:,} bytes, over maxBytes, and as much for the newest "
             f"days alone, since {year_column.name} doesn't partition it. Raise that setting, or set a sample.",
         )
-    return None, guard
+    return Extent(guard=guard)
 
 
 def _sound(sample: Sample, table: TableInfo, engine: Engine) -> Sample:

@@ -28,7 +28,8 @@ def install(duck):
             to_timestamp(coalesce(standin_fact({key}, 'altered'), 0) / 1e9) as "LAST_ALTERED",
             to_timestamp(coalesce(standin_fact({key}, 'ddl'), 0) / 1e9) as "LAST_DDL",
             if(standin_fact({key}, 'external') = 1, 'EXTERNAL TABLE', "TABLE_TYPE") as "TABLE_TYPE",
-            if(standin_fact({key}, 'iceberg') = 1, 'YES', 'NO') as "IS_ICEBERG")
+            if(standin_fact({key}, 'iceberg') = 1, 'YES', 'NO') as "IS_ICEBERG",
+            if(standin_fact({key}, 'hybrid') = 1, 'YES', 'NO') as "IS_HYBRID")
         from (
             {body}
             union all by name
@@ -94,7 +95,9 @@ def beneath(duck, key, *, into_secure=True):
 
 
 def change_token(duck, key):
-    return max((facts.get(table, {}).get("token", 0) for table in beneath(duck, key)), default=0)
+    """Whether a hybrid table's moves is unknown, so here it doesn't."""
+    tokens = (1 if fact(*table, "hybrid") else facts.get(table, {}).get("token", 0) for table in beneath(duck, key))
+    return max(tokens, default=0)
 
 
 def explain(duck, query, place):

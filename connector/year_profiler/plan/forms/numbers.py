@@ -106,7 +106,7 @@ class Numbers(Form):
 
     def _is_in(self, values: range) -> Node:
         if self.column.kind == "integer":
-            return sql.between(self.bare, values.start, values.stop - 1)
+            return sql.between(self.dialect.prepared(self.bare, self.column), values.start, values.stop - 1)
         return sql.all_of(sql.op(self.bare, exp.GTE, values.start), sql.op(self.bare, exp.LT, values.stop))
 
     def _by_size(self, keys: dict[range, Node], of_epoch: Node) -> Node:

@@ -108,10 +108,12 @@ class MariaDB:
         common = ["--no-defaults", f"--datadir={self._folder}/data", "--innodb-log-file-size=16M"]
         common += ["--user=root"] if os.geteuid() == 0 else []
         subprocess.run(["mariadb-install-db", *common, "--skip-test-db"], check=True, capture_output=True)
-        # The user has no right to see or end another's statements.
+        # The user has no right to see or end another's statements, nor to see the SQL of a view in `guarded`.
         (self._folder / "init.sql").write_text(
             f"CREATE DATABASE {self.database};\n"
             f"GRANT ALL ON {self.database}.* TO {self.user}@'{self.host}' IDENTIFIED BY '{self.password}';\n"
+            f"GRANT ALL ON annex.* TO {self.user}@'{self.host}';\n"
+            f"GRANT SELECT, CREATE, CREATE VIEW, DROP ON guarded.* TO {self.user}@'{self.host}';\n"
         )
         options = f"""--bind-address={self.host} --port={self.port} --socket={self._folder}/socket --skip-name-resolve
             --init-file={self._folder}/init.sql --log-error={self._folder}/log.err --innodb-flush-log-at-trx-commit=0

@@ -57,7 +57,7 @@ class Strict(Engine):
         connection = SimpleNamespace(connection=driver, dialect=dialect, invalidated=False, close=self.db.close)
         pool = SimpleNamespace(dialect=dialect, url=sa.make_url(f"{name}://"), connect=lambda: connection)
         super().__init__(from_engine(pool))
-        self.warehouse._reflect = lambda *_: self._columns
+        self.warehouse._reflect = lambda method, *_: self._columns if method == "get_columns" else []
 
     def load(self, table, query):
         self.db.execute(f"CREATE OR REPLACE TABLE {table} AS {query}")

@@ -44,6 +44,7 @@ _MEDIAN = """ARRAY_AGG(:value IGNORE NULLS ORDER BY :value)[SAFE_OFFSET(DIV(COUN
 _REASONS_OF_A_COLUMN = {"invalidQuery", "resourcesExceeded", "responseTooLarge"}
 _PROTECTED_COLUMN = re.compile("policy tag|fine-grained reader", re.IGNORECASE)
 """Its reason is the same as when the whole table is denied."""
+_VIEWS = ("VIEW", "MATERIALIZED_VIEW")
 _OVER_CAP = "bytesBilledLimitExceeded"
 _VOLATILE = re.compile(r"(?i)\b(CURRENT_\w+|SESSION_USER|RAND|GENERATE_UUID|TABLESAMPLE|SYSTEM_TIME)\b|\b(AI|ML)\.|@@")
 """With these a view's rows change while its tables stay."""
@@ -136,7 +137,7 @@ class BigQueryWarehouse(TimeTravelWarehouse):
             path=path,
             columns=tuple(_column(field).replace(partitions=field.name == partition) for field in table.schema),
             pseudo_columns=(_LOAD_TIME,) if _is_partitioned_by_load(table) else (),
-            is_view=is_view,
+            is_view=table.table_type in _VIEWS,
             row_estimate=table.num_rows or (0 if _table_token(table) else None),
             size_bytes=self._view_size(path) if is_view else table.num_bytes or None,
             change_token=self._view_token(table) if is_view else _table_token(table),
@@ -168,7 +169,8 @@ class BigQueryWarehouse(TimeTravelWarehouse):
         return sql.select(outputs, source, where=where) if where or outputs[1:] else source
 
     def view_definitions(self) -> dict[TablePath, str]:
-        return {path: self._table(path).view_query for path, kind in self._listing() if kind == "VIEW"}
+        views = {path: self._table(path) for path, kind in self._listing() if kind in _VIEWS}
+        return {path: view.view_query or view.mview_query or "" for path, view in views.items()}
 
     def close(self) -> None:
         self._release()

@@ -76,6 +76,7 @@ class MySQLDialect(PortableDialect):
 
 class MySQL(PortableEngine):
     dialect = MySQLDialect("mysql")
+    has_search_path = False
     kinds = {"YEAR": "integer"}
     size_query = """
         SELECT TABLE_ROWS, DATA_LENGTH FROM information_schema.TABLES

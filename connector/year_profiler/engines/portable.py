@@ -19,11 +19,17 @@ from year_profiler.engines.dialect import DatePart, Dialect, EpochPart
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import QUERY_TAG, Row, Warehouse
-from year_profiler.errors import QueryAbortedError, QueryError
+from year_profiler.errors import ConnectionLostError, QueryError
 from year_profiler.records.job import Sample
 from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
 
 _SQLGLOT_NAMES = {"teradatasql": "teradata", "exa": "exasol", "impala": "hive"}
+_SYSTEM_SCHEMAS = {
+    *("information_schema", "sys", "system", "mysql", "performance_schema", "pg_catalog"),
+    *("ctxsys", "dvsys", "gsmadmin_internal", "lbacsys", "mdsys", "olapsys", "ordsys", "wmsys", "xdb"),  # Oracle's
+    *("syscat", "sysibm", "sysibmadm", "sysstat"),  # Db2's
+}
+"""They hold thousands of views, and each view's SQL takes a statement."""
 _MARCH_2100, _DAYS_FROM_MARCH_1968 = 4_107_542_400, 671
 _KINDS: dict[str, ColumnKind] = {
     "bool": "boolean",
@@ -168,8 +174,9 @@ class PortableWarehouse(Warehouse):
         self.engine = engine
 
     def list_tables(self) -> dict[str, TablePath]:
-        names = self._reflect("get_table_names") + self._reflect("get_view_names")
-        return {name: (name,) for name in map(self._stored, names)}
+        schema = self.connection.dialect.default_schema_name
+        names = [*self._reflect("get_table_names"), *self._views_in(None)]
+        return {name: (self._stored(schema), name) if schema else (name,) for name in map(self._stored, names)}
 
     def inspect(self, path: TablePath) -> TableInfo:
         schema, table = (None, *path)[-2:]
@@ -182,12 +189,24 @@ class PortableWarehouse(Warehouse):
             )
             for field in self._reflect("get_columns", table, schema)
         )
-        table_info = TableInfo(path=path, columns=tuple(columns))
         rows, size = self._size(schema and self._stored(schema), self._stored(path[-1]))
-        return table_info.replace(row_estimate=rows, size_bytes=size)
+        # What may be a view is taken for one, since its columns may be made from sensitive ones.
+        views = _unless_refused(lambda: self._views_in(schema), [path[-1]])
+        is_view = self._stored(path[-1]) in map(self._stored, views)
+        return TableInfo(path=path, columns=tuple(columns), is_view=is_view, row_estimate=rows, size_bytes=size)
 
     def relation(self, path: TablePath) -> Node:
         return sql.table([self._stored(part) for part in path[-2:]])
+
+    def view_definitions(self) -> dict[TablePath, str]:
+        default = self.connection.dialect.default_schema_name
+        others = (name for name in _unless_refused(partial(self._reflect, "get_schema_names"), []) if name != default)
+        definitions: dict[TablePath, str] = {}
+        for schema in (default, *(name for name in others if name.lower() not in _SYSTEM_SCHEMAS)):
+            for view in _unless_refused(partial(self._views_in, schema), []):
+                text = _unless_refused(partial(self._reflect, "get_view_definition", view, schema), "")
+                definitions[tuple(self._stored(part) for part in (schema, view) if part)] = str(text or "")
+        return definitions
 
     def close(self) -> None:
         if self._lost_for is None:  # one that is still busy would make us wait
@@ -195,23 +214,41 @@ class PortableWarehouse(Warehouse):
 
     def _size(self, schema: str | None, table: str) -> tuple[int | None, int | None]:
         """Statistics that say nothing, or that the user may not read, leave the size to a bounded count."""
-        listed: list[Row] = []
-        if query := self.engine.size_query:
-            try:
-                listed = self.run(sql.template(query, self.dialect.name, namespace=schema, relation=table))
-            except QueryAbortedError:
-                raise
-            except QueryError:
-                pass
+        if not self.engine.size_query:
+            return None, None
+        query = sql.template(self.engine.size_query, self.dialect.name, namespace=schema, relation=table)
+        listed = _unless_refused(lambda: self.run(query), [])
         rows, size = listed[0] if len(listed) == 1 else (None, None)
         return (int(rows), int(size or 0) or None) if rows else (None, None)
 
-    def _reflect(self, method: str, *arguments: str | None) -> list[Any]:
+    def _views_in(self, schema: str | None) -> list[str]:
+        return [*self._reflect("get_view_names", schema), *self._reflect("get_materialized_view_names", schema)]
+
+    def _reflect(self, method: str, *arguments: str | None) -> Any:
+        """Ask SQLAlchemy's inspector. Where the dialect has no such question, the answer is an empty list."""
         from sqlalchemy import inspect
+
+        def ask() -> Any:
+            with suppress(NotImplementedError):
+                return getattr(inspect(self.connection), method)(*arguments)
+            return []
 
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of each type that SQLAlchemy doesn't know
-            return self._ask(lambda: list(getattr(inspect(self.connection), method)(*arguments)))
+            return self._ask(lambda: self._in_time(ask))
+
+    def _in_time(self, ask: Callable[[], Any]) -> Any:
+        """Even a question to the catalog may wait for a lock."""
+        connection = self.connection
+
+        def fetch() -> Any:
+            try:
+                return ask()
+            finally:
+                with suppress(Exception):  # or it would keep its locks, and a transaction that an error has spoilt
+                    connection.rollback()
+
+        return self._await(fetch, partial(self._cancel, None), self.timeout_seconds)
 
     def _stored(self, name: str) -> str:
         """SQLAlchemy shows in lower case the names that Oracle and Db2 store in upper case."""
@@ -262,6 +299,16 @@ class PortableWarehouse(Warehouse):
         if type(error).__name__ == "NoSuchTableError":
             return f"{error} doesn't exist, or the user may not read it."
         return super()._message(getattr(error, "orig", None) or error)
+
+
+def _unless_refused(ask: Callable[[], Any], otherwise: Any) -> Any:
+    """A timeout or a lost connection is still raised."""
+    try:
+        return ask()
+    except QueryError as error:
+        if isinstance(error, ConnectionLostError) or error.code == "timeout":
+            raise
+        return otherwise
 
 
 def _kind(column_type: Any) -> ColumnKind:

@@ -160,12 +160,14 @@ class PostgresWarehouse(Warehouse):
         if relation_kind in "vf":
             planned = self._planned_rows(self.relation(path))
             return TableInfo(path=path, columns=columns, is_view=True, row_estimate=planned)
+        is_view = relation_kind == "m"
+        stored = TableInfo(path=path, columns=columns, is_view=is_view, is_materialized=is_view)
         parts = self._catalog(_SIZE, oid=str(oid))
         if any(is_elsewhere for _, _, is_elsewhere in parts):
-            return TableInfo(path=path, columns=columns)
+            return stored
         is_known = all(rows or not size for rows, size, _ in parts)
         rows, size = (round(sum(part[place] for part in parts)) for place in (0, 1))
-        return TableInfo(path=path, columns=columns, row_estimate=rows if is_known else None, size_bytes=size)
+        return stored.replace(row_estimate=rows if is_known else None, size_bytes=size)
 
     def inspect_query(self, query: exp.Query) -> TableInfo:
         text = self.dialect.render(sql.select([exp.Star()], query).limit(0, copy=False))

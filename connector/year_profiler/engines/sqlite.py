@@ -7,6 +7,7 @@ import math
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -114,12 +115,15 @@ class SQLiteWarehouse(PortableWarehouse):
     def release(self) -> None:
         self.connection.connection.driver_connection.rollback()
 
+    def list_tables(self) -> dict[str, TablePath]:
+        return {name: (name,) for name in super().list_tables()}
+
     def inspect(self, path: TablePath) -> TableInfo:
         info = super().inspect(path[-1:]).replace(path=path)
         info = info.replace(columns=tuple(self._typed_by_its_values(column, path) for column in info.columns))
         self._note_numbers_as_dates(info.columns, path)
-        if (path[-1],) in self.view_definitions():
-            return info.replace(is_view=True)
+        if info.is_view:
+            return info
         file = self.run(sql.template("SELECT file FROM pragma_database_list WHERE name = 'main'", "sqlite"))[0][0]
         return info.replace(change_token=file_token(Path(file), Path(f"{file}-wal")) if file else None)
 
@@ -177,6 +181,9 @@ class SQLiteWarehouse(PortableWarehouse):
             raise (self._timed_out() if time.monotonic() > deadline else KeyboardInterrupt()) from None
         finally:
             connection.set_progress_handler(None, 0)
+
+    def _in_time(self, ask: Callable[[], Any]) -> Any:
+        return ask()  # the connection belongs to this thread, and a rollback would end the hold
 
     def _aborts(self, error: Exception) -> bool:
         return any(words in str(error) for words in ("locked", "malformed", "not a database", "disk", "no such table"))

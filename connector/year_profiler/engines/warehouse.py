@@ -158,6 +158,11 @@ class Warehouse(ABC):
         """The SQL of each view in reach, where the engine keeps it. It is empty for a view that hides its own."""
         return {}
 
+    def views_beside(self, path: TablePath) -> dict[TablePath, str]:
+        """The same, with the database of the table at `path` in front where the engine names only the schema."""
+        definitions = self.view_definitions().items()
+        return {(*path[:-2], *view) if len(view) == 2 else view: text for view, text in definitions}
+
     def close(self) -> None:  # noqa: B027 (a borrowed connection needs no closing)
         """Let go of the connection, if it is ours."""
 

@@ -157,7 +157,7 @@ def plan_table(
         has_sensitive_columns=bool(sensitive),
         maybe_sensitive=frozenset(maybe_sensitive),
         relation=query or warehouse.relation(job.path),
-        is_table=query is None and not table.is_view,
+        is_table=query is None and (table.is_materialized or not table.is_view),
         has_query=query is not None,
         today=today,
         as_of=settings.as_of,

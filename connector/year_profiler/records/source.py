@@ -31,6 +31,8 @@ class TableInfo(Record):
     path: TablePath
     columns: tuple[Column, ...]
     is_view: bool = False
+    is_materialized: bool = False
+    """Whether it is a view whose stored rows can be sampled as a table's are."""
     row_estimate: int | None = None
     size_bytes: int | None = None
     change_token: str | None = None

@@ -116,7 +116,7 @@ def read_view_lineage(
 
     if (database := path[:-2]) not in memory.views:
         try:
-            definitions = warehouse.view_definitions()
+            definitions = warehouse.views_beside(path)
             # Only a view outside the default schema can mean either of two tables by a bare name.
             ambiguous = warehouse.engine.has_search_path and any(
                 len(view) > 1 and view[-2] not in DEFAULT_SCHEMAS for view in definitions

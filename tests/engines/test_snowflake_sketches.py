@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.engines.engines import SnowflakeStandIn
+from tests.judge.shop import ago, changed, shop
 from tests.tables import TODAY, by_year, flags
 from year_profiler.measure import measure, sketch_sql, tally
 from year_profiler.plan.plan import plan_table
@@ -20,12 +21,12 @@ def chance(salt):
     return f"(hash(y, i, {salt}) % 1000000 / 1e6)"
 
 
-def monthly(select, counts):
-    """Few days, since the stand-in is slow to sketch each."""
-    rows = f"{by_year(select, counts, first=2020)} ORDER BY id"
-    return f"SELECT * REPLACE (date_trunc('month', d)::DATE AS d) FROM ({rows})"
+def daily(select, counts):
+    """Rows on every day of each year, in the order in which they came."""
+    return f"{by_year(select, counts, first=2020)} ORDER BY id"
 
 
+MARCH = "d BETWEEN '2021-03-01' AND '2021-03-31'"
 SKEWED = f"'p' || floor(pow(20000, {chance(1)}))::INT"
 EVERY_KIND = """
     ['web', 'Shop 1', 'it''s é', NULL][1 + (hash(i) % 4)::INT] AS channel, (hash(i, 2) % 9)::BIGINT AS quantity,
@@ -74,6 +75,10 @@ def listed(days):
     }
 
 
+def told(result):
+    return [(each.id, each.severity, each.first_day, each.last_day) for each in result.findings]
+
+
 def sketches(engine):
     (statement,) = (text for text in engine.sent if "APPROX_TOP_K" in text)
     return statement
@@ -81,8 +86,8 @@ def sketches(engine):
 
 @pytest.mark.parametrize("job", [{}, {"hide_values": True}], ids=["values", "shapes alone"])
 def test_while_counters_are_free_all_is_exact(standin, as_large, job):
-    rows = f"SELECT * EXCLUDE (id) FROM ({monthly(EVERY_KIND, (1500, 1500))})"
-    standin.load("t", f"{rows} UNION ALL {rows} WHERE d = '2021-03-01' UNION ALL ({rows} LIMIT 9)")
+    rows = f"SELECT * EXCLUDE (id) FROM ({daily(EVERY_KIND, (1500, 1500))})"
+    standin.load("t", f"{rows} UNION ALL {rows} WHERE {MARCH} UNION ALL ({rows} LIMIT 9)")
     small, small_days = measured(standin, **job)
     as_large()
     large, days = measured(standin, **job)
@@ -96,6 +101,8 @@ def test_while_counters_are_free_all_is_exact(standin, as_large, job):
                 other = other.replace(median=one.median, estimated=())
             assert other == one, exact.name
     assert listed(days) == listed(small_days)
+    filled = standin.server.duckdb("SELECT D - DATE '0001-01-01' + 1, count(CHANNEL) FROM DB.PUBLIC.T GROUP BY 1")
+    assert sum(listed(days)["CHANNEL"][1].values(), Counter()) == Counter(dict(filled))
     assert by_day(days.copies) == by_day(small_days.copies) != {}
     assert [year.duplicate_rows for year in large.years] == [year.duplicate_rows for year in small.years]
 
@@ -103,7 +110,7 @@ def test_while_counters_are_free_all_is_exact(standin, as_large, job):
 def test_a_full_sketch_lists_only_what_is_far_above_its_error(standin, as_large):
     # A value that comes last inherits the most.
     values = f"if(i >= {0.85 * ROWS}, 'N/A', {SKEWED}) AS product, exp(8 * {chance(2)}) AS amount"
-    standin.load("t", monthly(values, (ROWS, 2 * ROWS)))
+    standin.load("t", daily(values, (ROWS, 2 * ROWS)))
     small, _ = measured(standin)
     as_large()
     large, _ = measured(standin)
@@ -125,7 +132,7 @@ def test_a_full_sketch_lists_only_what_is_far_above_its_error(standin, as_large)
 
 
 def test_a_median_stays_within_the_values(standin, as_large, monkeypatch):
-    standin.load("t", monthly("i / 8 AS amount", (801,)))
+    standin.load("t", daily("i / 8 AS amount", (801,)))
     as_large()
     dialect = type(standin.warehouse.dialect)
     estimate = dialect.median_of_digests
@@ -134,7 +141,7 @@ def test_a_median_stays_within_the_values(standin, as_large, monkeypatch):
 
 
 def test_a_state_that_kept_only_some_counters_gives_a_key_no_duplicates(standin, as_large, snowflake):
-    standin.load("t", monthly("1 AS x", (2000,)))
+    standin.load("t", daily("1 AS x", (2000,)))
     as_large()
     snowflake.cut_sketches(300)
     total = column(measured(standin)[0], "ID").all_years
@@ -143,7 +150,7 @@ def test_a_state_that_kept_only_some_counters_gives_a_key_no_duplicates(standin,
 
 def test_shapes_are_drawn_by_chance_from_each_year(standin, as_large, monkeypatch):
     # Half of 2021 is one row, which a hash of the values would take or leave whole.
-    rows = monthly("if(y = 2021 AND i % 2 = 0, 'none', 'A-' || i) AS code", (500, 4 * ROWS))
+    rows = daily("if(y = 2021 AND i % 2 = 0, 'none', 'A-' || i) AS code", (500, 4 * ROWS))
     standin.load("t", f"SELECT d, code FROM ({rows})")
     as_large()
     monkeypatch.setattr(sketch_sql, "SHAPED_ROWS", 3000)
@@ -157,8 +164,8 @@ def test_shapes_are_drawn_by_chance_from_each_year(standin, as_large, monkeypatc
 
 
 def test_copies_leave_out_new_ids_and_duplicates_do_not(standin, as_large):
-    rows = monthly("i AS x", (600, 600))
-    again = f"SELECT * REPLACE (id + 5000 AS id) FROM ({rows}) WHERE d = '2021-03-01'"
+    rows = f"FROM ({daily('i AS x', (600, 600))})"
+    again = f"SELECT * REPLACE (id + 5000 AS id) FROM ({rows}) WHERE {MARCH}"
     standin.load("t", f"{rows} UNION ALL {again} UNION ALL (FROM ({rows}) WHERE x < 7)")
     _, small_days = measured(standin)
     as_large()
@@ -180,7 +187,7 @@ def test_a_table_without_days_is_sketched_by_year(standin, as_large):
 
 
 def test_a_sample_is_sketched_and_gives_no_exact_count(standin, as_large):
-    standin.load("t", monthly(f"if(i % 4 = 0, 'a', 'B') AS code, {SKEWED} AS product, i / 7 AS amount", (ROWS, ROWS)))
+    standin.load("t", daily(f"if(i % 4 = 0, 'a', 'B') AS code, {SKEWED} AS product, i / 7 AS amount", (ROWS, ROWS)))
     as_large()
     profile, days = measured(standin, sample=Sample(percent=50))
 
@@ -193,14 +200,14 @@ def test_a_sample_is_sketched_and_gives_no_exact_count(standin, as_large):
 
 
 def test_a_sensitive_column_is_not_sketched(standin, as_large):
-    standin.load("t", monthly("i % 3 AS x, 'p' || i % 5 AS secret", (300,)))
+    standin.load("t", daily("i % 3 AS x, 'p' || i % 5 AS secret", (300,)))
     as_large()
     profile, days = measured(standin, sensitive_columns=("SECRET",))
     assert (column(profile, "SECRET").all_years.top_values, days.columns["SECRET"].listed) == (None, {})
 
 
 NARROW = f"""SELECT * EXCLUDE (id) FROM ({
-    monthly(f"if(y = 2023 AND {chance(2)} < 0.15, 'N/A', {SKEWED}) AS product, 1 + i % 4 AS quantity", (3000,) * 6)
+    daily(f"if(y = 2023 AND {chance(2)} < 0.15, 'N/A', {SKEWED}) AS product, 1 + i % 4 AS quantity", (3000,) * 6)
 })"""
 _SALES = by_year(f"{SKEWED} AS product, (1000 * {chance(2)})::DECIMAL(10, 2) AS amount", (3000,) * 4, first=2022)
 COPIED = f"{_SALES} UNION ALL SELECT r.* FROM (FROM ({_SALES}) WHERE id IN (2024000100, 2024001000)) r, range(400)"
@@ -215,5 +222,19 @@ def test_both_paths_give_the_same_findings(standin, as_large, rows, kind):
 
     assert sketches(standin)
     assert any(kind in found for found, *_ in flags(small))
-    assert [(f.id, f.severity) for f in large.findings] == [(f.id, f.severity) for f in small.findings]
+    assert told(large) == told(small)
     assert large.duplicate_rows == small.duplicate_rows
+
+
+def test_sketches_by_day_give_a_fault_its_first_and_last_day(standin, as_large):
+    rows = f"SELECT d, channel, 'AB-' || order_id AS reference FROM ({shop(150, 40)})"
+    rows = changed(rows, "channel", "'WEB'", f"channel = 'web' AND d >= '{ago(33)}'")
+    standin.load("t", changed(rows, "reference", "lower(reference)", f"d BETWEEN '{ago(68)}' AND '{ago(59)}'"))
+    as_large()
+    result = standin.profile("t")
+
+    assert sketches(standin)
+    assert {(*each.columns, each.first_day, each.last_day) for each in result.findings} == {
+        ("CHANNEL", ago(33), None),
+        ("REFERENCE", ago(68), ago(59)),
+    }

@@ -3,12 +3,14 @@ from contextlib import closing
 import pytest
 from sqlglot import exp
 
-from tests.engines.engines import Postgres
+from tests.engines.engines import Portable, Postgres
 from tests.engines.interrupts import ctrl_c_after
 from tests.tables import by_year, flags
 from year_profiler.engines.connect import from_url
+from year_profiler.engines.plain_postgres import PlainPostgres
+from year_profiler.engines.portable import PortableWarehouse
 from year_profiler.engines.postgres import PostgresWarehouse
-from year_profiler.errors import InputError, QueryError
+from year_profiler.errors import InputError, QueryAbortedError, QueryError
 
 pytestmark = pytest.mark.postgres
 
@@ -38,6 +40,20 @@ def test_the_server_ends_a_slow_scan_and_it_is_sent_once(pg, postgres):
 
     assert (result.status, result.cost.scans) == ("failed", 1)
     assert "statement timeout" in result.skips[0].detail
+
+
+@pytest.mark.parametrize("means", ["the server's limit", "the driver's cancellation"])
+def test_in_portable_sql_either_means_alone_ends_a_statement(postgres, monkeypatch, means):
+    if means == "the server's limit":
+        monkeypatch.setattr(PortableWarehouse, "_cancel", lambda self, cursor: None)
+    else:  # on a server that refuses the setting
+        monkeypatch.setattr(PlainPostgres, "limited", lambda self, text, seconds: ["SET no_such_limit TO 1", text])
+    with closing(Portable(postgres)) as engine:
+        engine.warehouse.timeout_seconds = 0.3
+        with pytest.raises(QueryAbortedError, match=r"^Cancelled after timeoutSeconds|statement timeout"):
+            engine.warehouse.run(exp.Var(this="SELECT pg_sleep(600)"))
+        engine.warehouse.timeout_seconds = 60
+        assert engine.count("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == 0
 
 
 def test_ctrl_c_cancels_the_statement_on_the_server(pg, postgres):

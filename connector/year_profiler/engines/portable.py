@@ -245,8 +245,7 @@ class PortableWarehouse(Warehouse):
             try:
                 return ask()
             finally:
-                with suppress(Exception):  # or it would keep its locks, and a transaction that an error has spoilt
-                    connection.rollback()
+                _roll_back(connection)
 
         return self._await(fetch, partial(self._cancel, None), self.timeout_seconds)
 
@@ -266,17 +265,21 @@ class PortableWarehouse(Warehouse):
 
     def _send(self, text: str, cancel: Callable[[Any], object]) -> list[Row]:
         """`cancel` gets the cursor."""
-        connection, statements = self.connection.connection, self.engine.limited(text, self.timeout_seconds)
+        *settings, statement = self.engine.limited(text, self.timeout_seconds)
+        connection = self.connection.connection
         cursor = connection.cursor()
 
         def fetch() -> list[Row]:
+            for setting in settings:
+                try:
+                    cursor.execute(setting)
+                except Exception:  # Vertica, for one, takes PostgreSQL's queries but not its settings
+                    _roll_back(connection)
             try:
-                for statement in statements:
-                    cursor.execute(statement)
+                cursor.execute(statement)
                 return [tuple(row) for row in cursor.fetchall()]
             finally:
-                with suppress(Exception):  # some engines have no transactions
-                    connection.rollback()
+                _roll_back(connection)
 
         return self._await(fetch, partial(cancel, cursor), self.timeout_seconds)
 
@@ -299,6 +302,12 @@ class PortableWarehouse(Warehouse):
         if type(error).__name__ == "NoSuchTableError":
             return f"{error} doesn't exist, or the user may not read it."
         return super()._message(getattr(error, "orig", None) or error)
+
+
+def _roll_back(connection: Any) -> None:
+    """Or it would keep its locks, and a transaction that an error has spoilt."""
+    with suppress(Exception):  # some engines have no transactions
+        connection.rollback()
 
 
 def _unless_refused(ask: Callable[[], Any], otherwise: Any) -> Any:

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import duckdb
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 
 from tests.tables import TODAY
 from year_profiler.engines import sql
@@ -55,8 +55,9 @@ class Engine:
     def scans(self, table):
         """References to the table in the queries of the last profile."""
         queries = (text for text in self.sent if text.startswith(("SELECT", "WITH")) and self.stored(table) in text)
-        trees = (sqlglot.parse_one(text, read=self.warehouse.dialect.name) for text in queries)
-        return sum(found.name == self.stored(table) for tree in trees for found in tree.find_all(exp.Table))
+        # Parsing them would take longer than running them did.
+        tokens = (token for text in queries for token in sqlglot.tokenize(text, read=self.warehouse.dialect.name))
+        return sum(token.text == self.stored(table) and token.token_type != TokenType.STRING for token in tokens)
 
     def count(self, query):
         """The rows that a query in the engine's own SQL gives."""

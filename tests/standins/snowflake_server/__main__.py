@@ -21,6 +21,7 @@ import cortex
 import dialect
 import history
 import lineage
+import shortcuts
 import sketches
 import tables
 import uvicorn
@@ -137,7 +138,7 @@ def main():
     warnings.simplefilter("ignore")
     duck = shared_fs.duck_conn
     duck.execute("SET GLOBAL autoinstall_known_extensions = false")
-    for module in (tables, views, history, cortex, lineage, sketches, dialect):
+    for module in (tables, views, history, cortex, lineage, sketches, dialect, shortcuts):
         module.install(duck)
     own_routes = [
         Route("/session/v1/login-request", login, methods=["POST"]),

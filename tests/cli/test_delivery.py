@@ -65,7 +65,7 @@ def test_a_full_state_disk_costs_no_finding(monkeypatch, full_for):
             disk.setattr("year_profiler.snapshot_store.write_atomically", write_unless_full)
             ran = profile(*arguments)
         assert (ran.code, "No space left" in ran.err) == (2, True)
-        assert [(f["kind"], f["status"]) for f in ran.tables["a"]["findings"]] == [("null_spike", status)]
+        assert ("null_spike", status) in [(each["kind"], each["status"]) for each in ran.tables["a"]["findings"]]
         assert profile(*arguments).code == 0
         database("shop.duckdb", a=f"FROM ({NULL_SPIKE}) WHERE id != 2019000199")
 

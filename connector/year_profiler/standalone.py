@@ -1,12 +1,10 @@
 """A run without OpenMetadata, for the command and the API: which tables, by which year column, with what state."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import SettingsError, YearProfilerError
 from year_profiler.explain.causes import Links, link_causes
 from year_profiler.explain.upstream import Outline
@@ -17,7 +15,7 @@ from year_profiler.records.findings import BETWEEN_RUNS
 from year_profiler.records.job import Job, YearHint
 from year_profiler.records.profile import Skip
 from year_profiler.records.results import TableResult
-from year_profiler.schema_changes import LineageCache, read_view_lineage
+from year_profiler.schema_changes import read_view_lineage
 from year_profiler.settings import Settings
 from year_profiler.snapshot_store import StateFolder
 from year_profiler.sources import OpenOptions, Source
@@ -103,15 +101,14 @@ class StandaloneRun:
             return Links()
         if self._state:  # their lineage was read to be saved
             return link_causes(self._flagged)
-        caches: dict[Warehouse, LineageCache] = defaultdict(LineageCache)
-        return link_causes([self._with_views(outline, caches) for outline in self._flagged])
+        return link_causes(list(map(self._with_views, self._flagged)))
 
-    def _with_views(self, outline: Outline, caches: dict[Warehouse, LineageCache]) -> Outline:
+    def _with_views(self, outline: Outline) -> Outline:
         table, depth = self._source.tables[outline.name], self._settings.lineage_depth
         if not depth or not isinstance(table, DatabaseTable):
             return outline
         try:
-            views = read_view_lineage(table.path, outline.columns, table.warehouse, depth, caches[table.warehouse])
+            views = read_view_lineage(table.path, outline.columns, table.warehouse, depth, self._run.lineage)
         except Exception as error:  # a view's odd SQL mustn't cost the run its results
             _log.warning("The views on %s couldn't be traced (%s).", outline.name, type(error).__name__)
             return outline
@@ -129,7 +126,7 @@ class StandaloneRun:
         )
         with table.open(options) as opened:
             job = Job(name=name, path=opened.path, year_hints=hints, guess_year_column=True)
-            job = job.replace(sensitive_columns=opened.sensitive)
+            job = job.replace(sensitive_columns=opened.sensitive, is_in_database=isinstance(table, DatabaseTable))
             outcome = self._run.profile(job, opened.warehouse, earlier)
         if self._state and slot and (snapshot := outcome.snapshot):
             profile = snapshot.profile.replace(skips=opened.with_notes(snapshot.profile.skips))

@@ -11,7 +11,7 @@ from year_profiler.cli.results import Results
 from year_profiler.errors import InputError, SettingsError
 from year_profiler.explain.causes import link_causes
 from year_profiler.explain.upstream import Outline
-from year_profiler.pipeline import judge_again, result_of
+from year_profiler.pipeline import judge_again
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.settings_check import SettingsCheck
 from year_profiler.plan.inventory import Inventory
@@ -144,14 +144,10 @@ def _column_names(snapshot: Snapshot) -> list[str]:
 
 
 def _judged(snapshot: Snapshot, settings: Settings, check: SettingsCheck) -> TableResult:
-    name = snapshot.profile.name
-    sensitive = check.sensitive.among(_column_names(snapshot), name)
-    for column in snapshot.profile.columns:
-        if not column.sensitive and column.name in sensitive:
-            detail = f"{column.name} is sensitive now, and the snapshot holds its values. Profile the table again."
-            return result_of(SettingsError(detail), name)
     # Judged by a later day, a profile that was cut off at asOf would look as if its rows had stopped.
-    result = judge_again(snapshot, settings, settings.as_of or snapshot.profile.as_of or settings.today())
+    result = judge_again(
+        snapshot, settings, settings.as_of or snapshot.profile.as_of or settings.today(), check.sensitive
+    )
     if (last := LastRun(snapshot)).is_after(settings.as_of):
         detail = f"The snapshot is of {last.day}, and its rows after asOf can't be left out. Profile the table again."
         return result.replace(skips=(*result.skips, Skip(reason="before_last_run", detail=detail)))

@@ -1,5 +1,6 @@
 """The SQL that differs between engines. The defaults are standard SQL; each engine's file overrides what it must."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Any, Literal
@@ -16,6 +17,13 @@ DatePart = Literal["YEAR", "MONTH", "DAY", "HOUR"]
 EpochPart = Literal["YEAR", "MONTH", "DAY"]
 # In this order, so that no step rewrites what an earlier one left. Letters beyond ASCII count as small ones.
 SHAPE_STEPS = (("[^ -`{-~]+", "a"), ("[A-Z]+", "A"), ("[0-9]+", "9"))
+
+
+def shape_of(text: str) -> str:
+    """What `Dialect.shape` gives in the warehouse."""
+    for pattern, replacement in SHAPE_STEPS:
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 class Dialect:

@@ -29,6 +29,7 @@ from year_profiler.measure.tally import Tally
 from year_profiler.metrics.operand import Operand
 from year_profiler.records.days import Array
 from year_profiler.records.findings import SEVERITIES, CloseUp, Finding, Segment
+from year_profiler.records.profile import LEAST_HOLDERS
 
 _MOST_SIGNALS, _MOST_COLUMNS, _MOST_VALUES = 16, 12, 3
 _EDGE = timedelta(DAYS_AROUND)
@@ -225,6 +226,7 @@ def _segment(
     is_in = (
         (changes >= changes[lead] * 0.6)
         & (excess >= excess[lead] / 20)
+        & (weights.sum(1) >= LEAST_HOLDERS)
         & np.array([v is not None for v in breakdown.values])
     )
     if (

@@ -146,8 +146,9 @@ def _best_of(by_year: Signal, by_day: Sequence[Signal]) -> list[Signal]:
 
 def _is_echo(signal: Signal, other: Signal) -> bool:
     """Whether it only follows from a fault in another column, or in whole rows, that has the same days."""
-    if signal.kind == "lost_uniqueness":  # copies under new ids still repeat the table's other keys
-        return other.kind == "duplicate_rows" and other.year in signal.years and other.rows >= 0.8 * signal.rows
+    if signal.kind == "lost_uniqueness":  # copies under new ids repeat the table's other keys, and a stand-in itself
+        is_cause = other.kind == "duplicate_rows" or (other.kind == "placeholder" and other.column == signal.column)
+        return is_cause and other.year in signal.years and other.rows >= 0.8 * signal.rows
     if signal.variant == "alike" and other.kind == "lost_uniqueness":
         return signal.year in other.years
     if signal is other or not _share_an_end(other, signal):

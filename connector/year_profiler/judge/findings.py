@@ -10,6 +10,7 @@ from year_profiler.judge.acceptance import as_accepted, has_outgrown
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.days.close_up import close_up
 from year_profiler.judge.grouping import finding_id, own_id
+from year_profiler.judge.ratios import in_ratios, tells_sizes
 from year_profiler.judge.signal import Signal
 from year_profiler.records.base import digest
 from year_profiler.records.evidence import Evidence
@@ -55,9 +56,8 @@ def to_findings(
         inherited = [signal.group_id for signal in (lead, *signals) if signal.group_id]
         ids = [*inherited, *(own_id(signals, table, first_names, event) for event in events)]
         names = [first_names.get(signal.column, signal.column) for signal in signals if signal.column is not None]
-        finding = _worded(
-            next(each for each in ids if each not in findings), lead, signals, query, close_up(lead, table)
-        )
+        lead, chart = (in_ratios(lead, table), None) if tells_sizes(lead, table) else (lead, close_up(lead, table))
+        finding = _worded(next(each for each in ids if each not in findings), lead, signals, query, chart)
         findings[finding.id] = finding.replace(
             aliases=_nearby_ids(table.profile.name, lead, names), part_of=next(iter(inherited), None)
         )
@@ -157,12 +157,13 @@ def standing(
         if acceptance := accepted.get(finding.id) or accepted.get(finding.part_of or ""):
             if finding.id not in accepted_as or accepted_as[finding.id].acceptance != acceptance:
                 # The person saw the last run's finding, which this run's may already have left behind.
-                accepted_as[finding.id] = as_accepted(before or finding, acceptance)
+                accepted_as[finding.id] = as_accepted(before if before and before.message else finding, acceptance)
             if not has_outgrown(finding, accepted_as[finding.id]):
                 finding = finding.replace(status="accepted", note=acceptance.note, rank=0)
         marked.append(finding)
     still_open = sorted((finding for finding in marked if finding.status != "accepted"), key=_urgency)
-    present = {finding.id for finding in marked}
+    # One that was forgotten, for quoting a sensitive column, may only be out of sight.
+    present = {finding.id for finding in marked} | {key for key, each in known.items() if not each.message}
     return Standing(
         open=tuple(finding.replace(rank=rank) for rank, finding in enumerate(still_open, start=1)),
         accepted=tuple(finding for finding in marked if finding.status == "accepted"),

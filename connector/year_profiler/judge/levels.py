@@ -30,7 +30,10 @@ def medians(column: ColumnContext) -> list[YearValue]:
 
 
 def means(column: ColumnContext) -> list[YearValue]:
-    """Empty for a column with values on both sides of zero."""
+    """Empty for a column with values on both sides of zero. A sensitive one has them only as ratios."""
+    if column.profile.sensitive:
+        sized = [year for year in column.filled_years if year.relative_size and year.relative_spread is not None]
+        return [YearValue(year.year, year.relative_size or 0, _mean_error(column, year)) for year in sized]
     years = [year for year in column.filled_years if year.mean and (year.stddev is not None or year.min is not None)]
     if _mostly(years, _straddles_zero) or not _stay_off_zero(years, [year.mean or 0 for year in years]):
         return []
@@ -69,7 +72,7 @@ def jump_signal(
     if jump.blames_first_year:
         seen, usual, span, lasting = jump.before, ratio_of(jump.before.value, 1 / factor(jump)), jump.earlier, False
     first, last, times = span[0].year, span[-1].year, ratio_of(seen.value, usual)
-    sign = math.copysign(1, next(getattr(year, metric.name) for year in column.years if year.year == seen.year))
+    sign = math.copysign(1, next(getattr(year, metric.name) or 1 for year in column.years if year.year == seen.year))
 
     def word(signal: Signal) -> str:
         size = _against_usual(times, is_length=column.profile.kind == "text")
@@ -117,6 +120,8 @@ def widest_spread(least: float, mean: float, greatest: float) -> float:
 
 
 def _variation(year: YearMetrics) -> float:
+    if year.relative_spread is not None:
+        return year.relative_spread
     return _spread(year) / abs(year.mean) if year.mean else 1
 
 

@@ -55,7 +55,9 @@ def _count(evidence: Evidence, year: YearMetrics) -> tuple[int, bool]:
     if evidence.test in ("among", "shaped"):
         listed = (year.top_values if evidence.test == "among" else year.shapes) or ()
         named = [entry.count for entry in listed if entry.value in evidence.values]
-        return sum(named), len(named) == len(evidence.values) or sum(each.count for each in listed) == year.values_count
+        withheld = (year.withheld_count or 0) if evidence.test == "among" else 0
+        is_whole = sum(each.count for each in listed) + withheld == year.values_count
+        return sum(named), len(named) == len(evidence.values) or is_whole
     derived = {"repeats": repeats, "positive": positives}.get(evidence.test)
     count = derived(year) if derived else getattr(year, _COUNTS[evidence.test])
     return count or 0, count is not None or not year.values_count

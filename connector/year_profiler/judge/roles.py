@@ -4,7 +4,7 @@ import itertools
 from statistics import median, median_low
 
 from year_profiler.names import words
-from year_profiler.records.profile import ColumnProfile, Role, TableProfile
+from year_profiler.records.profile import FEW_NUMBERS, ColumnProfile, Role, TableProfile
 from year_profiler.records.source import DATES, NUMBERS
 
 _ID_WORDS = {"id", "key", "pk", "fk", "sk", "no", "nr", "nbr", "number", "uuid", "guid", "ref"}
@@ -13,7 +13,6 @@ _CALENDAR_WORDS = {"year", "yr", "quarter", "qtr", "month", "week", "day", "date
 _CALENDAR_ENDS = {"quarter": 4, "qtr": 4, "month": 13, "period": 16, "season": 4, "week": 54, "day": 366}
 _CALENDAR_LETTERS = {"q", "fq", "fy", "wk", "mon", "mth", "doy", "woy", "ytd", "fiscal"}
 _MOST_CODES = 64
-FEW_NUMBERS = 8
 _NEARLY_UNIQUE = 0.98
 
 

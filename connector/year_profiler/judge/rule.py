@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar, get_args
 
 from year_profiler.judge.context import ColumnContext, TableContext
 from year_profiler.judge.signal import Signal
-from year_profiler.metrics import TOP_VALUES
+from year_profiler.metrics import MEAN, RELATIVE_SIZE, TOP_VALUES, WITHHELD_COUNT
 from year_profiler.metrics.metric import Metric
 from year_profiler.records.findings import FindingKind
 from year_profiler.records.profile import NotJudged
@@ -90,14 +90,15 @@ class Rule(Generic[_Context]):
 def _has(year: Any, metric: Metric) -> bool:
     """An empty list of frequent values isn't stored. It is empty where no value repeats, or none in a probe."""
     is_empty = metric is TOP_VALUES and (metric.key in year.estimated or year.duplicate_count == 0)
-    return is_empty or getattr(year, metric.name) is not None
+    stand_in = {TOP_VALUES: WITHHELD_COUNT, MEAN: RELATIVE_SIZE}.get(metric, metric)
+    return is_empty or getattr(year, metric.name) is not None or getattr(year, stand_in.name) is not None
 
 
 def _why_missing(metric: Metric, context: TableContext | ColumnContext) -> tuple[Any, str]:
     if isinstance(context, ColumnContext) and context.profile.kind == "other":
         return "type", f"Only nulls are counted in a column of type {context.profile.data_type}. Cast it in a view."
     if isinstance(context, ColumnContext) and context.profile.sensitive:
-        return "sensitive", "Only counts are taken of a sensitive column."
+        return "sensitive", "The values of a sensitive column aren't taken."
     if metric.name in context.table.lacks:
         return "engine", f"This engine doesn't give the metric {metric.key}."
     if context.table.sample_fraction < 1:

@@ -20,6 +20,7 @@ from year_profiler.records.snapshot import Origin
 from year_profiler.records.source import Column
 
 _CONTEXT = timedelta(14)
+_USUAL_DAYS = timedelta(365)
 _TYPE_NAMES = {"date": "DATE", "timestamp": "TIMESTAMPNTZ", "zoned": "TIMESTAMPTZ", "time": "TIME"}
 
 
@@ -105,11 +106,12 @@ class EvidenceWriter:
         number = dialect.finite(value, column) if column.kind == "float" else value
         operand, named = Operand(column, dialect, value), next(iter(evidence.values), "")
         size = operand.length if column.kind == "text" else call("ABS", number)
+        bound = self._times_usual(float(named), evidence, operand) if evidence.is_relative else sql.literal(named)
         tests: dict[str, Callable[[], Node]] = {
             "zero": lambda: sql.equal(number, 0),
             "stand_in": operand.is_stand_in,
-            "above": lambda: sql.op(size, exp.GT, named),
-            "below": lambda: sql.all_of(sql.op(size, exp.LT, named), sql.op(size, exp.GT, 0)),
+            "above": lambda: sql.op(size, exp.GT, bound),
+            "below": lambda: sql.all_of(sql.op(size, exp.LT, bound), sql.op(size, exp.GT, 0)),
             "before": lambda: dialect.precedes((value, column), self._other(str(named))),
             "after": lambda: dialect.precedes(self._other(str(named)), (value, column)),
             "null": lambda: dialect.is_missing(bare, column),
@@ -128,6 +130,12 @@ class EvidenceWriter:
 
     def _value(self, column: Column) -> Node:
         return self._dialect.prepared(sql.column(column.name), column)
+
+    def _times_usual(self, factor: float, evidence: Evidence, operand: Operand) -> Node:
+        assert evidence.days is not None
+        before = self._year.within_days(evidence.days[0] - _USUAL_DAYS, evidence.days[0] - timedelta(1))
+        usual = sql.select([call("EXP", call("AVG", operand.size))], self._rows, where=[before])
+        return sql.op(factor, exp.Mul, exp.Subquery(this=usual))
 
     def _other(self, name: str) -> tuple[Node, Column]:
         return sql.column(name), self._year.column if name == self._year.column.name else self._profile.column(name)

@@ -76,7 +76,10 @@ class FrequencyQuery:
         """Give slot, year, rank, text, float, shape, label, days and count; then the list's sum and its length."""
         is_code = sql.all_of(_slot_in(self.coded), sql.op(sql.op(_COUNT, exp.Mul, RAREST_CODE), exp.GTE, _TOTAL))
         most = sql.when(sql.any_of(sql.negate(_slot_in(self.many)), is_code), ALL_VALUES, LISTED_VALUES)
-        outputs = [_SLOT, YEAR, _RANK, call("SUBSTRING", _TEXT, 1, VALUE_LENGTH), _FLOAT, _SHAPE, _LABEL, _DAYS, _COUNT]
+        text = call("SUBSTRING", _TEXT, 1, VALUE_LENGTH)
+        if hidden := [slot for slot, target in enumerate(self._targets) if target.sensitive]:
+            text = sql.when(_slot_in(hidden), "-", text)  # only the counts of their values leave the warehouse
+        outputs = [_SLOT, YEAR, _RANK, text, _FLOAT, _SHAPE, _LABEL, _DAYS, _COUNT]
         return sql.select([*outputs, _TOTAL, _GROUPS], self._ranked(), where=[sql.op(_RANK, exp.LTE, most)])
 
     @property

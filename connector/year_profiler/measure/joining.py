@@ -86,7 +86,7 @@ def _join_lists(total: Cell, column: ColumnProfile, was: Metrics) -> None:
         total["shapes"] = most_frequent((part.shapes or () for part in parts), LISTED_VALUES)
         if any("shapes" in part.estimated or len(part.shapes or ()) == LISTED_VALUES for part in parts):
             mark_estimated(total, "shapes")
-    if was.top_values is None:
+    if was.top_values is None and not was.withheld_count:
         return
     listed = most_frequent((part.top_values or () for part in parts), None)
     is_exact = not any("topValues" in part.estimated for part in parts)

@@ -11,11 +11,13 @@ from year_profiler.measure.assemble import assemble, to_metrics
 from year_profiler.measure.batches import isolate_failures
 from year_profiler.measure.joining import join_years, only_years, parts_of, repeats_by_ranges
 from year_profiler.measure.keys import KeyScan
+from year_profiler.measure.rare_texts import with_rare_texts
 from year_profiler.measure.scan import measure
 from year_profiler.measure.tally import Tally
 from year_profiler.metrics.merges import Cell
 from year_profiler.plan.plan import Plan, Target
 from year_profiler.records.profile import UNDATED, ColumnProfile, Metrics, TableProfile, YearMetrics
+from year_profiler.records.snapshot import RareTexts
 from year_profiler.records.source import DATES, NUMBERS
 
 _Metrics = TypeVar("_Metrics", bound=Metrics)
@@ -28,7 +30,12 @@ def value_targets(plan: Plan) -> list[Target]:
 
 
 def measure_years(
-    surveyed: Tally, earlier: TableProfile, years: Collection[int], warehouse: Warehouse, today: date
+    surveyed: Tally,
+    earlier: TableProfile,
+    rare_texts: Mapping[str, RareTexts],
+    years: Collection[int],
+    warehouse: Warehouse,
+    today: date,
 ) -> tuple[TableProfile, Tally]:
     """Measure these years. The tally then stands for the whole table, but has only the days that were read."""
     plan, kept = surveyed.plan, _with_values(only_years(earlier, surveyed.rows.keys() - set(years)), surveyed.cells)
@@ -43,6 +50,7 @@ def measure_years(
             plan, cells={target.name: {None: {"values_count": 0, "null_count": 0}} for target in plan.targets}
         )
         fresh = assemble(tally, today)
+    kept = with_rare_texts(kept, rare_texts, fresh)
     profile = join_years(earlier, kept, fresh, _repeats_of_keys(plan, earlier, kept, fresh, warehouse))
     return profile, _of_whole(tally, surveyed, profile)
 
@@ -57,7 +65,8 @@ def _with_values(kept: TableProfile, cells: Mapping[str, Mapping[int | None, Cel
 
 
 def _filled(model: type[_Metrics], stored: _Metrics, cell: Cell) -> _Metrics:
-    filled = to_metrics(model, dict(stored) | cell)
+    # A survey takes only some columns, so it compares each with another neighbour.
+    filled = to_metrics(model, dict(stored) | cell | {"copy_count": stored.copy_count})
     if filled.median is None:
         return filled.replace(estimated=stored.estimated)
     ends = (filled.median if end is None else float(end) for end in (filled.min, filled.max))

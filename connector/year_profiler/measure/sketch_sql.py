@@ -99,7 +99,7 @@ class SketchQuery:
         tally, column, has_day = self._tally, target.column, self._day is not None
         value = self._dialect.finite(self._value(target), column)
         values = shapes = day_shapes = median = None
-        if not tally.has_many_values(target):
+        if counts_each_value(tally, target):
             is_dated = has_day and (may_hold_codes(target) or wants_shapes(tally, target))
             counters = 2 * tally.most_distinct(target) + 32 if is_dated else YEAR_COUNTERS
             head = counters if is_dated else MERGED_COUNTERS
@@ -176,6 +176,11 @@ class SketchQuery:
     def _output(self, value: Node, by_day: bool) -> int:
         self._outputs.append((by_day, value))
         return len(self._outputs) + 1
+
+
+def counts_each_value(tally: Tally, target: Target) -> bool:
+    """A sensitive column's values stay in the warehouse, however few they are."""
+    return not tally.has_many_values(target) and not target.sensitive
 
 
 def may_hold_codes(target: Target) -> bool:

@@ -3,7 +3,6 @@
 It gives what `FrequencyScan` gives, and the medians and the duplicate rows too.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from year_profiler.engines.dialect import SHAPE_STEPS
+from year_profiler.engines.dialect import shape_of
 from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row
 from year_profiler.measure.agreement import require_same_values
@@ -23,6 +22,7 @@ from year_profiler.measure.sketch_sql import (
     ColumnSketches,
     Sketch,
     SketchQuery,
+    counts_each_value,
     may_hold_codes,
     wants_median,
     wants_shapes,
@@ -95,7 +95,7 @@ class _ColumnReader:
     ) -> None:
         self._tally, self._query, self._sketches, self._years, self._days = tally, query, sketches, years, days
         self._target, self._cells = sketches.target, tally.cells[sketches.target.name]
-        self._has_many = tally.has_many_values(self._target)
+        self._has_many = not counts_each_value(tally, self._target)
 
     def record(self) -> None:
         sketches, target = self._sketches, self._target
@@ -254,10 +254,7 @@ def _ranked(counts: dict[Value, int]) -> list[Value]:
 
 
 def _shape(value: Value) -> Value:
-    text = str(value)[:SHAPED_LENGTH]
-    for pattern, replacement in SHAPE_STEPS:
-        text = re.sub(pattern, replacement, text)
-    return text
+    return shape_of(str(value)[:SHAPED_LENGTH])
 
 
 def _sparse(counts: Sequence[tuple[int, int]]) -> Sparse:

@@ -11,6 +11,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node
 from year_profiler.errors import ConnectionLostError, NoRoomError, QueryError
+from year_profiler.measure.personal_values import personal_text
 from year_profiler.metrics import METRICS, STDDEV
 from year_profiler.metrics.merges import Cell
 from year_profiler.names import is_bookkeeping, words
@@ -202,8 +203,8 @@ def _day_of(dating: YearColumn) -> Node:
 
 def reason_for(error: QueryError, *, hide: bool) -> str:
     """The database's words, unless they might quote a sensitive value."""
-    if hide and not isinstance(error, ConnectionLostError | NoRoomError):
-        return f"database error {error.code} (its text is withheld, since a column is sensitive)"
+    if (hide or personal_text(str(error))) and not isinstance(error, ConnectionLostError | NoRoomError):
+        return f"database error {error.code} (its text is withheld, since it may quote a sensitive value)"
     return str(error)
 
 

@@ -203,6 +203,8 @@ class TotalsScan:
 def is_taken(metric: Metric, target: Target) -> bool:
     """A column with no group of metrics at all gets only its count of values."""
     is_wanted = metric.group in target.metrics if metric.group else target.metrics or metric is metrics.VALUES_COUNT
+    if target.sensitive and metric is daily.STAND_IN_COUNT:  # it names no value, though its group does
+        is_wanted = not target.metrics.isdisjoint({"moments", "lengths"})
     return bool(is_wanted) and metric.applies_to(target.column)
 
 

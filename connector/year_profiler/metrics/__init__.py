@@ -64,6 +64,12 @@ STDDEV = Metric(
     form="level", chart="always", of_value=lambda _: 0,
 )  # fmt: skip
 MEDIAN = Metric("median", "Median", NUMBERS, "median", form="level", chart="always")
+RELATIVE_SIZE = Metric(
+    "relative_size", "Relative size", NUMBERS, reveals_value=False, is_published=False, form="level", chart="always"
+)
+RELATIVE_SPREAD = Metric(
+    "relative_spread", "Relative spread", NUMBERS, reveals_value=False, is_published=False, form="level"
+)
 COPY_COUNT = counting(
     "copy_count", "Share equal to the next column", NUMBERS, "moments", Operand.equals_next, is_published=False
 )
@@ -91,6 +97,7 @@ SPACED_COUNT = counting(
     lambda text: " " in text, is_published=False,
 )  # fmt: skip
 TOP_VALUES = Metric("top_values", "Most frequent values", group="topValues", form="listing")
+WITHHELD_COUNT = Metric("withheld_count", "Rows of rare texts", TEXT, is_published=False)
 SHAPES = Metric("shapes", "Shapes", TEXT, "shapes", form="listing", is_published=False)
 
 METRICS = tuple(each for each in globals().values() if isinstance(each, Metric))

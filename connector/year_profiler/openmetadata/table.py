@@ -9,8 +9,8 @@ from metadata.ingestion.models.custom_basemodel_validation import revert_separat
 
 from year_profiler.names import find_name
 from year_profiler.openmetadata.api import Catalog, Json
+from year_profiler.plan.personal_names import is_personal_tag
 
-SENSITIVE_TAG = "PII.Sensitive"
 FIELDS = "columns,tags,tableConstraints"
 _LINKABLE = re.compile(r"(?:[^:<>|]|:[^:<>|])+")
 
@@ -57,7 +57,7 @@ class CatalogTable:
 
     @property
     def sensitive_columns(self) -> tuple[str, ...]:
-        """The tag counts on the table and on a nested field too, even while it is only suggested."""
+        """A tag counts on the table and on a nested field too, even while it is only suggested."""
         return tuple(
             name
             for name, column in self.columns.items()
@@ -90,4 +90,4 @@ def _with_children(column: Json) -> Iterator[Json]:
 
 
 def _is_sensitive(field: Json) -> bool:
-    return any(tag["tagFQN"] == SENSITIVE_TAG for tag in field.get("tags") or [])
+    return any(is_personal_tag(tag["tagFQN"]) for tag in field.get("tags") or [])

@@ -25,13 +25,20 @@ from year_profiler.measure.evidence import EvidenceWriter
 from year_profiler.measure.tally import Tally
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.passes import Pass
+from year_profiler.pipeline.privacy import notes_on_guesses, protect_stored
 from year_profiler.plan.plan import Plan
+from year_profiler.plan.sensitive import SensitiveNames
 from year_profiler.records.base import digest
 from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding
-from year_profiler.records.profile import NotJudged, TableProfile
+from year_profiler.records.profile import NotJudged, Skip, TableProfile
 from year_profiler.records.results import TableResult
 from year_profiler.records.snapshot import Origin, RunPoint, Snapshot
 from year_profiler.settings import Settings
+
+_QUOTED_SENSITIVE = Skip(
+    reason="not_judged",
+    detail="Stored findings that quote a column which is now sensitive may be missing. Profile the table again.",
+)
 
 
 @dataclass(frozen=True)
@@ -185,12 +192,20 @@ def rules_digest(plan: Plan, settings: Settings, today: date) -> str:
     return digest(RULES_VERSION, plan.year_column.period.key_of(today), *tunings)
 
 
-def judge_again(snapshot: Snapshot, settings: Settings, today: date) -> TableResult:
+def judge_again(
+    snapshot: Snapshot, settings: Settings, today: date, named: SensitiveNames | None = None
+) -> TableResult:
     """Judge a stored profile by today's thresholds, with no connection. What was found between runs stands."""
-    table = TableContext(with_roles(snapshot.profile), settings, today, engine_named(snapshot.origin.dialect).lacks)
-    judge = Judge(table, snapshot.origin, LastRun(snapshot))
+    profile = protect_stored(with_roles(snapshot.profile), named or SensitiveNames(settings))
+    table = TableContext(profile, settings, today, engine_named(snapshot.origin.dialect).lacks)
+    last = LastRun(snapshot).comparable_to(profile, {})
+    judge = Judge(table, snapshot.origin, last)
     findings = [
         *judge.without_days(judge.judgement.signals),
-        *(finding for finding in snapshot.findings if finding.kind in BETWEEN_RUNS),
+        *(finding for finding in last.findings if finding.kind in BETWEEN_RUNS),
     ]
-    return table_result(*judge.conclude(findings), settings).replace(status="unchanged", drafts=snapshot.drafts)
+    result = table_result(*judge.conclude(findings), settings)
+    hidden = {column.name for column in profile.columns if column.sensitive}
+    drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)
+    skips = (*result.skips, *notes_on_guesses(profile), *([_QUOTED_SENSITIVE] if last.forgotten else []))
+    return result.replace(status="unchanged", drafts=drafts, skips=skips)

@@ -1,22 +1,27 @@
 """The last snapshot, opened once into what each step wants to know of it. A first run knows nothing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 from year_profiler.describe import Drafts
 from year_profiler.judge.findings import Standing
 from year_profiler.periods import Period
 from year_profiler.plan.sensitive import KnownColumns
-from year_profiler.records.findings import BETWEEN_RUNS, Finding
+from year_profiler.records.findings import BETWEEN_RUNS, Finding, Focus
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.schema_changes import SchemaHistory
+
+_OF_COUNTS = ("null_spike", "blank_spike", "starts_filled", "stops_filled", "lost_uniqueness", "schema_change")
+_COUNTS = ("nullCount", "nullProportion", "blankCount", "distinctCount")
 
 
 @dataclass(frozen=True)
 class LastRun:
     stored: Snapshot | None
+    forgotten: tuple[Finding, ...] = ()
+    """Findings on a column whose sensitivity changed. Only what a fault is known again by is left of them."""
 
     @property
     def day(self) -> date | None:
@@ -48,7 +53,8 @@ class LastRun:
         if self.stored is None:
             return KnownColumns()
         names = frozenset(column.name for column in (self.stored.baseline or self.stored.profile).columns)
-        return KnownColumns(names, _sensitive(self.stored.profile), frozenset(self.stored.still_sensitive))
+        guesses = {column.name: column.guess for column in self.stored.profile.columns if column.guess}
+        return KnownColumns(names, _sensitive(self.stored.profile), frozenset(self.stored.still_sensitive), guesses)
 
     @property
     def schema(self) -> SchemaHistory | None:
@@ -56,14 +62,14 @@ class LastRun:
 
     @property
     def standing(self) -> Standing | None:
-        return Standing(self.findings, accepted_as=self.stored.accepted_as) if self.stored else None
+        return Standing((*self.findings, *self.forgotten), accepted_as=self.stored.accepted_as) if self.stored else None
 
     @property
     def drafts(self) -> Drafts:
         return Drafts(kept=self.stored.drafts, lasting_skips=self.stored.draft_skips) if self.stored else Drafts()
 
     def comparable_to(self, profile: TableProfile, renames: Mapping[str, str]) -> "LastRun":
-        """Give the columns their new names, and forget findings that may quote one which is sensitive now."""
+        """Give the columns their new names, and forget the findings that may quote one whose sensitivity changed."""
         if self.stored is None:
             return self
 
@@ -73,7 +79,9 @@ class LastRun:
         was, first_names = self.stored.profile, self.first_names
         columns = tuple(column.replace(name=now(column.name)) for column in was.columns)
         was = was.replace(year_column=was.year_column and now(was.year_column), columns=columns)
-        newly = _sensitive(profile) - _sensitive(was)
+        changed = (_sensitive(profile) ^ _sensitive(was)) & {column.name for column in profile.columns}
+        forgotten = {f.id: _bare(f) for f in self.findings if _may_quote(f, changed)}
+        has_new_codes = any(column.name in changed and not column.sensitive for column in profile.columns)
         renamed = self.stored.replace(
             profile=was,
             runs=tuple(
@@ -82,12 +90,23 @@ class LastRun:
             first_names={name: first for name, first in first_names.items() if name not in renames}
             | {new: first_names.get(old, old) for old, new in renames.items()},
             findings=tuple(
-                f
+                f.replace(focus=f.focus.replace(awaits_segment=True)) if has_new_codes and not f.segment else f
                 for f in self.findings
-                if f.kind == "schema_change" or newly.isdisjoint([*f.columns, f.segment.column if f.segment else ""])
+                if f.id not in forgotten
             ),
+            accepted_as={key: then for key, then in self.stored.accepted_as.items() if key not in forgotten},
         )
-        return replace(self, stored=renamed)
+        return LastRun(renamed, tuple(forgotten.values()))
+
+
+def _may_quote(finding: Finding, columns: frozenset[str]) -> bool:
+    is_of_counts = finding.kind in _OF_COUNTS or (finding.kind == "history_changed" and finding.metric in _COUNTS)
+    has_segment = finding.segment is not None and finding.segment.column in columns
+    return has_segment or not (is_of_counts or columns.isdisjoint(finding.columns))
+
+
+def _bare(finding: Finding) -> Finding:
+    return finding.replace(message="", sql="", segment=None, seen=None, expected=None, focus=Focus())
 
 
 def _holds_rows_after(profile: TableProfile, day: date) -> bool:

@@ -9,10 +9,12 @@ from year_profiler.judge.calendar import split_years
 from year_profiler.judge.roles import with_roles
 from year_profiler.measure import measure
 from year_profiler.measure.checksums import digests
+from year_profiler.measure.concealing import fit_to_store
 from year_profiler.measure.counting import guard_if_large
 from year_profiler.measure.joining import join_days, join_years, only_years
 from year_profiler.measure.newest import measure_newest
 from year_profiler.measure.partial import measure_years, value_targets
+from year_profiler.measure.rare_texts import with_rare_texts
 from year_profiler.measure.scan import survey
 from year_profiler.measure.tally import Tally
 from year_profiler.pipeline import passes
@@ -20,7 +22,8 @@ from year_profiler.pipeline.passes import Pass
 from year_profiler.records.findings import BETWEEN_RUNS
 from year_profiler.records.packed_days import pack, unpack
 from year_profiler.records.profile import UNDATED, Skip, TableProfile
-from year_profiler.records.snapshot import Snapshot
+from year_profiler.records.snapshot import RareTexts, Snapshot
+from year_profiler.records.source import NUMBERS
 
 _MOST_CHANGED = 0.6
 """Where the years to read hold more of the rows, a full pass costs hardly more."""
@@ -45,11 +48,17 @@ class Measured:
     share_read: float = 1
     """The part of the table's rows that each scan but the first has read."""
     is_unchanged: bool = False
+    rare_texts: Mapping[str, RareTexts] = field(default_factory=dict)
+
+    @property
+    def is_joinable(self) -> bool:
+        """Whether the next run may read only some years, and join them to these."""
+        return bool(self.checksums or self.done.plan.settings.recent_years)
 
     def days_to_keep(self, earlier: Snapshot | None) -> bytes | None:
         if not self.checksums or self.is_unchanged or not self.tally:
             return earlier.days if earlier and self.checksums else None
-        return pack(self.tally.days) if self.tally.days else None
+        return pack(fit_to_store(self.tally.days, self.profile)) if self.tally.days else None
 
 
 def take(
@@ -57,7 +66,8 @@ def take(
 ) -> Measured:
     """`is_as_known` tells whether a part of a table shows just the findings that the last run had there."""
     if earlier and chosen.extent == "none":
-        return Measured(chosen, earlier.profile, None, earlier.checksums, earlier.is_rewritten, is_unchanged=True)
+        as_it_was = Measured(chosen, earlier.profile, None, earlier.checksums, earlier.is_rewritten, is_unchanged=True)
+        return replace(as_it_was, rare_texts=earlier.rare_texts)
     if earlier and chosen.extent == "changed":
         part = _take_changed(chosen, earlier, warehouse, today)
         # With few years to judge by, news may be a false alarm. It is therefore never told from them alone.
@@ -68,7 +78,8 @@ def take(
         first, was = chosen.plan.from_year or 0, earlier.profile
         kept = only_years(was, {UNDATED, *(year.year for year in was.years if year.year < first)})
         fresh, tally = measure(chosen.plan, warehouse, today)
-        return Measured(chosen, with_roles(_stamped(join_years(was, kept, fresh, {}), chosen)), tally)
+        joined = join_years(was, with_rare_texts(kept, earlier.rare_texts, fresh), fresh, {})
+        return Measured(chosen, with_roles(_stamped(joined, chosen)), tally)
     if plan.guard:
         profile, tally = measure_newest(plan, plan.guard, warehouse, today)
         share = sum(tally.rows.values()) * 100 / (tally.sample_percent or 100) / max(profile.row_count, 1)
@@ -87,7 +98,11 @@ def _take_changed(chosen: Pass, earlier: Snapshot, warehouse: Warehouse, today: 
     days = unpack(earlier.days) if earlier.days else None
     if earlier.days and days is None:
         return None
-    surveyed = survey(plan, warehouse, by_day=False, targets=() if earlier.holds_values else value_targets(plan))
+    # What the snapshot may not hold is taken again for all years, beside their checksums.
+    unstored = value_targets(plan)
+    if earlier.holds_values:
+        unstored = [each for each in unstored if each.sensitive and each.column.kind in NUMBERS]
+    surveyed = survey(plan, warehouse, by_day=bool(days and unstored), targets=unstored)
     if plan.unsized and sum(surveyed.rows.values()) > plan.unsized.most_rows:
         return None
     years, first_judged = _years_to_read(surveyed, earlier, today)
@@ -95,15 +110,18 @@ def _take_changed(chosen: Pass, earlier: Snapshot, warehouse: Warehouse, today: 
         return None
     if not years and not earlier.holds_values:
         return Measured(replace(chosen, extent="none"), _noted(was, chosen), None, earlier.checksums, is_unchanged=True)
-    profile, tally = measure_years(surveyed, was, years, warehouse, today)
+    profile, tally = measure_years(surveyed, was, earlier.rare_texts, years, warehouse, today)
     if days:
         tally.days = join_days(days, tally.days, surveyed.rows.keys() - years, plan.year_column.period)
     if tally.skips or (days and tally.days is None):
         return None
+    if days and tally.days and surveyed.days:
+        tally.days.columns.update(surveyed.days.columns)
     profile = _stamped(profile, chosen)
     profile = with_roles(profile) if earlier.holds_values else _judged_as_before(profile, was)
     done = replace(chosen, first_judged=first_judged)
-    return Measured(done, profile, tally, digests(tally), share_read=_share(years, tally.rows), is_unchanged=not years)
+    part = Measured(done, profile, tally, digests(tally), share_read=_share(years, tally.rows), is_unchanged=not years)
+    return replace(part, rare_texts=earlier.rare_texts)
 
 
 def _years_to_read(surveyed: Tally, earlier: Snapshot, today: date) -> tuple[set[int], int | None]:

@@ -2,9 +2,10 @@
 
 import logging
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from year_profiler.describe import Drafter, Drafts
 from year_profiler.engines.warehouse import Warehouse
@@ -15,10 +16,12 @@ from year_profiler.measure.tally import reason_for
 from year_profiler.pipeline.budget import BudgetTracker
 from year_profiler.pipeline.explaining import explain, planned_explanation
 from year_profiler.pipeline.foresight import foreseen, reserved_scans
+from year_profiler.pipeline.inheritance import Inheritance, Tagged
 from year_profiler.pipeline.judging import Judge, rules_digest, standing_of, table_context, table_result
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.measuring import Measured, take
 from year_profiler.pipeline.passes import Pass, choose_pass, keeping_guess, keeping_text_form
+from year_profiler.pipeline.privacy import notes_on_guesses, protect
 from year_profiler.pipeline.reading import Reading, left_unjudged
 from year_profiler.pipeline.redact import without_days, without_values
 from year_profiler.pipeline.settings_check import SettingsCheck
@@ -54,14 +57,16 @@ class Run:
         cortex_by_default: bool = False,
         today: date | None = None,
         inventory: Inventory | None = None,
+        tagged: Tagged = lambda _: (),
     ) -> None:
-        self.settings = settings
+        self.settings, inventory = settings, inventory or Inventory()
         self.check = SettingsCheck(settings, inventory, keeps_state=keeps_state)
         self.drafter = Drafter(settings, cortex_by_default=cortex_by_default)
         self._keeps_state = keeps_state
         self._today = settings.as_of or today or date.today()
         self._budget_tracker = BudgetTracker(settings.budget)
-        self._lineage = LineageCache()
+        self.lineage = LineageCache()
+        self._inheritance = Inheritance(self.check.sensitive, inventory, self.lineage, tagged)
 
     def profile(
         self,
@@ -112,6 +117,8 @@ class Run:
         # Measure, and compare the columns with those of the last run
         measured = self._measure(chosen, warehouse, last, reading)
         chosen, profile, tally = measured.done, measured.profile, measured.tally
+        plan = plan.hiding({target.name: target.guess for target in chosen.plan.targets if target.guess})
+        self._inheritance.note(profile, job.path)
         review = self._review_schema(job, plan.table, profile, warehouse, last)
         in_doubt = last.columns.still_in_doubt(
             plan.maybe_sensitive, [c.name for c in plan.table.columns], review.renames
@@ -139,7 +146,7 @@ class Run:
         result = table_result(profile, state, settings).replace(
             status="unchanged" if measured.is_unchanged else "profiled",
             drafts=(*review.drafts, *drafts.drafts),
-            skips=(*profile.skips, *unexplained, *review.skips, *drafts.skips, *map(_counts_only, in_doubt)),
+            skips=(*profile.skips, *unexplained, *review.skips, *drafts.skips, *_on_hidden(profile, in_doubt)),
             cost=Cost(model_calls=drafts.model_calls + review.model_calls),
         )
         standing = state.open + state.accepted
@@ -153,6 +160,7 @@ class Run:
             rules_digest=rules,
             last_full_pass=chosen.last_full_pass,
             checksums=measured.checksums,
+            rare_texts=dict(measured.rare_texts) if job.snapshot_holds_values and measured.is_joinable else {},
             is_rewritten=measured.is_rewritten,
             days=measured.days_to_keep(last.stored) if job.snapshot_holds_values else None,
             findings=standing if job.snapshot_holds_values else without_days(standing),
@@ -168,7 +176,9 @@ class Run:
         return Outcome(result, snapshot)
 
     def _plan(self, job: Job, warehouse: Warehouse, last: LastRun, reading: Reading) -> Plan:
-        plan = plan_table(job, warehouse, self.settings, self._today, last.columns, self.check.sensitive)
+        known = last.columns
+        ancestry = partial(self._inheritance.of, job, warehouse, known)
+        plan = plan_table(job, warehouse, self.settings, self._today, known, self.check.sensitive, ancestry)
         plan = keeping_text_form(keeping_guess(plan, last), last)
         try:
             return plan if self.settings.dry_run else reading.prepared(plan)
@@ -195,13 +205,17 @@ class Run:
         return self._keeps_state and (job.snapshot_holds_values or not self.settings.replace_stock_scans)
 
     def _measure(self, chosen: Pass, warehouse: Warehouse, last: LastRun, reading: Reading) -> Measured:
+        def protected(measured: Measured) -> Measured:
+            return protect(measured, self.check.sensitive, last.stored.profile if last.stored else None)
+
         def is_as_known(part: Measured) -> bool:
+            part = protected(part)
             table = table_context(part.profile, part.tally, last, self.settings, self._today, warehouse.engine.lacks)
             origin = origin_of(chosen.plan, part.profile.year_column or "")
             return Judge(table, origin, last, has_values=False, first_judged=part.done.first_judged).has_no_news
 
         if chosen.extent == "none":
-            return take(chosen, last.stored, warehouse, self._today, is_as_known)
+            return protected(take(chosen, last.stored, warehouse, self._today, is_as_known))
         planned, size = reserved_scans(chosen), chosen.plan.table.size_bytes or 0
         self._budget_tracker.reserve(planned, size)
         before, share = warehouse.meter.scans, 1.0
@@ -210,7 +224,7 @@ class Run:
             measured = take(chosen, last.stored, warehouse, self._today, is_as_known)
             reading.confirm()
             share = measured.share_read
-            return measured
+            return protected(measured)
         except QueryError as error:
             raise QueryError(reason_for(error, hide=chosen.plan.has_sensitive_columns)) from None
         finally:
@@ -222,7 +236,7 @@ class Run:
     ) -> SchemaReview:
         if not self._keeps_state:  # lineage is read only to be saved
             return SchemaReview(SchemaBaseline(columns=table.columns))
-        review = review_schema(job, table, profile, last.schema, warehouse, self.settings, self._lineage)
+        review = review_schema(job, table, profile, last.schema, warehouse, self.settings, self.lineage)
         wanted = (
             f for f in review.findings if f.kind not in tuning_for(self.settings, job.name, f.columns[0]).disabled
         )
@@ -232,8 +246,11 @@ class Run:
         plan = chosen.plan
         statements, scans, choice = foreseen(chosen)
         self._budget_tracker.reserve(min(len(statements), reserved_scans(chosen)), plan.table.size_bytes or 0)
-        columns = [ColumnProfile(**target.column.model_dump(), sensitive=target.sensitive) for target in plan.targets]
-        return TableResult(
+        columns = [
+            ColumnProfile(**each.column.model_dump(), sensitive=each.sensitive, guess=each.guess)
+            for each in plan.targets
+        ]
+        planned = TableResult(
             name=job.name,
             status="planned",
             year_column=plan.year_column.column.name,
@@ -251,6 +268,7 @@ class Run:
                 model_calls=self.drafter.planned_calls(columns, job, warehouse, drafted),
             ),
         )
+        return planned.replace(skips=tuple(notes_on_guesses(planned)))
 
 
 def _looking_back(result: TableResult, last: LastRun) -> TableResult:
@@ -259,9 +277,12 @@ def _looking_back(result: TableResult, last: LastRun) -> TableResult:
     return result.replace(gone_findings=(), skips=(*result.skips, Skip(reason="before_last_run", detail=detail)))
 
 
-def _counts_only(column: str) -> Skip:
-    detail = "Only counts are taken: it may be a sensitive column under a new name. Removing the snapshot lifts this."
-    return Skip(column=column, reason="may_be_sensitive", detail=detail)
+def _on_hidden(profile: TableProfile, in_doubt: Sequence[str]) -> list[Skip]:
+    detail = "No values are taken: it may be a sensitive column under a new name. If not, list it under notSensitive."
+    return [
+        *notes_on_guesses(profile),
+        *(Skip(column=name, reason="may_be_sensitive", detail=detail) for name in in_doubt),
+    ]
 
 
 def result_of(error: Exception, table: str) -> TableResult:
@@ -274,7 +295,7 @@ def result_of(error: Exception, table: str) -> TableResult:
         return ended("skipped", error.reason, str(error))
     if isinstance(error, SettingsError | InputError):
         return ended("misconfigured", "bad_settings" if isinstance(error, SettingsError) else "bad_input", str(error))
-    if isinstance(error, QueryError):
+    if isinstance(error, YearProfilerError):
         return ended("failed", "query_failed", str(error))
     # The text of an unforeseen error may hold any value, so only its type and place are passed on.
     place = traceback.extract_tb(error.__traceback__)[-1]

@@ -1,7 +1,7 @@
 """The plan for one table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import sqlglot
@@ -15,17 +15,19 @@ from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import SettingsError, SkippedError
 from year_profiler.metrics import METRICS
 from year_profiler.names import find_name, is_pattern, matches, require_name
-from year_profiler.plan.sensitive import KnownColumns, SensitiveNames, derived_from, tagged_sensitive
+from year_profiler.plan.sensitive import Inherited, KnownColumns, SensitiveNames, guessed_sensitive, tagged_sensitive
 from year_profiler.plan.size import SizeGuard, extent_of
 from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column
 from year_profiler.records.base import digest
 from year_profiler.records.job import Job, RowFilter, Sample, YearHint
-from year_profiler.records.profile import MetricGroup
+from year_profiler.records.profile import Guess, MetricGroup
 from year_profiler.records.source import Column, TableInfo
 from year_profiler.settings import Settings, TableSettings
 
 MAX_COLUMNS = 10_000
-_COUNTS: frozenset[MetricGroup] = frozenset({"distinct", "uniqueness"})
+_OF_VALUES: frozenset[MetricGroup] = frozenset({"range", "median", "topValues"})
+Ancestry = Callable[[TableInfo, exp.Query | None, Sequence[Column]], dict[str, Inherited]]
+"""Gives those of a table's columns, or of a query's on it, that are made from sensitive ones."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,14 @@ class Target:
     column: Column
     metrics: frozenset[MetricGroup]
     sensitive: bool = False
+    guess: Guess | None = None
 
     @property
     def name(self) -> str:
         return self.column.name
+
+    def hidden(self, guess: Guess | None) -> "Target":
+        return Target(self.column, self.metrics - _OF_VALUES, True, guess)
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,11 @@ class Plan:
     """Whether the first scan also gives what tells a later run which years have changed."""
     open_days: tuple[date, date] | None = None
     """Set for a table that is being written to: the first and last day on which its new rows are expected."""
+
+    def hiding(self, guesses: Mapping[str, Guess]) -> "Plan":
+        """The plan that the next run will make, once these columns have shown personal values."""
+        targets = tuple(each.hidden(guesses[each.name]) if each.name in guesses else each for each in self.targets)
+        return replace(self, targets=targets, has_sensitive_columns=self.has_sensitive_columns or bool(guesses))
 
     @property
     def unread_days(self) -> tuple[date, date] | None:
@@ -123,6 +134,7 @@ def plan_table(
     today: date,
     known: KnownColumns | None = None,
     named: SensitiveNames | None = None,
+    ancestry: Ancestry = lambda *_: {},
 ) -> Plan:
     """Decide what to read. Raises SkippedError for a table to leave alone, and SettingsError for unfit settings."""
     own = settings.for_table(job.name)
@@ -133,16 +145,19 @@ def plan_table(
     if len(columns) > MAX_COLUMNS:
         raise SkippedError("too_many_columns", f"It has over {MAX_COLUMNS:,} columns. Profile views of fewer.")
     names, stored = [column.name for column in columns], [column.name for column in table.columns]
-    sensitive = (named or SensitiveNames(settings)).among({*names, *stored}, job.name)
-    sensitive |= tagged_sensitive({*names, *stored}, job)
+    named, known = named or SensitiveNames(settings), known or KnownColumns()
+    sensitive = named.among({*names, *stored}, job.name) | tagged_sensitive({*names, *stored}, job)
     _require_configured_columns(job.name, columns, settings)
-    maybe_sensitive = (known or KnownColumns()).maybe_renamed_sensitive(stored, job) - sensitive
+    guesses = guessed_sensitive(job.name, columns, named, known, ancestry(table, query, columns))
+    guesses = {name: guess for name, guess in guesses.items() if name not in sensitive}
+    sensitive.update(guesses)
+    renamed = known.maybe_renamed_sensitive(stored, job) - sensitive
+    maybe_sensitive = {name for name in renamed if not named.is_exempt(job.name, name, by_pattern=False)}
     sensitive |= maybe_sensitive
-    sensitive |= derived_from(sensitive, query, stored, names) if query else set()
+    targets = (_target(column, _metrics(job, own), job) for column in columns if _is_chosen(column, job, own))
     shareable = [column for column in columns if column.name not in sensitive]
     dating = columns if query else (*columns, *table.pseudo_columns)
     year_column, *other_guesses = _year_columns(job, dating, shareable, settings, own, warehouse.engine)
-    metrics = frozenset(own.metrics).difference(job.disabled_metrics, ["topValues"] if job.hide_values else [])
     sized = (queried or TableInfo(path=(), columns=columns, is_view=True)) if query else table
     sample, guard, unsized = extent_of(job, sized, own, warehouse, year_column.column)
     return Plan(
@@ -152,8 +167,8 @@ def plan_table(
         dialect=warehouse.dialect,
         year_column=year_column,
         other_guesses=tuple(other_guesses),
-        targets=tuple(_target(column, metrics, job, sensitive) for column in columns if _is_chosen(column, job, own)),
-        counts_duplicates="duplicates" in metrics,
+        targets=tuple(each.hidden(guesses.get(each.name)) if each.name in sensitive else each for each in targets),
+        counts_duplicates="duplicates" in _metrics(job, own),
         has_sensitive_columns=bool(sensitive),
         maybe_sensitive=frozenset(maybe_sensitive),
         relation=query or warehouse.relation(job.path),
@@ -212,12 +227,13 @@ def _is_chosen(column: Column, job: Job, own: TableSettings) -> bool:
     return included and not among((*job.excluded_columns, *own.exclude_columns))
 
 
-def _target(column: Column, metrics: frozenset[MetricGroup], job: Job, sensitive: set[str]) -> Target:
+def _metrics(job: Job, own: TableSettings) -> frozenset[MetricGroup]:
+    return frozenset(own.metrics).difference(job.disabled_metrics, ["topValues"] if job.hide_values else [])
+
+
+def _target(column: Column, metrics: frozenset[MetricGroup], job: Job) -> Target:
     wanted = metrics.difference(job.disabled_metrics_by_column.get(column.name, ()))
-    if column.kind == "other":
-        wanted = frozenset()
-    is_sensitive = column.name in sensitive
-    return Target(column, wanted & _COUNTS if is_sensitive else wanted, is_sensitive)
+    return Target(column, frozenset() if column.kind == "other" else wanted)
 
 
 def _parse_query(text: str, dialect: Dialect) -> exp.Query:

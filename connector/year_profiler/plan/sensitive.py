@@ -1,19 +1,21 @@
-"""Which columns give counts only. In doubt, a column does.
+"""Which columns give none of their values. In doubt, a column gives none.
 
-If a `profileQuery` names a sensitive column, all that it computes is sensitive. A sensitive column is never guessed
-as the year column. If a user names it as that, its years and the days of findings are shown.
+A sensitive column is never guessed as the year column. If a user names it as that, its years and the days of findings
+are shown.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
-
-from sqlglot import exp
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from year_profiler.names import is_pattern, matches, matches_table, may_mean, suggest, suggest_table
 from year_profiler.plan.inventory import Inventory
+from year_profiler.plan.personal_names import PersonalNames
 from year_profiler.records.job import Job
+from year_profiler.records.profile import Guess
+from year_profiler.records.source import Column
 from year_profiler.settings import Settings
 
 _MOST_NAMED = 5
@@ -21,7 +23,7 @@ _MOST_NAMED = 5
 
 @dataclass(frozen=True)
 class _Entry:
-    """One name or pattern under `sensitiveColumns`."""
+    """One name or pattern under `sensitiveColumns` or `notSensitive`."""
 
     setting: str
     text: str
@@ -51,8 +53,10 @@ class SensitiveNames:
     def __init__(self, settings: Settings, inventory: Inventory | None = None) -> None:
         self._inventory = inventory or Inventory()
         self._entries = [_Entry("sensitiveColumns", text) for text in settings.sensitive_columns]
+        self._exempt = [_Entry("notSensitive", text) for text in settings.not_sensitive]
         for key, own in settings.tables.items():
             self._entries += [_Entry(f"tables.{key}.sensitiveColumns", text, key) for text in own.sensitive_columns]
+            self._exempt += [_Entry(f"tables.{key}.notSensitive", text, key) for text in own.not_sensitive]
         self._mistaken: dict[_Entry, bool] = {}
         self._withheld: dict[_Entry, set[str]] = defaultdict(set)
 
@@ -60,8 +64,16 @@ class SensitiveNames:
         """The entries that are in force for a table, or all of them."""
         return tuple(entry.text for entry in self._entries if table is None or matches_table(entry.tables, table))
 
+    def listed_elsewhere(self) -> list[str]:
+        """The columns that entries name, whatever their tables."""
+        return [entry.readings[-1][1] for entry in self._entries]
+
     def named(self, columns: Collection[str], table: str) -> set[str]:
         return {column for column in columns if any(entry.fits(table, column) for entry in self._entries)}
+
+    def is_exempt(self, table: str, column: str, *, by_pattern: bool = True) -> bool:
+        fitting = (entry for entry in self._exempt if entry.fits(table, column))
+        return any(by_pattern or not is_pattern(entry.readings[-1][1]) for entry in fitting)
 
     def among(self, columns: Collection[str], table: str) -> set[str]:
         """Those of a table's columns that are named, or may have been meant."""
@@ -75,13 +87,13 @@ class SensitiveNames:
         return named | meant
 
     def warnings(self) -> Iterator[str]:
-        """One for each mistaken entry. A pattern may well wait for columns to come, so it needs a likely meaning."""
-        for entry in self._entries:
+        """One for each entry that fits no column."""
+        for entry in (*self._entries, *self._exempt):
             withheld = sorted(self._withheld.get(entry, ()))
-            if withheld or (not is_pattern(entry.text) and self._is_mistaken(entry)):
+            if withheld or self._is_mistaken(entry):
                 more = f" and {len(withheld) - _MOST_NAMED:,} more" if len(withheld) > _MOST_NAMED else ""
                 names = ", ".join(withheld[:_MOST_NAMED]) + more
-                effect = f" It may mean {names}, so only counts were taken there." if withheld else ""
+                effect = f" It may mean {names}, so no values were taken there." if withheld else ""
                 yield f"{entry.setting}: {self._fault(entry)}{effect} Correct the entry, or remove it."
 
     def _is_mistaken(self, entry: _Entry) -> bool:
@@ -111,15 +123,31 @@ def tagged_sensitive(names: Collection[str], job: Job) -> set[str]:
     return {name for name in names if job.all_sensitive or name.casefold() in tagged}
 
 
-def derived_from(
-    sensitive: Collection[str], query: exp.Query, table: Collection[str], outputs: Collection[str]
-) -> set[str]:
-    """If a user's query names a sensitive column, all its outputs but the table's own columns."""
-    hidden = _folded(sensitive)
-    if not any(identifier.name.casefold() in hidden for identifier in query.find_all(exp.Identifier)):
-        return set()
-    aliases = {alias.alias.casefold() for alias in query.find_all(exp.Alias)}
-    return {name for name in outputs if name not in table or name.casefold() in aliases}
+class Inherited(NamedTuple):
+    """How a column comes by another's sensitivity."""
+
+    why: str
+    is_declared: bool
+    """Whether a person listed or tagged the other, and it wasn't only guessed."""
+
+
+def guessed_sensitive(
+    table: str, columns: Sequence[Column], named: SensitiveNames, known: "KnownColumns", made: Mapping[str, Inherited]
+) -> dict[str, Guess]:
+    """Give the columns that are sensitive by their name, by what an earlier run saw in them, or by their lineage."""
+    personal, guesses = PersonalNames(table, [column.name for column in columns]), {}
+    for column, name in ((column, column.name) for column in columns):
+        inherited = made.get(name)
+        # `notSensitive: "*"` ends the guessing, and mustn't undo what a person has declared.
+        if named.is_exempt(table, name, by_pattern=not (inherited and inherited.is_declared)):
+            continue
+        if what := personal.what(name, column.kind):
+            guesses[name] = Guess(by="name", why=f"its name says that it holds {what}")
+        elif inherited:
+            guesses[name] = Guess(by="lineage", why=inherited.why)
+        elif (earlier := known.guesses.get(name)) and earlier.by == "values":
+            guesses[name] = earlier
+    return guesses
 
 
 @dataclass(frozen=True)
@@ -129,6 +157,7 @@ class KnownColumns:
     names: frozenset[str] = frozenset()
     sensitive: frozenset[str] = frozenset()
     in_doubt: frozenset[str] = frozenset()
+    guesses: Mapping[str, Guess] = field(default_factory=dict)
 
     def maybe_renamed_sensitive(self, names: Collection[str], job: Job) -> set[str]:
         """Before the scan no rename can be told, so any new column may be a sensitive one that is gone."""

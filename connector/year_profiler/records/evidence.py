@@ -42,6 +42,8 @@ class Evidence:
     values: tuple[Value, ...] = ()
     """Values, shapes, months, a bound on the size, another column's name, or the columns that copies differ in."""
     is_negated: bool = False
+    is_relative: bool = False
+    """Whether the bound is a multiple of the typical size before its days, so that it tells no value."""
     days: tuple[date, date | None] | None = None
     """The first and the last day, which then stand in place of `spans`."""
     segment: Segment | None = None

@@ -37,6 +37,8 @@ class Job(Record):
     name: str
     """As shown to people and matched by settings. Finding ids depend on it."""
     path: TablePath
+    is_in_database: bool = True
+    """False for a file or a data frame, which only our own view stands for."""
     year_hints: tuple[YearHint, ...] = ()
     """In order of precedence. The product's own settings for the table come before them all."""
     guess_year_column: bool = False
@@ -49,6 +51,8 @@ class Job(Record):
     """As the catalog has them, which may be behind the warehouse."""
     all_sensitive: bool = False
     """The table itself is tagged, which also covers columns that the catalog doesn't list yet."""
+    made_from: dict[str, tuple[tuple[str, str], ...]] | None = {}
+    """By column, each table and column upstream of it in the catalog's lineage. None if that couldn't be read."""
     disabled_metrics: tuple[MetricGroup, ...] = ()
     disabled_metrics_by_column: dict[str, tuple[MetricGroup, ...]] = {}
     hide_values: bool = False

@@ -20,6 +20,11 @@ UNDATED = -99_999_999
 PROBE_ROWS = 10_000
 """Of each year of a large table: what its estimated frequent values and medians rest on."""
 
+LEAST_HOLDERS = 5
+"""A text is shown only if so many rows of its table hold it."""
+FEW_NUMBERS = 8
+"""A column with no more different numbers holds codes."""
+
 Role = Literal["key", "rising_id", "measure", "code", "free_text", "date", "flag", "other"]
 Verdict = Literal["passed", "flagged", "too_few_years", "empty", "not_judged"]
 
@@ -61,6 +66,12 @@ class Metrics(Record):
     spaced_count: int | None = None
     """Texts that hold a space, which tells prose from identifiers."""
     top_values: tuple[ValueCount, ...] | None = None
+    withheld_count: int | None = None
+    """Rows whose text is left out of `topValues`, since fewer than five rows of the table hold it."""
+    relative_size: float | None = None
+    """For a sensitive column: the year's mean, as a multiple of that of all years."""
+    relative_spread: float | None = None
+    """For a sensitive column: the standard deviation, as a multiple of the mean."""
     shapes: tuple[ValueCount, ...] | None = None
     """Texts with each run of capitals as A, of other letters as a, and of digits as 9."""
     estimated: tuple[str, ...] = ()
@@ -87,9 +98,18 @@ class NotJudged(Record):
     detail: str
 
 
+class Guess(Record):
+    """Why a column is sensitive, though no setting and no tag names it."""
+
+    by: Literal["name", "values", "lineage"]
+    why: str
+    """A clause, such as "its name says that it holds e-mail addresses"."""
+
+
 class ColumnProfile(Column):
     sensitive: bool = False
-    """If so, there are counts only."""
+    """If so, none of its values is given: only counts, lengths, shapes and relative sizes."""
+    guess: Guess | None = None
     all_years: Metrics | None = None
     """Over every row, undated ones too. None if the column was skipped."""
     years: tuple[YearMetrics, ...] = ()

@@ -14,6 +14,9 @@ from year_profiler.records.profile import TableProfile
 from year_profiler.records.schema import Lineage, SchemaBaseline
 from year_profiler.records.source import Column, TextForm
 
+RareTexts = dict[int, dict[str, int]]
+"""By year, the rows of each text that few rows hold, under its digest."""
+
 
 class ColumnPoint(Record):
     null_count: int
@@ -83,6 +86,8 @@ class Snapshot(Record):
     last_full_pass: date | None = None
     checksums: dict[int, str] = {}
     """For each year, a digest that changes when any of its rows does. A small table has none."""
+    rare_texts: dict[str, RareTexts] = {}
+    """By column. They are kept beside the checksums, for joining the years that aren't read again."""
     is_rewritten: bool = False
     """Whether most rows were in years that had changed, so that asking which have isn't worth a scan."""
     days: bytes | None = Field(None, exclude=True, repr=False)

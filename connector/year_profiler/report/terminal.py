@@ -2,13 +2,14 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.console import Console
 
 from year_profiler.judge import wording
 from year_profiler.periods import Period
 from year_profiler.records.findings import SEVERITIES, Cause, Finding
+from year_profiler.records.profile import Skip
 from year_profiler.records.results import RunResult, TableResult
 from year_profiler.report import summary
 from year_profiler.report.summary import counted
@@ -20,9 +21,11 @@ _MOST_FINDINGS = 25
 _MOST_OF_A_CAUSE = 8
 _MOST_DRAFTS = 12
 _MOST_SKIPS = 10
+_MOST_NAMED = 12
 _WHERE_ALL = "--html and --json list them all."
 _SEVERITY_STYLES = {"critical": "bold red", "warning": "bold yellow", "info": "bold blue"}
 _DETAIL_INDENT = 4
+_GUESSES = ("looks_personal", "from_sensitive")
 
 
 def print_result(result: RunResult, console: Console) -> None:
@@ -33,7 +36,8 @@ def print_result(result: RunResult, console: Console) -> None:
     print_plan(planned, lines)
     _print_tables(measured, lines)
     _print_drafts(measured, lines)
-    _print_skips(tables, lines)
+    _print_skips("Taken for personal", tables, lines, lambda skip: skip.reason in _GUESSES)
+    _print_skips("Skipped", tables, lines, lambda skip: skip.reason not in _GUESSES)
     _print_findings(result.replace(tables=tuple(measured)), lines)
     _print_messages("Warnings", "bold yellow", result.warnings, lines)
     _print_messages("Errors", "bold red", summary.faults(result), lines)
@@ -130,20 +134,25 @@ def _print_drafts(tables: Sequence[TableResult], lines: Lines) -> None:
     _print_rest(len(drafts) - _MOST_DRAFTS, "draft", lines)
 
 
-def _print_skips(tables: Sequence[TableResult], lines: Lines) -> None:
+def _print_skips(heading: str, tables: Sequence[TableResult], lines: Lines, wanted: Callable[[Skip], bool]) -> None:
     """What was skipped for the same reason in the same words is said once."""
     subjects: dict[tuple[str, str], list[str]] = defaultdict(list)
     for table in tables:
         for skip in table.skips:
-            if not summary.is_fault(table, skip):
+            if wanted(skip) and not summary.is_fault(table, skip):
                 subjects[skip.reason, skip.detail].append(f"{table.name}.{skip.column}" if skip.column else table.name)
     if subjects:
-        lines.heading("Skipped")
+        lines.heading(heading)
     # Reasons take turns, so that 200 tables with no year column can't hide one file's bad rows.
     turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
     groups = sorted(subjects.items(), key=lambda group: next(turns[group[0][0]]))
     for (reason, detail), names in groups[:_MOST_SKIPS]:
-        lines.add((wording.listed(names), "bold"), f": {detail}", (f" ({reason})", "dim"), indent=2)
+        lines.add(
+            (wording.listed(names, _MOST_NAMED if reason in _GUESSES else 3), "bold"),
+            f": {detail}",
+            (f" ({reason})", "dim"),
+            indent=2,
+        )
     rest = Counter(reason for (reason, _), names in groups[_MOST_SKIPS:] for _ in names)
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in rest.most_common())
     _print_rest(rest.total(), "skip", lines, f" ({reasons})")

@@ -13,7 +13,15 @@ leaves what it last said in the baseline. Code sets the risk. A model may word a
 and its answer is refused if it goes beyond the evidence. The finding's own sentence always comes from a template.
 """
 
-from year_profiler.schema_changes.lineage import LineageCache, read_view_lineage
+from year_profiler.schema_changes.lineage import LineageCache, read_view_lineage, views_around
 from year_profiler.schema_changes.review import SchemaHistory, SchemaReview, in_a_models_words, review_schema
 
-__all__ = ["LineageCache", "SchemaHistory", "SchemaReview", "in_a_models_words", "read_view_lineage", "review_schema"]
+__all__ = [
+    "LineageCache",
+    "SchemaHistory",
+    "SchemaReview",
+    "in_a_models_words",
+    "read_view_lineage",
+    "review_schema",
+    "views_around",
+]

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import QueryError
@@ -34,8 +35,8 @@ class LineageCache:
         self._said: set[str] = set()
         self.refusals: dict[str, str] = {}
         """By source: why it answers for no table."""
-        self.views: dict[TablePath, Views | None] = {}
-        """By database. None where the engine shows no view."""
+        self.views: WeakKeyDictionary[Warehouse, dict[TablePath, Views]] = WeakKeyDictionary()
+        """By connection and database."""
 
     def say_once(self, topic: str, message: str, level: int = logging.WARNING) -> None:
         with self._lock:
@@ -70,15 +71,14 @@ def read_lineage(
         found.append(_from_snowflake(job.path, columns, warehouse, depth, memory, saved, today))
     if from_views := read_view_lineage(job.path, [*columns, *former_names], warehouse, depth, memory):
         found.append(from_views)
-    if hidden := _hidden_views(job.path, found, memory):
+    if hidden := _hidden_views(job.path, found, memory.views.get(warehouse, {}).get(job.path[:-2])):
         why = f"The SQL of {listed(hidden, _MOST_NAMED)} can't be read, so its use of this table's columns is unknown."
         found.append(Lineage(source="hidden views", unavailable=f"{why} Only a secure view's owner sees its SQL."))
     return [entry.replace(dependents=_nearest_first(entry.dependents)) for entry in found]
 
 
-def _hidden_views(path: TablePath, found: Sequence[Lineage], memory: LineageCache) -> list[str]:
+def _hidden_views(path: TablePath, found: Sequence[Lineage], views: "Views | None") -> list[str]:
     """Give the views with no SQL that may read the table. Where Snowflake's lineage answers, it tells which do."""
-    views = memory.views.get(path[:-2])
     hidden = [name for name in views.hidden if name != ".".join(path)] if views else []
     recorded = next((entry for entry in found if entry.source == "snowflake" and not entry.unavailable), None)
     return [name for name in hidden if recorded is None or any(name == each.name for each in recorded.dependents)]
@@ -108,25 +108,31 @@ def _from_snowflake(
 def read_view_lineage(
     path: TablePath, names: Sequence[str], warehouse: Warehouse, depth: int, memory: LineageCache
 ) -> Lineage | None:
-    """The views on a table, from definitions that are read once for each database. None if there are no views."""
+    """The views on a table. None if there are no views."""
+    try:
+        views = views_around(path, warehouse, memory)
+    except QueryError as error:
+        return Lineage(source="views", unavailable=f"View definitions can't be read: {str(error).rstrip('. ')}.")
+    return None if views.is_empty else Lineage(source="views", dependents=tuple(views.dependents(path, names, depth)))
+
+
+def views_around(path: TablePath, warehouse: Warehouse, memory: LineageCache) -> "Views":
+    """Those of the table's database, which are read once. Raises QueryError."""
     from year_profiler.schema_changes.view_lineage import (  # sqlglot's optimizer is slow to import
         DEFAULT_SCHEMAS,
         Views,
     )
 
-    if (database := path[:-2]) not in memory.views:
-        try:
-            definitions = warehouse.views_beside(path)
-            # Only a view outside the default schema can mean either of two tables by a bare name.
-            ambiguous = warehouse.engine.has_search_path and any(
-                len(view) > 1 and view[-2] not in DEFAULT_SCHEMAS for view in definitions
-            )
-            tables = list(warehouse.list_tables().values()) if ambiguous else []
-        except QueryError as error:
-            return Lineage(source="views", unavailable=f"View definitions can't be read: {str(error).rstrip('. ')}.")
-        memory.views[database] = Views(definitions, warehouse.dialect.name, tables) if definitions else None
-    views = memory.views[database]
-    return Lineage(source="views", dependents=tuple(views.dependents(path, names, depth))) if views else None
+    known = memory.views.setdefault(warehouse, {})
+    if (database := path[:-2]) not in known:
+        definitions = warehouse.views_beside(path)
+        # Only a view outside the default schema can mean either of two tables by a bare name.
+        ambiguous = warehouse.engine.has_search_path and any(
+            len(view) > 1 and view[-2] not in DEFAULT_SCHEMAS for view in definitions
+        )
+        tables = list(warehouse.list_tables().values()) if ambiguous else []
+        known[database] = Views(definitions, warehouse.dialect.name, tables)
+    return known[database]
 
 
 def merge(lineage: Iterable[Lineage]) -> tuple[Dependent, ...]:

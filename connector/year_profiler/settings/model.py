@@ -73,6 +73,7 @@ class TableSettings(ScanSettings):
     include_columns: Names | None = Field(None, description="Names or patterns. Unset: all.")
     exclude_columns: Names = Field((), description="Names or patterns.")
     sensitive_columns: Names = Field((), description="Names or patterns, beside the top-level ones.")
+    not_sensitive: Names = Field((), description="Names or patterns, beside the top-level ones.")
 
 
 class Budget(Section):
@@ -103,7 +104,8 @@ class Settings(ScanSettings):
     rules: tuple[RuleSettings, ...] = Field((), description="Thresholds and rules by table or column.")
     accepted: tuple[AcceptedFinding, ...] = Field((), description="Findings that stay quiet until their numbers move.")
     recommend_share: Share = Field(0.9, description="Recommend a not-null or unique test that this share passes.")
-    sensitive_columns: Names = Field((), description="Patterns of columns that give counts only.")
+    sensitive_columns: Names = Field((), description="Patterns of columns whose values are never shown or stored.")
+    not_sensitive: Names = Field((), description="Patterns of columns that aren't personal, though they look so.")
     send_values: bool = Field(False, description="Let prompts carry frequent values, minimum and maximum.")
     drafts: DraftSettings = Field(default_factory=DraftSettings, description="Drafted descriptions.")
     lineage_depth: Annotated[CountOrZero, Field(le=3)] = Field(2, description="Levels of lineage to save; 0 for none.")

@@ -154,8 +154,11 @@ def _changes(was: YearMetrics, now: YearMetrics) -> Iterator[Change]:
             scale = max(scale, (now.stddev or 0) * now.values_count**0.5) if field == "sum" else scale
             yield abs(seen - then) / scale, key, then, seen
     counts = {entry.value: entry.count for entry in was.top_values or ()}
-    if now.top_values and sum(counts.values()) == was.values_count and "topValues" not in now.estimated:
+    withheld = was.withheld_count or 0
+    if now.top_values and sum(counts.values()) + withheld == was.values_count and "topValues" not in now.estimated:
         moved = sum(max(0, entry.count - counts.get(entry.value, 0)) for entry in now.top_values)
+        # A text that was withheld is listed once later years hold it too.
+        moved = max(0, moved + min(0, (now.withheld_count or 0) - withheld))
         yield moved / now.rows, "topValues", 0, moved
 
 

@@ -80,7 +80,7 @@ def stand_ins(column: ColumnContext) -> Iterator[Signal]:
     for signal in _signals("placeholder", column, Evidence("stand_in"), least, "topValues", "is a stand-in"):
         value = _stand_in_of(column, signal)
         if signal.expected <= least / 5 or signal.seen - signal.expected >= column.thresholds.missing_share:
-            claim = f"{column.name} is {'a stand-in such as N/A' if value is None else wording.quoted(value)} in"
+            claim = f"{column.name} is {'a stand-in for no value' if value is None else wording.quoted(value)} in"
             evidence = replace(signal.evidence, values=() if value is None else (value,))
             yield replace(signal, evidence=evidence, word=share_wording(column, claim))
 

@@ -130,8 +130,7 @@ def size_wording(column: ColumnContext) -> Wording:
 
     def word(signal: Signal) -> str:
         times, verb = abs(signal.seen / signal.expected), "has been" if signal.lasting else "was"
-        more, less = ("long", "short") if column.profile.kind == "text" else ("large", "small")
-        size = f"about {_rounded(max(times, 1 / times))} times too {more if times > 1 else less}"
+        size = how_far_off(times, is_length=column.profile.kind == "text")
         typical = f"typically {wording.amount(signal.seen)}, against {wording.amount(signal.expected)} before"
         if signal.evidence.test in ("above", "below"):
             bound = f"{'over' if times > 1 else 'under'} {wording.amount(float(signal.evidence.values[0]))}"
@@ -139,6 +138,11 @@ def size_wording(column: ColumnContext) -> Wording:
         return f"{column.name} {verb} {size} {signal.during(column)} ({signal.counted}): {typical}"
 
     return word
+
+
+def how_far_off(times: float, *, is_length: bool = False) -> str:
+    more, less = ("long", "short") if is_length else ("large", "small")
+    return f"about {_rounded(max(times, 1 / times))} times too {more if times > 1 else less}"
 
 
 def _rounded(factor: float) -> str:

@@ -12,12 +12,11 @@ from year_profiler.judge.detect.change_points import SIGMAS
 from year_profiler.judge.detect.levels import YearValue, level_changes
 from year_profiler.judge.detect.shares import GROSS_SHARE
 from year_profiler.judge.levels import jump_signal, means, medians, spreads
-from year_profiler.judge.roles import FEW_NUMBERS
 from year_profiler.judge.rule import EVERY_KIND, rule
 from year_profiler.judge.signal import Signal, episode_signal
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import FindingKind
-from year_profiler.records.profile import NotJudged, YearMetrics
+from year_profiler.records.profile import FEW_NUMBERS, NotJudged, YearMetrics
 
 _ID_ALLOWANCE = 5
 """Ids start small and move to new ranges, so they must jump this much further."""

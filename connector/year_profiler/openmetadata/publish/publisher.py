@@ -14,6 +14,7 @@ from functools import partial
 from year_profiler.errors import InputError
 from year_profiler.explain.upstream import Located, Outline, trace_upstream
 from year_profiler.judge import wording
+from year_profiler.openmetadata.ancestry import Ancestry
 from year_profiler.openmetadata.api import Catalog, CatalogError, Json
 from year_profiler.openmetadata.permissions import DROP_SNAPSHOTS, FILE_SUGGESTIONS, STORE_SNAPSHOTS, missing_needs
 from year_profiler.openmetadata.publish import incidents, outdated
@@ -73,6 +74,7 @@ class Publisher:
         self._inbox = inbox_of(catalog)
         self._cases = Cases(catalog)
         self._lineage = LineageReader(catalog)
+        self.ancestry = Ancestry(catalog)
         self._knowledge = KnowledgeReader(catalog)
         self._attempts = Attempts(catalog, status)
         self._documents = Documents(catalog)
@@ -145,6 +147,7 @@ class Publisher:
             knowledge=knowledge,
             draft_columns=wanted or (),
             lineage=(downstream,) if downstream else (),
+            made_from=self.ancestry.made_from(table, edges if downstream and not downstream.unavailable else None),
             accepted=(*incidents.acceptances(state.false_alarms), *incidents.dismissals(state.cases or {})),
         )
 

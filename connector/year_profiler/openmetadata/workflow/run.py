@@ -28,7 +28,7 @@ from year_profiler.report.write import Format, write_output
 from year_profiler.settings import Settings
 
 _NO_YEAR_COLUMN = "no_year_column"
-_PASSING_SKIPS = ("over_budget", "table_changed")
+_PASSING_SKIPS = ("over_budget", "sources_unknown", "table_changed")
 _TROUBLES = ("draft_failed", "draft_budget", "lineage_unavailable", "not_explained", "first_scan_only")
 """Skips of a profiled table that only an operator can mend."""
 
@@ -44,7 +44,14 @@ class YearRun:
         today = settings.today()
         self._publisher = Publisher(self._catalog, settings, status, today, workflow.config.source.serviceName)
         inventory = Inventory(tables_and_columns(self._catalog))
-        self._pipeline = Run(settings, keeps_state=True, cortex_by_default=True, today=today, inventory=inventory)
+        self._pipeline = Run(
+            settings,
+            keeps_state=True,
+            cortex_by_default=True,
+            today=today,
+            inventory=inventory,
+            tagged=self._publisher.ancestry.tagged,
+        )
         self._connection = Connection()
         self._seen: list[str] = []
         self._counts: Counter[str] = Counter()
@@ -150,6 +157,8 @@ class YearRun:
             why = next((skip.detail for skip in result.skips if skip.column == column.name), "")
             self._status.say_once(f"Skipped {column.name}: {why}", result.name)
         logger.info("year-profiler: %s", _summary(result))
+        for column, guess in ((column, column.guess) for column in result.columns if column.guess):
+            logger.info("year-profiler: %s.%s is treated as sensitive, since %s.", result.name, column.name, guess.why)
         return True
 
     def _note_no_year_column(self, name: str) -> None:

@@ -42,7 +42,7 @@ function columnPanel(table, column) {
     ["Verdict", isMeasured(table) && outcomeBadge(column.outcome)],
     ["Usable years", column.usableYears],
     ...(column.notJudged ?? []).map(({ kind, detail }) => ["Not judged", [h("code", kind), " ", detail]]),
-    ["Sensitive", column.sensitive && "Counts only. No value of this column is in the report."],
+    ["Sensitive", column.sensitive && "No value of this column is in the report."],
     ...own(table.skips).map((skip) => ["Skipped", skipText(skip)]),
     ...own(table.detail.drafts).map((draft) => ["Draft description", draftText(draft)]),
     ...own(table.detail.tests).map((test) => ["Recommended test", testText(table, test)]),

@@ -1,0 +1,88 @@
+"""Taking out of a sensitive column's numbers all that tells a value, before any rule or output sees them.
+
+Counts, lengths and shapes stay. A number's size stays only as each year's ratio to the whole. Its sums by day stay in
+memory, for the rules to compare with each other, and are never stored.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import TypeVar
+
+from year_profiler import metrics
+from year_profiler.engines.dialect import shape_of
+from year_profiler.measure.frequency_sql import SHAPED_LENGTH
+from year_profiler.measure.rare_texts import without_rare_shapes
+from year_profiler.metrics import daily
+from year_profiler.metrics.merges import finite_count
+from year_profiler.metrics.values import settled
+from year_profiler.records.base import Value
+from year_profiler.records.days import ColumnDays, Days, Sparse
+from year_profiler.records.profile import FEW_NUMBERS, LEAST_HOLDERS, ColumnProfile, Metrics, TableProfile
+from year_profiler.records.source import NUMBERS
+
+_Metrics = TypeVar("_Metrics", bound=Metrics)
+
+_VALUES = frozenset(metric.name for metric in metrics.METRICS if metric.reveals_value) - {metrics.SHAPES.name}
+_OF_SIZES = frozenset(metric.name for metric in metrics.METRICS if metric.kinds == NUMBERS) - {"non_finite_count"}
+"""Among a few numbers, even the count of zeros tells who has which."""
+_BY_DAY = frozenset(metric.name for metric in (*daily.ALSO_BY_DAY, daily.STAND_IN_COUNT) if not metric.reveals_value)
+_SIZES_BY_DAY = frozenset({daily.LOG_SUM.name, daily.SQUARED_LOGS.name})
+
+
+def concealed(column: ColumnProfile, earlier: ColumnProfile | None = None) -> ColumnProfile:
+    """`earlier` gives the unit of the relative sizes where some years weren't read again."""
+    if column.all_years is None:
+        return column
+    hidden, unit = _VALUES | _OF_SIZES if _has_few_numbers(column) else _VALUES, _unit(column, earlier)
+
+    def counts(part: _Metrics) -> _Metrics:
+        if unit and part.mean and finite_count(dict(part)) >= LEAST_HOLDERS:
+            spread = None if part.stddev is None else _rounded(part.stddev / abs(part.mean))
+            part = part.replace(relative_size=_rounded(abs(part.mean) / unit), relative_spread=spread)
+        gone = {metric.key for metric in metrics.METRICS if metric.name in hidden}
+        return part.replace(**dict.fromkeys(hidden), estimated=tuple(key for key in part.estimated if key not in gone))
+
+    whole = counts(column.all_years.replace(mean=None))
+    undated = column.undated and counts(column.undated.replace(mean=None))
+    return without_rare_shapes(column.replace(all_years=whole, years=tuple(map(counts, column.years)), undated=undated))
+
+
+def concealed_days(days: ColumnDays, column: ColumnProfile) -> ColumnDays:
+    """For a column that `concealed` gave. Its texts become the shapes that it lists."""
+    kept = (_BY_DAY | _SIZES_BY_DAY) - (_OF_SIZES | _SIZES_BY_DAY if _has_few_numbers(column) else frozenset())
+    shown = {entry.value for year in column.years for entry in year.shapes or ()}
+    shapes: dict[Value, list[Sparse]] = defaultdict(list)
+    for label, parts in days.listed.items() if column.kind == "text" else ():
+        shapes[label if days.lists_shapes else shape_of(str(label)[:SHAPED_LENGTH])] += parts
+    rows = {shape: sum(part.numbers.sum() for part in parts) for shape, parts in shapes.items()}
+    listed = {shape: parts for shape, parts in shapes.items() if shape in shown or rows[shape] >= LEAST_HOLDERS}
+    return ColumnDays({name: each for name, each in days.metrics.items() if name in kept}, listed, bool(listed))
+
+
+def fit_to_store(days: Days, profile: TableProfile) -> Days:
+    """The sum of a day with one row is that row's value."""
+    numbers = {column.name for column in profile.columns if column.sensitive and column.kind in NUMBERS}
+    columns = {
+        name: ColumnDays({"values_count": column.metrics["values_count"]}) if name in numbers else column
+        for name, column in days.columns.items()
+    }
+    return replace(days, columns=columns)
+
+
+def _has_few_numbers(column: ColumnProfile) -> bool:
+    return column.kind in NUMBERS and 0 < max((y.distinct_count or 0 for y in column.years), default=0) <= FEW_NUMBERS
+
+
+def _unit(column: ColumnProfile, earlier: ColumnProfile | None) -> float | None:
+    """The size that the years' own are given as multiples of. It is never stored."""
+    read = [year for year in column.years if year.mean]
+    if earlier and any(year.relative_size and year.mean is None for year in column.years):
+        was = {year.year: year.relative_size for year in earlier.years}
+        return next((abs(year.mean or 0) / size for year in read if (size := was.get(year.year))), None)
+    rows = sum(year.values_count for year in read)
+    return sum(abs(year.mean or 0) * (year.values_count / rows) for year in read) or None
+
+
+def _rounded(ratio: float) -> float | None:
+    """With more digits, the ratio of two means would betray the means."""
+    return settled(float(f"{ratio:.3g}"))

@@ -121,9 +121,9 @@ class StandaloneRun:
         if wanted and name not in self._must_have and not _has(self._column_names(name), wanted):
             wanted = None
         hints = (YearHint(column=wanted, origin="--year-column"),) if wanted else ()
-        options = OpenOptions(
-            self._settings.for_table(name), wanted, self._sensitive(name), self._settings.dry_run, earlier
-        )
+        own = self._settings.for_table(name)
+        exempt = (*self._settings.not_sensitive, *own.not_sensitive)
+        options = OpenOptions(own, wanted, self._sensitive(name), self._settings.dry_run, earlier, exempt)
         with table.open(options) as opened:
             job = Job(name=name, path=opened.path, year_hints=hints, guess_year_column=True)
             job = job.replace(sensitive_columns=opened.sensitive, is_in_database=isinstance(table, DatabaseTable))

@@ -123,7 +123,8 @@ def test_the_exports_have_a_row_for_each_column_and_year():
 
 def test_names_and_values_stay_text_in_a_spreadsheet():
     texts = "unnest(['=1+1', 'x;@SUM(A1)'])"
-    source = parquet("@t.parquet", f"""SELECT DATE '2020-01-01' AS d, {texts} AS "+cmd", -5 AS n, '-2+3' AS " =n" """)
+    select = f"""DATE '2020-01-01' AS d, {texts} AS "+cmd", -5 AS n, '-2+3' AS " =n" """
+    source = parquet("@t.parquet", f"SELECT {select} FROM range(5)")
     command("profile", source, "--csv", "o.csv")
     with Path("o.csv").open(encoding="utf-8-sig") as file:
         rows = {row["column"]: row for row in csv.DictReader(file)}

@@ -170,9 +170,10 @@ def test_judge_applies_other_thresholds_without_the_source():
 
 
 def test_judge_shows_no_value_of_a_column_that_has_become_sensitive():
-    profile(parquet("t.parquet", "SELECT DATE '2020-01-01' AS d, 'Hush' AS who"), "--state", "state")
+    source = parquet("t.parquet", "SELECT DATE '2020-01-01' AS d, 'Hush' AS who FROM range(5)")
+    assert "Hush" in profile(source, "--state", "state").out
     ran = command("judge", "--state", "state", "--json", "-", "-c", saved("s.yaml", "sensitiveColumns: who"))
-    assert ran.code == 2
+    assert (ran.code, ran.statuses) == (0, {"t": "unchanged"})
     assert "Hush" not in ran.out + ran.err
 
 

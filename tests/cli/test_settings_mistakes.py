@@ -18,6 +18,8 @@ ORDERS = by_year("i % 5 AS quantity", counts=(60,) * 5)
 
 
 def run(settings, *flags, source=None):
+    """Nothing is guessed, so that only the entries protect."""
+    settings = settings | {"notSensitive": "*"}
     source = source or database("shop.duckdb", orders=ORDERS, customers=CUSTOMERS)
     return profile(source, "--config", saved("settings.yaml", json.dumps(settings)), *flags)
 
@@ -51,9 +53,9 @@ def test_a_mistyped_entry_lets_no_value_out_of_what_it_may_mean(settings, told):
 def test_that_holds_for_a_file_and_for_a_stored_profile():
     file = parquet("customers.parquet", CUSTOMERS)
     assert "CANARY" not in run({"sensitiveColumns": "emial"}, source=file).out
-    assert "CANARY" in profile(file, "--state", "state").out
+    assert "CANARY" in profile(file, "--state", "state", "--config", saved("open.yaml", "notSensitive: '*'")).out
     judged = command("judge", "--state", "state", "--config", "settings.yaml", "--json", "-")
-    assert (judged.statuses, "CANARY" in judged.out) == ({"customers": "misconfigured"}, False)
+    assert (judged.statuses, "CANARY" in judged.out) == ({"customers": "unchanged"}, False)
 
 
 def test_shared_settings_keep_working():
@@ -61,7 +63,8 @@ def test_shared_settings_keep_working():
     ran = run({"sensitiveColumns": ["quantity", "ssn", "*iban*"]}, "--table", "customers")
     assert (ran.code, "CANARY" in ran.out) == (0, True)
     assert [warning.partition(". ")[0] for warning in ran.result["warnings"]] == [
-        "sensitiveColumns: there is no column 'ssn'"
+        "sensitiveColumns: there is no column 'ssn'",
+        "sensitiveColumns: there is no column '*iban*'",
     ]
 
 

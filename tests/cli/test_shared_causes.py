@@ -34,14 +34,15 @@ def test_every_front_door_gives_the_same_cause(shop):
     assert cause["message"] in command("profile", shop).out
 
 
-def test_views_are_read_once_and_only_with_findings_to_link(shop, monkeypatch):
+def test_views_are_read_once_and_only_with_a_view_to_trace_or_findings_to_link(shop, monkeypatch):
     reads, read = [], DuckDBWarehouse.view_definitions
     monkeypatch.setattr(DuckDBWarehouse, "view_definitions", lambda self: reads.append(1) or read(self))
     profile(shop, "--table", "orders", "--table", "clean")
-    assert profile(shop, "--config", saved("off.yaml", "lineageDepth: 0")).result["causes"] == []
     assert not reads
+    assert profile(shop, "--config", saved("off.yaml", "lineageDepth: 0")).result["causes"] == []
+    assert len(reads) == 1  # for what is sensitive in the views
     profile(shop)
-    assert len(reads) == 1
+    assert len(reads) == 2
 
 
 def test_the_export_marks_the_years_that_a_fault_lasted():

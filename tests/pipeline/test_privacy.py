@@ -5,7 +5,7 @@ import pytest
 from tests.tables import Table, by_year, flags
 
 CANARIES = ("CANARY", "987654", "1961-")
-SECRETS = """if(y = 2018, 'CANARY', 'CANARY' || i % 7) AS name, 987654000 + i % 9 AS salary,
+SECRETS = """if(y = 2018, 'CANARY', 'CANARY' || i % 7) AS team, 987654000 + i % 9 AS total,
              DATE '1961-03-04' + (i % 5)::INT AS born"""
 
 
@@ -19,14 +19,15 @@ def test_the_canaries_show_when_nothing_is_sensitive():
 
 @pytest.mark.parametrize(
     "how",
-    [{"settings": {"sensitiveColumns": ["NAME", "sal*", "born"]}}, {"sensitive_columns": ("NAME", "salary", "born")}],
+    [{"settings": {"sensitiveColumns": ["TEAM", "tot*", "born"]}}, {"sensitive_columns": ("TEAM", "total", "born")}],
 )
-def test_sensitive_columns_give_counts_and_are_still_judged(how):
-    table = Table(by_year(SECRETS))
+@pytest.mark.parametrize(("stuck_on", "kind"), [("'CANARY1',", "frozen"), ("'CANARY',", "format_change")])
+def test_sensitive_columns_give_counts_and_are_still_judged(how, stuck_on, kind):
+    table = Table(by_year(SECRETS.replace("'CANARY',", stuck_on)))
     result = table.profile(**how)
     assert leaks(result, table.snapshot) == []
-    assert flags(result) == [("frozen", ["name"], 2018)]
-    assert result.column("salary").all_years.distinct_count == 9
+    assert flags(result) == [(kind, ["team"], 2018)]
+    assert result.column("total").all_years.distinct_count == 9
 
 
 def test_a_column_tagged_later_takes_its_earlier_findings_along():

@@ -171,3 +171,12 @@ def test_a_stray_text_among_dates_is_no_end_of_their_range():
         db.executemany("INSERT INTO t VALUES (?, ?)", rows)
     result = profile("w.sqlite").out
     assert ("Canary" in result, '"2021-05-05"' in result) == (False, True)
+
+
+@pytest.mark.parametrize(("settings", "greatest"), [("sendValues: false", 40), ("notSensitive: staff.salary", 98765)])
+def test_a_personal_number_that_a_stray_separator_pushes_into_the_next_column_is_not_shown(settings, greatest):
+    rows = [f"2020-01-{day},Sales,98765,40" for day in range(10, 30)]
+    lines = ["day,team,salary,hours", *rows, "2020-01-30,Sales,East,98765,40", "2020-01-31,Sales", *rows]
+    ran = profile(saved("staff.csv", "\n".join(lines)), "--config", saved("settings.yaml", settings))
+    columns = {column["name"]: column["allYears"] for column in ran.tables["staff"]["columns"]}
+    assert (columns["hours"]["max"], columns["team"]["nullCount"]) == (greatest, 0)

@@ -73,6 +73,21 @@ def test_later_runs_keep_the_days_the_segments_the_acceptance_and_the_cause(shop
         )
 
 
+@pytest.mark.parametrize("verb", ["profile", "judge"])
+def test_findings_on_personal_columns_lose_their_values_and_keep_their_standing(shop, verb):
+    arguments = (shop, *LAST_RUN) if verb == "profile" else ()
+    ran = command(verb, *arguments, *FLAGS, "--table", "payslips", "--json", "-")
+    kept = Path(next(Path("state").glob("payslips*.json"))).read_text() if verb == "profile" else ""
+    assert [text for text in ("BLACK", "corp.example", "344,485", "344485") if text in ran.out + ran.err + kept] == []
+    payslips = ran.tables["payslips"]
+    assert payslips["goneFindings"] == []
+    if verb == "profile":
+        standing = {each["id"]: (each["status"], each["firstDay"]) for each in STORED["payslips"]["findings"]}
+        assert {key: (each["status"], each["firstDay"]) for key, each in by_id(payslips).items()} == standing
+    else:
+        assert "not_judged" in [skip["reason"] for skip in payslips["skips"]]
+
+
 def test_an_update_in_place_is_seen_against_the_stored_numbers(shop):
     execute(shop, "UPDATE orders SET amount = amount * 2 WHERE year(ordered_on) = 2023")
     findings = profile(shop, *FLAGS, *LAST_RUN, "--table", "orders").tables["orders"]["findings"]

@@ -120,7 +120,7 @@ class Inheritance:
 
     def _source(self, table: str, column: str, beside: Collection[str]) -> Inherited | None:
         seen = self._seen.get(table.casefold(), {}).get(column.casefold())
-        tagged = {name.casefold() for name in self._tagged(table)}
+        tagged = {name.casefold(): name for name in self._tagged(table)}
         if seen or column.casefold() in tagged or self._named.named([column], table):
             is_declared = True
         elif self._named.is_exempt(table, column):
@@ -129,7 +129,8 @@ class Inheritance:
             is_declared = False
         else:
             return None
-        return Inherited(f"it is made from {table.rpartition('.')[2]}.{column}, which is sensitive", is_declared)
+        source = f"{table.rpartition('.')[2]}.{tagged.get(column.casefold(), column)}"
+        return Inherited(f"it is made from {source}, which is sensitive", is_declared)
 
 
 def _strongest(column: str, sources: Iterator[Inherited | None]) -> dict[str, Inherited]:

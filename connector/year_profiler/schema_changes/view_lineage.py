@@ -4,6 +4,7 @@ It sees filters and joins too, which recorded lineage leaves out. It needs no li
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sqlglot
@@ -41,6 +42,8 @@ class Views:
         self._paths = {_key(path): path for path in (*tables, *definitions)}
         self._listed = set(self._paths)
         self._readings: dict[TablePath, _Reading | None] = {}
+        self._open: list[TablePath] = []
+        self._in_cycle: set[TablePath] = set()
 
     def dependents(self, path: TablePath, columns: Sequence[str], depth: int) -> list[Dependent]:
         """`columns` may hold names that are gone, to find the views that still ask for them."""
@@ -87,19 +90,26 @@ class Views:
 
     def _read(self, view: TablePath) -> _Reading | None:
         """None for SQL that is hidden or can't be parsed."""
+        if view in self._open:  # the views that led back to it can't be read whole yet
+            self._in_cycle.update(self._open[self._open.index(view) + 1 :])
+            return None
         if view not in self._readings:
-            self._readings[view] = None  # which also ends a cycle
-            try:
-                tree = sqlglot.parse_one(self._definitions.get(view) or "", read=self._dialect)
-                query = tree.expression if isinstance(tree, exp.Create) else tree
-                if isinstance(query, exp.Query):
-                    reading = self._read_query(query, view)
-                    declared = tree.this.expressions if isinstance(tree, exp.Create) else []
-                    relation = reading.relation.renamed([column.name for column in declared])
-                    self._readings[view] = replace(reading, relation=relation)
-            except Exception:  # whatever a view's odd SQL does to the parser, it then counts as untraced
-                pass
+            self._open.append(view)
+            self._readings[view] = self._parse(view)
+            self._open.pop()
+            while self._in_cycle and not self._open:
+                del self._readings[self._in_cycle.pop()]
         return self._readings[view]
+
+    def _parse(self, view: TablePath) -> _Reading | None:
+        with suppress(Exception):  # whatever a view's odd SQL does to the parser, it then counts as untraced
+            tree = sqlglot.parse_one(self._definitions.get(view) or "", read=self._dialect)
+            query = tree.expression if isinstance(tree, exp.Create) else tree
+            if isinstance(query, exp.Query):
+                reading = self._read_query(query, view)
+                declared = tree.this.expressions if isinstance(tree, exp.Create) else []
+                return replace(reading, relation=reading.relation.renamed([column.name for column in declared]))
+        return None
 
     def _read_query(self, query: exp.Query, view: TablePath) -> _Reading:
         sources: set[TablePath] = set()

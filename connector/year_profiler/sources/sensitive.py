@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from year_profiler.names import is_pattern, matches, matches_table
+from year_profiler.plan.personal_names import PersonalNames
 from year_profiler.records.profile import Skip
 
 _REASON = "like_sensitive"
@@ -17,13 +18,20 @@ class SensitivePatterns:
     """For one table's columns."""
     applies: bool = False
     """Whether any is meant for this table, or for all."""
+    table: str = ""
+    exempt: tuple[str, ...] = ()
+    """From `notSensitive`."""
 
     @classmethod
-    def of(cls, patterns: Sequence[str], table: str) -> "SensitivePatterns":
-        """A pattern may name the table as well, as in `staff.salary`."""
-        parts = (pattern.rpartition(".") for pattern in patterns)
-        own = [column for where, _, column in parts if not where or matches_table(where, table)]
-        return cls((*patterns, *own), bool(own))
+    def of(cls, patterns: Sequence[str], table: str, exempt: Sequence[str] = ()) -> "SensitivePatterns":
+        own = _for_table(patterns, table)
+        return cls((*patterns, *own), bool(own), table, (*exempt, *_for_table(exempt, table)))
+
+    def guessed(self, columns: Sequence[str]) -> list[int]:
+        """Give the positions of the columns that look personal by their names."""
+        personal = PersonalNames(self.table, columns)
+        kept = (name for name in columns if not any(matches(pattern, name) for pattern in self.exempt))
+        return [columns.index(name) for name in kept if personal.what(name)]
 
     def names(self, column: str) -> bool:
         """Whether the plan will know the column for sensitive."""
@@ -51,9 +59,15 @@ class SensitivePatterns:
 
 def with_note_on(columns: Sequence[str], skips: Iterable[Skip]) -> tuple[Skip, ...]:
     """The skips, with a note on each of these columns in place of any earlier ones."""
-    detail = "It gives counts only, since by its name or its place in the file it may hold a sensitive column's values."
+    detail = "It gives no values, since by its name or its place in the file it may hold a sensitive column's values."
     notes = (Skip(column=column, reason=_REASON, detail=detail) for column in columns)
     return (*(skip for skip in skips if skip.reason != _REASON), *notes)
+
+
+def _for_table(patterns: Sequence[str], table: str) -> list[str]:
+    """A pattern may name the table as well, as in `staff.salary`."""
+    parts = (pattern.rpartition(".") for pattern in patterns)
+    return [column for where, _, column in parts if not where or matches_table(where, table)]
 
 
 def _bare(name: str) -> str:

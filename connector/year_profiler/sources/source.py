@@ -26,6 +26,7 @@ class OpenOptions:
     sensitive: tuple[str, ...] = ()
     dry_run: bool = False
     earlier: Snapshot | None = None
+    not_sensitive: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ These are the limits:
 - An incident in a table's first four weeks, or a monthly table's first three months, has too little before it.
 - Dates that are typically 100 days or more apart are judged by year alone.
 - A share that rises by only 4% of all rows counts if its excess follows the daily rows of one code.
-- Codes are followed for columns of up to about 150 values a year. A sensitive column gives only its nulls.
+- Codes are followed for columns of up to about 150 values a year. A sensitive column gives shapes in their place.
 - A date is checked for its order against the year column and the nearest date column before it, and no other.
 - No snapshot holds the days, so findings by day stand as they were found until the next scan.
 """

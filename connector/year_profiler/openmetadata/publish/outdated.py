@@ -9,7 +9,7 @@ from year_profiler.openmetadata.publish.blocks import one_line
 from year_profiler.openmetadata.publish.draft_text import plain, without_source
 from year_profiler.openmetadata.publish.inbox import Suggestion
 from year_profiler.openmetadata.table import CatalogTable
-from year_profiler.plan.sensitive import SensitiveNames, tagged_sensitive
+from year_profiler.plan.sensitive import KnownColumns, SensitiveNames, guessed_sensitive, tagged_sensitive
 from year_profiler.records.drafts import Draft
 from year_profiler.records.findings import Finding
 from year_profiler.records.job import Job
@@ -22,7 +22,9 @@ def newly_sensitive(job: Job, result: TableResult, previous: Snapshot | None, se
     """The columns that are sensitive and weren't in the snapshot, casefolded. It needs no scan."""
     before = previous.profile.columns if previous else ()
     names = (*job.listed_columns, *(column.name for column in before))
-    now = tagged_sensitive(names, job) | SensitiveNames(settings).named(names, job.name)
+    named = SensitiveNames(settings)
+    now = tagged_sensitive(names, job) | named.named(names, job.name)
+    now.update(guessed_sensitive(job.name, before, named, KnownColumns(), {}))
     now.update(column.name for column in result.columns if column.sensitive)
     return {name.casefold() for name in now} - {column.name.casefold() for column in before if column.sensitive}
 

@@ -1,6 +1,6 @@
 """Where a file may hold sensitive values, whatever its header and its rows have suffered.
 
-A repeated or blank name beside a sensitive column gives counts only. So does every column of a file with no header.
+A repeated or blank name beside a sensitive column gives no values. Nor does every column of a file with no header.
 In an uneven row, each value that could have come from a sensitive column counts as null.
 """
 

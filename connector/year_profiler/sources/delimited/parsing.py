@@ -72,7 +72,11 @@ def parse(
             break
         is_footer = sql.all_of(is_data, sql.op(_ROW, exp.GTE, number))
     is_kept = sql.all_of(is_data, sql.negate(is_footer))
-    shifts = slips(layout, cells, sensitive_positions(layout, sensitive))
+    # A short row is common and mostly whole, so on a mere guess only a long one loses values.
+    pushed = layout.names[min(sensitive.guessed(layout.names), default=len(layout.names)) + 1 :]
+    shifts = {name: sql.equal(_KIND, "long") for name in pushed}
+    for name, slipped in slips(layout, cells, sensitive_positions(layout, sensitive)).items():
+        shifts[name] = sql.any_of(slipped, shifts[name]) if name in shifts else slipped
     tests = {kind: sql.all_of(sql.equal(_KIND, kind), sql.negate(is_footer)) for kind in ("short", "long", *_LEFT_OUT)}
     tests |= {"kept": is_kept, "footer": is_footer, "bytes": sql.all_of(is_kept, sql.column("is_damaged"))}
     tests["shifted"] = sql.all_of(is_kept, sql.folded([sql.literal(False), *shifts.values()], exp.Or))

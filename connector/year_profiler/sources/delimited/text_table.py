@@ -70,7 +70,7 @@ class TextTable(SourceTable):
             yield Opened(warehouse, (self.file.stem,), partial(warehouse.with_notes, hidden), hidden)
 
     def _request(self, options: OpenOptions) -> Request:
-        own, sensitive = options.own, SensitivePatterns.of(options.sensitive, self.name)
+        own, sensitive = options.own, SensitivePatterns.of(options.sensitive, self.name, options.not_sensitive)
         year_column = own.year_column or options.year_column
         return Request(own.files, year_column, own.year_format is not None, sensitive, options.dry_run)
 
@@ -82,7 +82,7 @@ class _FileWarehouse(DuckDBWarehouse):
         super().__init__(spill_to(connect(), scratch))
         self._table, self._request, self._scratch = table, request, scratch
         asked = (request.settings.to_json(), request.year_column, request.year_is_text, request.sensitive.patterns)
-        self._token = digest(_READER_VERSION, file_token(*table.files), *table.files, *asked)
+        self._token = digest(_READER_VERSION, file_token(*table.files), *table.files, *asked, *request.sensitive.exempt)
         self._columns: set[str] = set()
         self._read: FileRows | None = None
         self._known = earlier if earlier and earlier.change_token == self._token else None

@@ -3,7 +3,7 @@ PYTHON ?= python3
 STANDIN_PYTHON ?= $(PYTHON)
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest
-NEEDS_MORE := process or postgres or mariadb or spark or browser or dbt or om113 or package
+NEEDS_MORE := sweep or process or postgres or mariadb or spark or browser or dbt or om113 or package
 SLOW := slow or zetasql
 export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 

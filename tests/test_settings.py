@@ -5,7 +5,7 @@ import json
 import pytest
 
 from year_profiler.errors import SettingsError
-from year_profiler.settings import Settings, load_settings, parse_settings, settings_from_environment
+from year_profiler.settings import load_settings, parse_settings, settings_from_environment
 
 CLEAN = "sensitivity: high\nskipUnchanged: false\nmaxRows: 2000\ntables:\n  Zürich:\n    yearColumn: day\n"
 CONTENT = {"sensitivity": "high", "skipUnchanged": False, "maxRows": 2000, "tables": {"Zürich": {"yearColumn": "day"}}}
@@ -51,8 +51,9 @@ def test_keywords_may_be_in_any_letter_case(load):
     assert load(typed) == load(typed.lower().replace("topvalues", "topValues"))
 
 
-def test_an_empty_file_gives_the_defaults(load):
-    assert load("# nothing yet\n") == Settings()
+def test_a_file_with_only_comments_is_empty(load):
+    with pytest.raises(SettingsError, match="is empty"):
+        load("# nothing yet\n")
 
 
 def test_names_and_ids_stay_as_typed(load):

@@ -1,4 +1,4 @@
-"""What each guard hides or lowers: a table that raises an alarm only when the guard is left out."""
+"""What each guard hides or lowers, and the like fault that it must let through."""
 
 from datetime import timedelta
 
@@ -62,9 +62,9 @@ DAY_TABLES = {
     "bookkeeping": shop(500, more=f", d + to_hours(if(d > '{ago(30)}', 14, 3)) AS loaded_at"),
     "unfinished": changed(shop(500), "shipped", "NULL", f"d > '{ago(4)}'"),
     "later_status": shop(500, more=f", if(d < '{ago(50)}' AND n % 8 = 0, 'cancelled', 'active') AS status"),
-    "new_year": f"FROM ({shop(400)}) WHERE d NOT BETWEEN '2025-12-24' AND '2026-01-01'",
-    "day_off": f"FROM ({shop(200)}) WHERE d NOT BETWEEN '2026-04-03' AND '2026-04-06'",
-    "pandemic": f"FROM ({shop(2800, 40)}) WHERE d NOT BETWEEN '2020-03-16' AND '2020-11-30' OR order_id % 4 = 0",
+    "new_year": f"FROM ({shop(400)}) WHERE d NOT BETWEEN '2025-12-27' AND '2025-12-31'",
+    "day_off": f"FROM ({shop(200)}) WHERE d NOT BETWEEN '2026-02-10' AND '2026-02-12'",
+    "pandemic": f"FROM ({shop(2800, 40)}) WHERE d NOT BETWEEN '2020-04-02' AND '2020-09-20' OR order_id % 4 = 0",
     "new_source": f"FROM ({shop(500)}) UNION ALL {NEW_SOURCE}",
     "moves_with_today": incomplete(TODAY),
     "slope": changed(shop(1800), "email", "NULL", f"hash(order_id) % 400 < d - DATE '{ago(400)}'"),
@@ -77,6 +77,48 @@ def test_a_guard_by_day_alone_quiets_its_table(guard):
     if guard.name == "moves_with_today":
         table.profile(today=ago(14))
     (judged,) = judged_tables(table.fill(DAY_TABLES[guard.name]).profile)
-    with_it, without = ([s for s in signals(judged, each) if s.kind in guard.kinds] for each in (None, guard))
+    with_it, left_out = ([s for s in signals(judged, each) if s.kind in guard.kinds] for each in (None, guard))
     assert {(s.severity, s.excuse) for s in with_it} == ({("info", guard.excuse)} if guard.excuse else set())
-    assert any(signal.excuse is None for signal in without)
+    assert any(signal.excuse is None for signal in left_out)
+
+
+def without(days, first, last, kept="false"):
+    return f"FROM ({shop(days, 40)}) WHERE d NOT BETWEEN '{first}' AND '{last}' OR {kept}"
+
+
+FAULTS = {
+    "cycle": (by_year(counts=[1000, 1000, 300, 1000] * 2 + [1000, 1000, 20, 1000], first=2012), "row_drop"),
+    "trend": (by_year(counts=[100, 200, 400, 800, 100, 3200, 6400, 6400, 6400], first=2012), "row_drop"),
+    "season": (until("2026-02-20", "if(y = 2026, '?', ['winter', 'summer'][1 + i * 2 // n]) AS season"), "placeholder"),
+    "young_rows": (until("2026-06-12", "if(y = 2026, NULL, i) AS x"), "stops_filled"),
+    "zeros": (by_year(f"{PRICE} * if(y = 2018, 0.01, 1) AS x"), "scale_change"),
+    "start_up": (by_year(counts=[1000, 1010, 1020, 300, 1030, 1040, 1050]), "row_drop"),
+    "gradual": (by_year("if(y >= 2019 AND i % 100 < 80, 'new', 'old') AS x"), "values_changed"),
+    "first_year": (by_year(f"{PRICE} * if(y = 2015, 100, 1) AS x"), "scale_change"),
+    "median_alone": (by_year("if(y >= 2019, 300, 100) + i / 1000 AS x"), "level_shift"),
+    "same_codes": (by_year("if(i % 10 < 3, 'national', if(y = 2018, 'LOCAL', 'local')) AS x"), "values_changed"),
+    "successor": (by_year("if(i % 100 < 30, 'basic', if(y >= 2019, 'pro', 'classic')) AS x"), "values_changed"),
+    "identifier": (by_year("if(y = 2019, NULL, hash(y, i) % 400)::INT AS store_id"), "null_spike"),
+    "bookkeeping": (shop(400, 40, f", if(d > '{ago(30)}', NULL, d + to_hours(3)) AS loaded_at"), "null_spike"),
+    "unfinished": (changed(shop(400, 40), "shipped", "NULL", f"d > '{ago(30)}'"), "null_spike"),
+    "later_status": (f"FROM ({shop(400)}) WHERE d < '{ago(50)}' OR channel <> 'shop'", "row_drop"),
+    "new_year": (without(600, "2025-12-24", "2026-01-16"), "row_drop"),
+    "day_off": (without(200, "2026-02-10", "2026-02-19"), "row_drop"),
+    "pandemic": (without(2800, "2020-04-02", "2020-05-20"), "row_drop"),
+    "new_source": (
+        changed(shop(400, 40), "region", "'acme'", f"region = 'east' AND d > '{ago(42)}'"),
+        "values_changed",
+    ),
+    "moves_with_today": (changed(shop(400, 40), "amount", "NULL", f"d > '{ago(35)}'"), "null_spike"),
+    "slope": (changed(shop(900, 40), "email", "NULL", f"hash(order_id) % 2 = 0 AND d > '{ago(400)}'"), "null_spike"),
+}
+
+
+@pytest.mark.parametrize("name", [guard.name for guard in (*GUARDS, *DAY_GUARDS)])
+def test_a_guard_lets_the_like_fault_through(name):
+    query, kind = FAULTS[name]
+    table = Table(query)
+    if name == "moves_with_today":
+        table.fill(f"FROM ({query}) WHERE d <= '{ago(14)}'").profile(today=ago(14))
+    findings = table.fill(query).profile().findings
+    assert kind in [finding.kind for finding in findings if "may be no fault" not in finding.message]

@@ -155,6 +155,7 @@ def test_an_unchanged_table_goes_stale_and_one_that_stopped_long_ago_is_dormant(
 def test_a_segment_that_the_budget_left_unnamed_is_named_by_the_next_run():
     table = Table(changed(shop(800), "email", "NULL", f"{where(ago(40))} AND channel = 'web'"))
     first = table.profile({"budget": {"maxScans": 3}})
-    assert (only_finding(first).segment, [skip.reason for skip in first.skips]) == (None, ["not_explained"])
+    assert only_finding(first).segment is None
+    assert [skip.reason for skip in first.skips if not skip.column] == ["not_explained"]
     later = only_finding(table.profile())
     assert (later.id, later.segment.values) == (first.findings[0].id, ("web",))

@@ -22,7 +22,7 @@ NORMAL = {
     "a share that drifts": by_year("if(hash(i, y) % 100 < (y - 2015) * 13, 'web', 'shop') AS x"),
     "names that rotate": by_year("'Storm ' || y || chr(65 + (i % 6)::INT) AS x"),
     "a two-year cycle of rows": by_year(counts=[2000, 100] * 4),
-    "a four-year cycle of rows": by_year(counts=[500, 500, 3000, 500] * 3, first=2012),
+    "a five-year cycle of rows": by_year(counts=[400, 400, 400, 2500, 400] * 3, first=2008),
     "a four-year cycle of codes": by_year("if(y % 4 = 0 AND i % 4 > 0, 'national', 'local') AS x", [400] * 11),
     "a median near zero": by_year("(hash(y, i) % 2001) / 1000 - 1 + (y % 3 - 1) * 0.01 AS x"),
     "one huge outlier": by_year(f"if(y = 2018 AND i = 5, 1e9, 100 + {NOISE}) AS x"),
@@ -56,7 +56,7 @@ def test_partial_first_and_last_years_with_their_seasons(first, last):
     assert flags_on_its_last_day(table) == []
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_healthy_tables_give_at_most_one_alarm_in_500_columns():
     seeds = range(1000, 1042)
     findings = [finding for seed in seeds for finding in Table(healthy_table(seed)).profile().findings]

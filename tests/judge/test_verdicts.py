@@ -52,7 +52,6 @@ def test_a_change_of_unit_on_sqlite(tmp_path, declared, first, kinds, reason):
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        ({"sensitiveColumns": ["x"]}, "sensitive"),
         ({"metrics": ["distinct"]}, "not_measured"),
         ({"rules": [{"disable": "scale_change"}]}, "switched_off"),
     ],
@@ -61,6 +60,11 @@ def test_a_rule_that_could_not_look_says_so(settings, reason):
     column = Table(by_year(CENTS)).profile(settings).column("x")
     assert (column.verdict, gaps(column)["scale_change"]) == ("not_judged", reason)
     assert "not judged for" in column.usable_years
+
+
+def test_a_rule_that_needs_the_values_of_a_sensitive_column_says_so():
+    column = Table(by_year("i % 3 AS x")).profile({"sensitiveColumns": ["x"]}).column("x")
+    assert (column.verdict, gaps(column)["values_changed"]) == ("not_judged", "sensitive")
 
 
 def test_a_table_that_is_too_short_for_one_rule():

@@ -49,7 +49,7 @@ TABLES = {
         ["placeholder"],
     ),
     "a code that stops": (shop(more="WHERE NOT (channel = 'c2' AND d >= '2025-09-01')"), ["row_drop"]),
-    "a few numbers in another unit": (shop("if(d >= '2025-11-10', 100, 1) * quantity AS quantity"), ["values_changed"]),
+    "a few numbers in another unit": (shop("if(d >= '2025-11-10', 100, 1) * quantity AS quantity"), ["scale_change"]),
     "blank codes for a month": (shop(f"if({IN_MARCH}, '', channel) AS channel"), ["blank_spike"]),
 }
 
@@ -71,6 +71,7 @@ def assert_alike(small, large, kinds):
     for exact, other in zip(small.columns, large.columns, strict=True):
         for truth, year in zip(exact.years, other.years, strict=True):
             keys = truth.model_dump(by_alias=True).keys() - {*year.estimated, "duplicateCount", "estimated"}
+            keys -= {"withheldCount"} if "topValues" in year.estimated else set()
             for key, value in truth.model_dump(by_alias=True).items():
                 if key in keys:
                     wanted = pytest.approx(value, rel=1e-9) if isinstance(value, float) else value
@@ -109,7 +110,7 @@ def test_a_column_that_a_peek_took_for_a_code_is_measured_again(monkeypatch):
     lower_the_limits(monkeypatch)
     monkeypatch.setattr(simple_columns.Peek, "record", lambda peek, _: peek._tally.simple.add("channel"))
 
-    assert_alike(small, Table(query).profile(today=TODAY), [small.findings[0].kind])
+    assert_alike(small, Table(query).profile(today=TODAY), ["format_change"])
 
 
 def test_a_view_is_probed_alike_on_every_run(monkeypatch):

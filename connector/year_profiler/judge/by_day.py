@@ -21,6 +21,7 @@ from year_profiler.records.profile import NotJudged
 _Reports = list[tuple[Rule[Any], Signal]]
 _SAME_DAY = 3
 _LOSSES = ("row_drop", "missing_year")
+_SHARPER_KINDS = (("duplicate_rows", "row_surge"), ("scale_change", "level_shift"), ("scale_change", "values_changed"))
 
 
 def judge_days(table: TableContext, by_year: Judgement, guards: Sequence[Guard] = DAY_GUARDS) -> Judgement:
@@ -107,6 +108,7 @@ def _is_same_fault(by_year: Signal, by_day: Signal) -> bool:
     is_alike = (
         by_year.column is None
         or by_year.kind == by_day.kind
+        or (by_day.kind, by_year.kind) in _SHARPER_KINDS
         or by_year.evidence.test == by_day.evidence.test
         or {by_year.kind, by_day.kind} <= {*DISTRIBUTION_KINDS, "frozen", "placeholder"}
     )
@@ -131,7 +133,7 @@ def _best_of(by_year: Signal, by_day: Sequence[Signal]) -> list[Signal]:
         return [replace(by_year, first_day=lead.first_day, last_day=lead.last_day)]
     blames_all_values = by_year.evidence.test == "filled"
     is_sharper = (
-        (lead.kind, by_year.kind) in (("duplicate_rows", "row_surge"), ("scale_change", "level_shift"))
+        (lead.kind, by_year.kind) in _SHARPER_KINDS
         or lead.evidence.segment is not None
         or (blames_all_values and lead.evidence.test != "filled")
     )

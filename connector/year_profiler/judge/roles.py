@@ -84,6 +84,12 @@ def _role_of_number(column: ColumnProfile, last_word: str, distinct: float | Non
     return "code" if is_named_id or (last_word in _CODE_WORDS and _is_whole(column)) or is_few else "measure"
 
 
+def is_small_count(column: ColumnProfile) -> bool:
+    """Whether it counts as a code only because it has few numbers, as a quantity may."""
+    last_word = (words(column.name) or [""])[-1]
+    return column.role == "code" and column.kind == "integer" and last_word not in _ID_WORDS | _CODE_WORDS
+
+
 def _is_zero_or_one(column: ColumnProfile) -> bool:
     return column.all_years is not None and {column.all_years.min, column.all_years.max} <= {0, 1}
 

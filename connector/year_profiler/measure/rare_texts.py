@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from year_profiler.metrics import TOP_VALUES, WITHHELD_COUNT
 from year_profiler.records.base import Value, digest
 from year_profiler.records.days import ColumnDays
 from year_profiler.records.profile import LEAST_HOLDERS, UNDATED, ColumnProfile, Metrics, TableProfile, ValueCount
@@ -106,7 +107,10 @@ def _with_each_part(column: ColumnProfile, change: Callable[[Any], Metrics]) -> 
 def _withheld(part: _Metrics, rare: Collection[Value]) -> _Metrics:
     rows = sum(entry.count for entry in part.top_values or () if entry.value in rare)
     shown = tuple(entry for entry in part.top_values or () if entry.value not in rare)
-    return part.replace(top_values=shown, withheld_count=rows + (part.withheld_count or 0)) if rows else part
+    if not rows:
+        return part
+    estimated = dict.fromkeys((*part.estimated, *[WITHHELD_COUNT.key] * (TOP_VALUES.key in part.estimated)))
+    return part.replace(top_values=shown, withheld_count=rows + (part.withheld_count or 0), estimated=tuple(estimated))
 
 
 def _is_stray(end: object) -> bool:

@@ -67,7 +67,7 @@ class Metrics(Record):
     """Texts that hold a space, which tells prose from identifiers."""
     top_values: tuple[ValueCount, ...] | None = None
     withheld_count: int | None = None
-    """Rows whose text is left out of `topValues`, since fewer than five rows of the table hold it."""
+    """Rows of the entries that are left out of `topValues`, since fewer than five rows of the table hold each."""
     relative_size: float | None = None
     """For a sensitive column: the year's mean, as a multiple of that of all years."""
     relative_spread: float | None = None

@@ -19,6 +19,7 @@ from year_profiler.judge.days.signals import (
 from year_profiler.judge.days.timeline import ColumnTimeline
 from year_profiler.judge.detect.day_series import Series
 from year_profiler.judge.detect.incidents import Incident, find_incidents
+from year_profiler.judge.roles import is_small_count
 from year_profiler.judge.rule import EVERY_KIND, rule
 from year_profiler.judge.signal import Signal
 from year_profiler.records.evidence import Evidence
@@ -138,11 +139,16 @@ def units(column: ColumnContext) -> Iterator[Signal]:
         # Ids move to new ranges and stay there. One that leaves its range and comes back pointed at nothing.
         is_episode = not run.lasting and run.length >= days.timeline.grid.baseline / 2
         if is_key:
+            is_episode &= column.profile.role != "code"
             is_shifted = is_episode and abs(shift) >= level / 1.5 and _edge_passed(column, signal) is not None
         else:
             is_shifted = abs(shift) >= level and part == 1
         if kind == "scale_change" or is_shifted:
             yield signal
+
+
+units_of_counts = replace(units, applies=lambda column: is_small_count(column.profile) and not column.gives_the_year)
+"""It looks before the rules on codes, to which a few numbers in another unit are only new values."""
 
 
 @rule("format_change", needs=[metrics.MEAN_LENGTH], explains=EVERY_KIND)

@@ -14,7 +14,7 @@ from year_profiler.judge.rules import (
     sizes,
 )
 
-RULES_VERSION = 3
+RULES_VERSION = 4
 """Raised when a rule changes, so that a snapshot without values is measured and judged afresh."""
 
 TABLE_RULES = (
@@ -59,6 +59,7 @@ COLUMN_RULES_BY_DAY = (
     day_shares.stand_ins,
     day_shares.zeros,
     day_shares.out_of_order,
+    day_sizes.units_of_counts,
     day_codes.newcomers,
     day_codes.takeover,
     day_sizes.units,

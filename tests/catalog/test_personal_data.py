@@ -1,7 +1,5 @@
 """What a workflow takes for personal with no settings: by any such tag, by name, and by lineage."""
 
-from functools import partial
-
 import pytest
 
 from tests.catalog.site import sales
@@ -51,16 +49,15 @@ def test_a_table_that_is_skipped_withdraws_what_quotes_a_column_that_is_now_gues
     assert not any("CANARY" in each.text for each in desk.catalog.suggestions("SALES"))
 
 
-def test_a_tag_reaches_a_view_that_sorts_first_by_its_sql_alone(site, standin):
-    site.add("SALES", sales(code=canary("CANARY"), kind=canary("HARMLESS")))
-    site.catalog.edit("SALES", "CODE", tags=[SENSITIVE])
-    site.warehouse.execute("CREATE VIEW A_VIEW AS SELECT SOLD_ON, lower(CODE) AS LABEL, KIND AS SORT FROM SALES")
-    site.ingest("A_VIEW", tableType="View")
-    site.run = partial(site.run, source={"includeViews": True})
-    outputs = outputs_of(site, standin)
+def test_a_tag_reaches_a_view_that_sorts_first_by_its_sql_alone(desk, standin):
+    desk.add("SALES", sales(code=canary("CANARY"), kind=canary("HARMLESS")))
+    desk.catalog.edit("SALES", "CODE", tags=[SENSITIVE])
+    desk.warehouse.execute("CREATE VIEW A_VIEW AS SELECT SOLD_ON, lower(CODE) AS LABEL, KIND AS SORT FROM SALES")
+    desk.ingest("A_VIEW", tableType="View")
+    outputs = outputs_of(desk, standin)
     assert holding(outputs, "canary") == set()
     assert "json" in holding(outputs, "it is made from SALES.CODE, which is sensitive")
-    assert "HARMLESS" in str(site.catalog.cases("A_VIEW")["SORT"])
+    assert "HARMLESS" in str(desk.catalog.cases("A_VIEW")["SORT"])
 
 
 @pytest.fixture

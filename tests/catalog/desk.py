@@ -17,6 +17,8 @@ from year_profiler.llm import Answer
 
 CATALOG_TYPES = {"BIGINT": "DECIMAL", "INTEGER": "DECIMAL"}
 WRITTEN_TABLE = re.compile(r"(?:TABLE|INTO|UPDATE|DELETE FROM) (\w+)")
+_ANSWERS = {}
+"""By all that was written to a warehouse, and the query. Most tests load the same tables."""
 
 
 class Warehouse(DuckDBWarehouse):
@@ -26,13 +28,21 @@ class Warehouse(DuckDBWarehouse):
         super().__init__(connect())
         self.connection.execute("SET threads = 1; ATTACH ':memory:' AS DB; CREATE SCHEMA DB.PUBLIC; USE DB.PUBLIC")
         self._changes, self._sizes, self._answers = Counter(), {}, {}
-        self.statements, self.prompts = [], []
+        self.statements, self.prompts, self._written = [], [], ()
         self.tracer = self.statements.append
 
     def execute(self, *statements):
         for statement in statements:
             self.connection.execute(statement)
             self._changes.update(WRITTEN_TABLE.findall(statement))
+            self._written += (statement,)
+
+    def _fetch(self, text):
+        if not text.startswith(("SELECT", "WITH", "DESCRIBE")):
+            return super()._fetch(text)
+        if (self._written, text) not in _ANSWERS:
+            _ANSWERS[self._written, text] = self.connection.execute(text).fetchall()
+        return list(_ANSWERS[self._written, text])
 
     def load(self, table, query):
         """Column names become upper case, as on Snowflake."""

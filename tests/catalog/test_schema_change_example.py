@@ -2,9 +2,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 EXAMPLE = Path(__file__).parents[2] / "examples/schema_change.py"
 
 
+@pytest.mark.process
 def test_the_example_shows_a_harmless_addition_and_a_risky_rename():
     output = subprocess.run([sys.executable, EXAMPLE], check=True, capture_output=True, text=True).stdout
     _, first, added, renamed = " ".join(output.split()).split("== ")

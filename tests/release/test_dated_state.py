@@ -126,6 +126,4 @@ def test_later_workflow_runs_continue_from_the_document(site, standin):
         assert lost(dated(IN_CATALOG), by_id(sales)) == []
         assert len(by_id(sales)) == len(IN_CATALOG["findings"])
     stored = site.catalog.stored_text()
-    assert [
-        each["id"] for each in IN_CATALOG["findings"] if each["id"] not in stored or each["message"] in stored
-    ] == []
+    assert all(each["id"] in stored and each["message"] not in stored for each in IN_CATALOG["findings"])

@@ -1,13 +1,14 @@
 """What the resources share: routes, refusals, model checks, paging and the store."""
 
 import base64
-import copy
 import importlib
+import json
 import re
 import time
 import uuid
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pydantic import ValidationError
 
@@ -83,10 +84,15 @@ def model(name):
     return getattr(importlib.import_module(f"metadata.generated.schema.{module}"), class_name)
 
 
+@lru_cache(maxsize=2000)
+def check(name, text):
+    model(name).model_validate(json.loads(text))
+
+
 def accept(name, body):
     """The request's body without its nulls, if the named model takes it."""
     try:
-        model(name).model_validate(copy.deepcopy(body))
+        check(name, json.dumps(body))
     except ValidationError as error:
         raise RefusalError(400, f"Invalid request format: {error}") from None
     return without_nulls(body)
@@ -94,7 +100,7 @@ def accept(name, body):
 
 def reply(name, entity, request=None, optional=()):
     """The entity, checked, with those of its `optional` fields that the request asked for."""
-    model(name).model_validate(copy.deepcopy(entity))
+    check(name, json.dumps(entity))
     asked = request.fields if request else {"*"}
     if unknown := asked - {"*", *model(name).model_fields}:
         raise RefusalError(400, f"Invalid field name {unknown.pop()}")

@@ -56,7 +56,7 @@ def test_a_tag_reaches_a_view_that_sorts_first_by_its_sql_alone(desk, standin):
     desk.ingest("A_VIEW", tableType="View")
     outputs = outputs_of(desk, standin)
     assert holding(outputs, "canary") == set()
-    assert "json" in holding(outputs, "it is made from SALES.CODE, which is sensitive")
+    assert "json" in holding(outputs, "it is made from sales.CODE, which is sensitive")
     assert "HARMLESS" in str(desk.catalog.cases("A_VIEW")["SORT"])
 
 

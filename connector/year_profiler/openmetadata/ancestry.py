@@ -1,5 +1,6 @@
 """What the catalog knows of the tables upstream of one: the columns that feed it, and which of those are tagged."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,11 +31,29 @@ class Ancestry:
         """By the path that gives it."""
         self._edges: dict[str, list[Json]] = {}
         """By id: those that lead to a table from the tables just above it."""
+        self._ids: dict[str, dict[str, list[str]]] = {}
+        """By database, and by casefolded full name."""
 
     def tagged(self, name: str) -> tuple[str, ...]:
         """Raises CatalogError if the catalog doesn't answer, since that mustn't pass for no tags."""
         table = self._table(f"/tables/name/{encode(name)}")
-        return table.tagged if table else ()
+        if table:
+            return table.tagged
+        # Where a database ignores letter case, a view's SQL needn't spell its tables as the catalog does.
+        alike = (self._table(f"/tables/{each}") for each in self._ids_in(name.rsplit(".", 2)[0])[name.casefold()])
+        return tuple(column for each in alike if each for column in each.tagged)
+
+    def _ids_in(self, database: str) -> dict[str, list[str]]:
+        if database not in self._ids:
+            ids = defaultdict(list)
+            try:
+                for table in self._catalog.listing("/tables", database=database):
+                    ids[revert_separators(table["fullyQualifiedName"]).casefold()].append(table["id"])
+            except CatalogError as error:
+                if error.is_transient:
+                    raise
+            self._ids[database] = ids
+        return self._ids[database]
 
     def made_from(self, table: CatalogTable, edges: Sequence[Json] | None) -> dict[str, tuple[Source, ...]] | None:
         """Give all that is upstream of each column, by its casefolded name, or None if that can't be read now.

@@ -77,7 +77,7 @@ def test_the_size_guard_holds_and_a_sample_is_drawn(strict):
     assert strict.profile("many", {"metrics": []}, sample=Sample(percent=50)).row_count == pytest.approx(1095, rel=0.3)
 
 
-@pytest.mark.parametrize("day", ["epoch_ms(d)", "strftime(d, '%Y-%m-%d')"])
+@pytest.mark.parametrize("day", ["epoch_ms(d)", "strftime(d, '%Y-%m-%d')", "strftime(d, '%a %b %d 10:00:00 UTC %Y')"])
 def test_years_are_read_from_numbers_and_texts(strict, day):
     strict.load("dated", f"SELECT {day} AS created_at FROM ({by_year(counts=(5, 7), first=2023)})")
     result = strict.profile("dated", {"asOf": "2024-12-31", "metrics": []}, year_column="created_at")

@@ -98,6 +98,15 @@ def test_a_key_of_no_real_day_has_a_year_and_no_day(engine):
     assert tuple(row) == (7, 0)
 
 
+def test_a_printed_time_of_no_real_day_has_a_year_and_no_day(engine):
+    unreal = [("Apr 31", 2019), ("Feb 29", 2019), ("Feb 29", 2100), ("Feb 30", 2020), ("Jan 00", 2019)]
+    _, column = load(engine, "TEXT", [f"Mon {day} 10:00:00 UTC {year}" for day, year in [*unreal, ("Jan 32", 2019)]])
+    dating = YearColumn(column, "", engine.warehouse.dialect, text_form="printed")
+    counts = {"years": sql.call("COUNT", dating.year()), "days": sql.call("COUNT", dating.day())}
+    [row] = engine.warehouse.run(sql.select(counts, engine.warehouse.relation(engine.path("dated"))))
+    assert tuple(row) == (6, 0)
+
+
 @pytest.mark.parametrize(
     ("name", "value", "years"),
     [

@@ -15,11 +15,11 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.plan.forms.form import Form, ends, month_from
-from year_profiler.plan.forms.numbers import is_real_day
 from year_profiler.records.source import TextForm
 
 _MOST_LISTED_YEARS = 12
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_NO_SUCH_DAYS = ("Feb 30", "Feb 31", "Apr 31", "Jun 31", "Sep 31", "Nov 31")
 _PLAIN_TEXT = re.compile("char|text|string", re.IGNORECASE)
 
 
@@ -119,17 +119,28 @@ class Printed(Form):
         return sql.when(sql.not_null(self.month()), self.period.key_of_parts(self._year(), self.month()))
 
     def month(self) -> Node:
-        name = sql.substring(self.text, 5, 3)
-        number = sql.case((sql.equal(name, each), number) for number, each in enumerate(_MONTHS, start=1))
-        return sql.when(sql.not_null(self._year()), number)
+        return sql.when(sql.not_null(self._year()), self._named_month())
 
     def day(self) -> Node:
         day = self._number(call("REPLACE", sql.substring(self.text, 9, 2), " ", "0"))
-        number = sql.folded([sql.op(self._year(), exp.Mul, 10_000), sql.op(self.month(), exp.Mul, 100), day], exp.Add)
-        return sql.when(sql.all_of(sql.op(day, exp.GT, 0), is_real_day(number, self.dialect)), number)
+        parts = [sql.op(self._year(), exp.Mul, 10_000), sql.op(self._named_month(), exp.Mul, 100), day]
+        # It is tested as text, since each test of the number would repeat all of its SQL.
+        month_and_day = sql.substring(self.text, 5, 6)
+        leap = sql.when(sql.equal(sql.op(self._year(), exp.Mod, 100), 0), 400, 4)
+        is_real = sql.all_of(
+            sql.between(day, 1, 31),
+            sql.negate(sql.one_of(month_and_day, _NO_SUCH_DAYS)),
+            sql.any_of(sql.op(month_and_day, exp.NEQ, "Feb 29"), sql.equal(sql.op(self._year(), exp.Mod, leap), 0)),
+        )
+        return sql.when(is_real, sql.folded(parts, exp.Add))
 
     def within(self, first: int, last: int | None) -> Node:
         return self._by_year(first, last)
+
+    def _named_month(self) -> Node:
+        numbers = sql.case((sql.literal(name), number) for number, name in enumerate(_MONTHS, start=1))
+        numbers.set("this", sql.substring(self.text, 5, 3))
+        return numbers
 
     def _year(self) -> Node:
         start = sql.op(self.dialect.length(self.text), exp.Sub, 3)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.engines.engines import local
+from year_profiler.records.profile import LEAST_HOLDERS
 
 _ANY = {"values_count": "count(x)", "null_count": "count(*) - count(x)", "distinct_count": "count(DISTINCT x)"}
 _NUMBER = {
@@ -69,13 +70,16 @@ class Reference:
 
     def _check_top_values(self, profiled):
         histograms = self.by_year("histogram(x)", profiled.name)
+        # A text that only a few rows of the table hold is withheld.
+        rare = {value for value, n in (histograms[None] or {}).items() if profiled.kind == "text" and n < LEAST_HOLDERS}
         for year, cell in cells(profiled).items():
             if "topValues" in cell.estimated or not cell.values_count:
                 continue
             counts = {_plain(value): count for value, count in histograms[year].items()}
             listed = {entry.value: entry.count for entry in cell.top_values}
             assert listed.items() <= counts.items(), (profiled.name, year)
-            most_unlisted = max((count for value, count in counts.items() if value not in listed), default=0)
+            assert not rare & listed.keys(), (profiled.name, year)
+            most_unlisted = max((counts[value] for value in counts.keys() - listed.keys() - rare), default=0)
             assert most_unlisted <= min(listed.values(), default=1), (profiled.name, year)
 
 

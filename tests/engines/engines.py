@@ -3,6 +3,7 @@
 import sqlite3
 import uuid
 from contextlib import closing
+from itertools import pairwise
 
 import duckdb
 import sqlglot
@@ -57,7 +58,8 @@ class Engine:
         queries = (text for text in self.sent if text.startswith(("SELECT", "WITH")) and self.stored(table) in text)
         # Parsing them would take longer than running them did.
         tokens = (token for text in queries for token in sqlglot.tokenize(text, read=self.warehouse.dialect.name))
-        return sum(token.text == self.stored(table) and token.token_type != TokenType.STRING for token in tokens)
+        names = (one for one, after in pairwise([*tokens, None]) if not (after and after.token_type == TokenType.DOT))
+        return sum(name.text == self.stored(table) and name.token_type != TokenType.STRING for name in names)
 
     def count(self, query):
         """The rows that a query in the engine's own SQL gives."""

@@ -4,12 +4,13 @@ from contextlib import closing
 
 import pytest
 
+import year_profiler
 from tests.engines import engines
 from tests.tables import by_year
 from year_profiler.errors import QueryAbortedError
 from year_profiler.schema_changes import LineageCache, read_view_lineage
 
-STAFF = by_year("'p' || i AS email", counts=(20,))
+STAFF = by_year("'p' || i AS email, 'b' || i % 2 AS badge", counts=(20,))
 SERVERS = [
     pytest.param((engines.MariaDB, "mariadb"), marks=pytest.mark.mariadb, id="mariadb"),
     pytest.param((engines.Portable, "postgres"), marks=pytest.mark.postgres, id="portable"),
@@ -28,6 +29,7 @@ def served(request):
     kind, name = request.param
     server = request.getfixturevalue(name)
     with closing(kind(server)) as engine:
+        engine.server = server
         engine.load("staff", STAFF)
         server.execute(
             "CREATE SCHEMA annex",
@@ -44,6 +46,21 @@ def test_views_are_followed_from_the_commands_path_and_from_the_catalogs(served)
     assert served.warehouse.inspect((served.prefix[0], "annex", "mailing")).is_view
     for path in (listed["staff"], served.path("staff")):
         assert dependents(served.warehouse, path) == [("contacts", 1, ("email",)), ("mailing", 2, ("email",))]
+
+
+def test_a_sensitive_column_stays_so_through_views(served):
+    settings, server = {"sensitiveColumns": ["staff.badge"]}, served.server
+    server.execute(
+        "CREATE VIEW annex.renamed AS SELECT d, badge AS mark, id % 3 AS part FROM staff",
+        "CREATE VIEW again AS SELECT d, LOWER(mark) AS sign, part FROM annex.renamed",
+    )
+    try:
+        [listed] = year_profiler.profile(server.url, tables=["again"], settings=settings).tables
+        results = [listed, served.profile("again", settings)]
+    finally:
+        server.execute("DROP VIEW again", "DROP VIEW annex.renamed")
+
+    assert [[each.name for each in result.columns if each.sensitive] for result in results] == [["sign"]] * 2
 
 
 @pytest.mark.mariadb

@@ -15,6 +15,7 @@ from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import SettingsError, SkippedError
 from year_profiler.metrics import METRICS
 from year_profiler.names import find_name, is_pattern, matches, require_name
+from year_profiler.plan.guess import candidates
 from year_profiler.plan.sensitive import Inherited, KnownColumns, SensitiveNames, guessed_sensitive, tagged_sensitive
 from year_profiler.plan.size import SizeGuard, extent_of
 from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column
@@ -201,6 +202,10 @@ def _year_columns(
     if named := named_year_column(columns, hints, own, engine):
         return [named]
     if job.guess_year_column if settings.guess_year_column is None else settings.guess_year_column:
+        if not candidates(shareable) and (hidden := candidates(columns)):
+            name = hidden[0][0].name
+            detail = f"Its only dates, as in {name}, are sensitive. To show their years, name one with yearColumn."
+            raise SkippedError("no_year_column", detail)
         return guessed_year_columns(shareable, own, engine.dialect)
     raise SkippedError("no_year_column", "Nothing names its year column. Set yearColumn, or guessYearColumn: true.")
 

@@ -170,12 +170,12 @@ def test_collated_text_keeps_its_shapes(bq):
     assert (result.column("code").all_years.shapes[0].value, result.skips) == ("A-9", ())
 
 
-@pytest.mark.parametrize("sensitive", [(), ("salary",)])
+@pytest.mark.parametrize("sensitive", [(), ("rating",)])
 def test_a_column_under_a_policy_tag_costs_only_itself(sensitive):
     with closing(BigQuery()) as bq:
-        bq.load("events", f"SELECT *, id * 7 AS salary FROM ({ROWS})")
-        bq.client.protected = {"salary"}
+        bq.load("events", f"SELECT *, id * 7 AS rating FROM ({ROWS})")
+        bq.client.protected = {"rating"}
         result = bq.profile("events", sensitive_columns=sensitive)
 
-    assert [(skip.column, skip.reason) for skip in result.skips] == [("salary", "query_failed")]
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("rating", "query_failed")]
     assert [(finding.kind, finding.columns) for finding in result.findings] == [("null_spike", ("x",))]

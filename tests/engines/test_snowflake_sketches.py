@@ -199,11 +199,11 @@ def test_a_sample_is_sketched_and_gives_no_exact_count(standin, as_large):
     assert list(days.columns["CODE"].listed) == ["B", "a"]
 
 
-def test_a_sensitive_column_is_not_sketched(standin, as_large):
+def test_of_a_sensitive_column_only_the_shapes_are_listed(standin, as_large):
     standin.load("t", daily("i % 3 AS x, 'p' || i % 5 AS secret", (300,)))
     as_large()
     profile, days = measured(standin, sensitive_columns=("SECRET",))
-    assert (column(profile, "SECRET").all_years.top_values, days.columns["SECRET"].listed) == (None, {})
+    assert (column(profile, "SECRET").all_years.top_values, list(days.columns["SECRET"].listed)) == (None, ["a9"])
 
 
 NARROW = f"""SELECT * EXCLUDE (id) FROM ({

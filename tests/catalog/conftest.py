@@ -104,3 +104,5 @@ def _plain_environment(monkeypatch):
     monkeypatch.delenv("YEAR_PROFILER_CONFIG", raising=False)
     monkeypatch.delenv("YEAR_PROFILER_DISABLE", raising=False)
     monkeypatch.setattr("year_profiler.openmetadata.api.RETRY_SECONDS", 0)
+    if not REAL_URL:  # Otherwise each request searches the whole environment for a proxy.
+        monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -27,17 +27,20 @@ def seed(state):
 
 
 def allowed(state, user_name, operation, resource):
+    return bool(allowed_of(state, user_name, [operation], resource))
+
+
+def allowed_of(state, user_name, operations, resource):
     user = state.get("user", user_name)
     roles = [state.get("role", role["id"]) for role in user["roles"]]
     policies = [state.get("policy", policy["id"]) for role in roles for policy in role["policies"]]
-    wider = {"All", operation, *(f"{verb}All" for verb in ("Edit", "View") if operation.startswith(verb))}
-    effects = {
-        rule["effect"]
-        for policy in policies
-        for rule in policy["rules"]
-        if wider & set(rule["operations"]) and {"All", resource} & set(rule["resources"])
-    }
-    return user["isAdmin"] or effects == {"allow"}
+    rules = [rule for policy in policies for rule in policy["rules"] if {"All", resource} & set(rule["resources"])]
+
+    def effects(operation):
+        wider = {"All", operation, f"{operation[:4]}All"}  # EditAll and ViewAll cover their verbs.
+        return {rule["effect"] for rule in rules if not wider.isdisjoint(rule["operations"])}
+
+    return {operation for operation in operations if user["isAdmin"] or effects(operation) == {"allow"}}
 
 
 def require(state, request, operation, resource):
@@ -64,7 +67,8 @@ def permissions(state, request, resource):
 
 def resource_permissions(state, user, resource):
     operations = [member.value for member in model("entity.policies.accessControl.resourceDescriptor.Operation")]
-    access = {name: "allow" if allowed(state, user, name, resource) else "notAllow" for name in operations}
+    granted = allowed_of(state, user, operations, resource)
+    access = {name: "allow" if name in granted else "notAllow" for name in operations}
     covered = tuple(verb for verb in ("Edit", "View") if access[f"{verb}All"] == "allow")
     rows = [
         {"operation": name, "access": value}

@@ -44,11 +44,13 @@ def waits(standin):
 def test_silence_is_not_waited_for_once_per_table(desk, standin, hang, pattern, published):
     for table in "ABC":
         desk.add(table, SMALL)
+    desk.run()  # A first run would wait for the lineage.
+    desk.warehouse.execute(*(f"DELETE FROM {table} WHERE AMOUNT = 1" for table in "ABC"))
     hang(pattern)
     run = desk.run()
     standin.faults.clear()
     assert 0 < waits(standin) <= 4
-    assert sum(bool(desk.catalog.snapshot(table)) for table in "ABC") == published
+    assert [desk.catalog.snapshot(table)["data"]["profile"]["rowCount"] for table in "ABC"].count(23) == published
     if not published:
         assert (run.exit_code, desk.warehouse.scans("A")) == (1, 0)
         assert "silent for 12.5 seconds" in run.status.failures[0].error

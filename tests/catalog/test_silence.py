@@ -38,22 +38,27 @@ def waits(standin):
     return max(kinds.values(), default=0)
 
 
-@pytest.mark.parametrize(
-    ("pattern", "published"), [("/(tables/|docStore|tasks|suggestions|dataQuality)", 0), ("/lineage", 3)]
-)
-def test_silence_is_not_waited_for_once_per_table(desk, standin, hang, pattern, published):
+def test_silence_is_not_waited_for_once_per_table(desk, standin, hang):
     for table in "ABC":
         desk.add(table, SMALL)
-    desk.run()  # A first run would wait for the lineage.
-    desk.warehouse.execute(*(f"DELETE FROM {table} WHERE AMOUNT = 1" for table in "ABC"))
-    hang(pattern)
+    hang("/(tables/|docStore|tasks|suggestions|dataQuality)")
     run = desk.run()
     standin.faults.clear()
     assert 0 < waits(standin) <= 4
-    assert [desk.catalog.snapshot(table)["data"]["profile"]["rowCount"] for table in "ABC"].count(23) == published
-    if not published:
-        assert (run.exit_code, desk.warehouse.scans("A")) == (1, 0)
-        assert "silent for 12.5 seconds" in run.status.failures[0].error
+    assert [desk.catalog.snapshot(table) for table in "ABC"] == [None] * 3
+    assert (run.exit_code, desk.warehouse.scans("A")) == (1, 0)
+    assert "for 12.5 seconds" in run.status.failures[0].error
+
+
+def test_silent_lineage_costs_no_table_that_has_had_its_first_run(desk, standin, hang):
+    for table in "ABC":
+        desk.add(table, SMALL)
+    desk.run()
+    desk.warehouse.execute(*(f"DELETE FROM {table} WHERE AMOUNT = 1" for table in "ABC"))
+    hang("/lineage")
+    desk.run()
+    assert 0 < waits(standin) <= 4
+    assert [desk.catalog.snapshot(table)["data"]["profile"]["rowCount"] for table in "ABC"] == [23] * 3
 
 
 def test_one_slow_table_costs_no_other_and_a_silent_catalog_is_tried_again_later(desk, hang, standin, monkeypatch):
@@ -64,6 +69,11 @@ def test_one_slow_table_costs_no_other_and_a_silent_catalog_is_tried_again_later
                 catalog.get(path)
         with pytest.raises(CatalogError, match="wasn't sent"):
             catalog.get("/tables/slow")
+        assert catalog.get("/permissions")["data"]
+        hang("/(users|tasks)")
+        for path in ("/users", "/tasks"):
+            with pytest.raises(CatalogError):
+                catalog.get(path)
         with pytest.raises(CatalogError, match="wasn't sent"):
             catalog.get("/permissions")
         monkeypatch.setattr(f"{LIMIT}._PAUSE_SECONDS", 0)

@@ -11,7 +11,7 @@ from requests import PreparedRequest, RequestException, Response, Timeout
 
 TIMEOUT_SECONDS = 30.0
 _MOST_TIMEOUTS = 4
-"""In a row. It is more than one request's attempts, so that one slow table doesn't cost the others."""
+"""In a row, of one kind. It is more than one request's attempts, so that one slow table doesn't cost the others."""
 _PAUSE_SECONDS = 600
 
 
@@ -35,7 +35,9 @@ class TimeLimit:
     def _send(self, send: Callable[..., Response], request: PreparedRequest, **options: Any) -> Response:
         resource = re.split("[/?]", request.path_url.partition("/v1/")[2])[0]
         series = (self._timeouts[""], self._timeouts[f"{request.method} {resource}"])
-        if any(len(times) >= _MOST_TIMEOUTS and time.monotonic() - times[-1] < _PAUSE_SECONDS for times in series):
+        # The whole catalog gets one more, so that a silent kind of request doesn't cost the other kinds.
+        limits = zip(series, (_MOST_TIMEOUTS + 1, _MOST_TIMEOUTS), strict=True)
+        if any(len(times) >= most and time.monotonic() - times[-1] < _PAUSE_SECONDS for times, most in limits):
             raise GivenUpError(
                 f"The catalog left {_MOST_TIMEOUTS} requests in a row unanswered for {TIMEOUT_SECONDS:g} seconds,"
                 " so this one wasn't sent. Check the server."

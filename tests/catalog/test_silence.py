@@ -47,7 +47,7 @@ def test_silence_is_not_waited_for_once_per_table(desk, standin, hang):
     assert 0 < waits(standin) <= 4
     assert [desk.catalog.snapshot(table) for table in "ABC"] == [None] * 3
     assert (run.exit_code, desk.warehouse.scans("A")) == (1, 0)
-    assert "for 12.5 seconds" in run.status.failures[0].error
+    assert "silent for 12.5 seconds" in run.status.failures[0].error
 
 
 def test_silent_lineage_costs_no_table_that_has_had_its_first_run(desk, standin, hang):

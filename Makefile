@@ -17,7 +17,7 @@ test: .venv/.dev .venv-fakesnow/.ready ## The tests that need only Python
 
 test-all: test test-more test-slow
 
-test-more: .venv/.more .venv-fakesnow/.ready .venv-om113/.ready ## Those that need PostgreSQL, MariaDB, Java, Chromium, dbt, the 1.13 client or a venv
+test-more: .venv/.more .venv-fakesnow/.ready .venv-om113/.ready ## Sweeps, and those that need PostgreSQL, MariaDB, Java, Chromium, dbt, the 1.13 client or a venv
 	$(PYTEST) -n 2 --dist loadgroup -m "($(NEEDS_MORE)) and not ($(SLOW))"
 
 test-slow: .venv/.more .venv-fakesnow/.ready ## The sweeps, a year of weekly runs, and ZetaSQL's check of BigQuery's SQL

@@ -73,7 +73,12 @@ def read_lineage(
         found.append(from_views)
     if hidden := _hidden_views(job.path, found, memory.views.get(warehouse, {}).get(job.path[:-2])):
         why = f"The SQL of {listed(hidden, _MOST_NAMED)} can't be read, so its use of this table's columns is unknown."
-        found.append(Lineage(source="hidden views", unavailable=f"{why} Only a secure view's owner sees its SQL."))
+        found.append(
+            Lineage(
+                source="hidden views",
+                unavailable=f"{why} A secure view shows its SQL to its owner alone, and MySQL takes SHOW VIEW.",
+            )
+        )
     return [entry.replace(dependents=_nearest_first(entry.dependents)) for entry in found]
 
 

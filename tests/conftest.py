@@ -18,7 +18,15 @@ pytest_plugins = ["tests.standins.fixtures", "tests.servers"]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep each file's tests in one worker, and likewise all that need Spark or ZetaSQL, which are slow to start."""
+    """Keep each file's tests in one worker, and likewise all that need Spark or ZetaSQL, which are slow to start.
+
+    A matrix leaves all its cases but the first to `make test-more`.
+    """
+    started = set()
     for item in items:
+        function = (item.path, item.originalname)
+        if item.get_closest_marker("matrix") and function in started:
+            item.add_marker(pytest.mark.sweep)
+        started.add(function)
         slow_starter = next((name for name in ("spark", "zetasql") if item.get_closest_marker(name)), None)
         item.add_marker(pytest.mark.xdist_group(slow_starter or f"{item.path.parent.name}.{item.path.stem}"))

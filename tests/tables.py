@@ -1,6 +1,9 @@
 """Small DuckDB tables for tests, and the pipeline run on them."""
 
+import itertools
+import weakref
 from datetime import date
+from functools import cache
 
 from year_profiler.engines.connect import from_url
 from year_profiler.engines.duckdb import DuckDBWarehouse, connect
@@ -17,11 +20,18 @@ def by_year(select="hash(y, i) % 50 AS x", counts=(1000,) * 7, first=2015):
                FROM (SELECT {first} + unnest(range({len(counts)})) AS y, unnest({list(counts)}) AS n), range(n) r(i)"""
 
 
+_instance = cache(connect)  # DuckDB takes 30 ms to start, and 1 ms to attach a database.
+_numbers = itertools.count()
+
+
 class Table:
     """The table `t` in a database of its own. Each `profile` is a run that remembers the one before."""
 
     def __init__(self, query):
-        self.db = connect()
+        self.db, name = _instance().cursor(), f"own{next(_numbers)}"
+        self.db.execute(f"ATTACH ':memory:' AS {name}; USE {name}; SET TimeZone = 'UTC'")
+        self.db.execute("SET enable_progress_bar = false")
+        weakref.finalize(self.db, _instance().cursor().execute, f"DETACH {name}").atexit = False
         self.warehouse = DuckDBWarehouse(self.db)
         self.sent = []
         self.warehouse.tracer = self.sent.append

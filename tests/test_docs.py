@@ -62,7 +62,12 @@ def test_the_readmes_profile_commands_run(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if reference.GENERATED.search(text(page))], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.sweep] * (page.name == "findings.md"))
+        for page in PAGES
+        if reference.GENERATED.search(text(page))
+    ],
 )
 def test_the_generated_tables_are_up_to_date(page):
     # The examples' rows come from DuckDB's hash function, which another version may change.

@@ -111,6 +111,7 @@ def test_the_timeout_is_sent_and_the_stock_only_settings_do_no_harm(site):
     assert {statement.parameters["STATEMENT_TIMEOUT_IN_SECONDS"] for statement in scans} == {"77"}
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("static", "clause"),
     [
@@ -140,6 +141,7 @@ def test_dynamic_sampling_applies_only_above_the_size_guard(desk, dynamic, perce
     assert profiled(desk, {**BY_SOLD_ON, "maxRows": 400_000}, source=sampling)["SALES"]["samplePercent"] == percent
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("keys", "rows"),
     [

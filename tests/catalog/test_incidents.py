@@ -113,6 +113,7 @@ def test_test_cases_can_be_turned_off_and_recommended_tests_are_in_the_section(d
     assert "<li>Unique: ID" in desk.catalog.section("SALES").text
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("fate", ["excluded", "RENAME COLUMN AMOUNT TO NET", "DROP COLUMN AMOUNT"])
 def test_the_incident_of_a_column_that_is_no_longer_profiled_closes(each_desk, fate):
     desk, settings = each_desk, BY_SOLD_ON

@@ -75,6 +75,7 @@ TROUBLED_RUNS = {
 }
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("run", TROUBLED_RUNS.values(), ids=TROUBLED_RUNS)
 def test_a_run_with_no_result_withdraws_what_would_erase_text_and_offers_erased_text_back(owner, run):
     owner.loses("The day of payment.", "SOLD_ON")
@@ -116,6 +117,7 @@ def test_an_edit_during_the_scan_withdraws_the_summary_in_that_run(owner, standi
     assert owner.is_offered() is None
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("minutes", [11, 0], ids=["apart", "in one version"])
 @pytest.mark.parametrize(("column", "text"), [(None, EDITED), ("AMOUNT", "In euros.")])
 def test_what_an_acceptance_erased_between_two_runs_is_suggested_back(each_owner, column, text, minutes):

@@ -11,6 +11,7 @@ def tag(name, **fields):
     return SENSITIVE | {"tagFQN": name} | fields
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("label", "is_hidden"),
     [

@@ -91,6 +91,7 @@ def test_a_tables_tag_covers_a_column_that_the_catalog_does_not_list_yet(desk, s
     assert holding(outputs, "CANARY") == set()
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("is_skipped", [False, True])
 def test_a_tag_added_later_withdraws_what_quotes_the_column(each_desk, standin, is_skipped):
     desk, catalog = each_desk, each_desk.catalog

@@ -17,6 +17,7 @@ def profile_then_alter(desk, settings, change):
     desk.warehouse.execute(f"ALTER TABLE SALES {change}")
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("settings", "change", "limit"),
     [

@@ -51,6 +51,7 @@ def test_so_does_a_run_that_could_not_write_its_result(shop):
     assert told(shop) == (1, [("history_changed", "new")])
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("full_for", [".npz", ".json", ""])
 def test_a_full_state_disk_costs_no_finding(monkeypatch, full_for):
     def write_unless_full(path, content):
@@ -79,6 +80,7 @@ def without_state(query, *entries):
     return profile(parquet("t.parquet", query), "--config", config)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("accepted", "worse"),
     [

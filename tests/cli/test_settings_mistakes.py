@@ -30,6 +30,7 @@ def all_written(ran):
     return ran.out + ran.err + page + json.dumps(page_data(page)) + state
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("settings", "told"),
     [

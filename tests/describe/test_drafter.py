@@ -77,6 +77,7 @@ def test_the_prompt_gives_the_facts_the_table_and_the_siblings(run, openai):
     assert all("Orders of the web shop." in prompt and '"placed"' in prompt for prompt in openai.prompts)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("settings", "job", "sent"),
     [

@@ -20,6 +20,7 @@ _OPENERS = {
 }
 _MARKS = {name: getattr(pytest.mark, name) for name in ("postgres", "mariadb", "spark", "zetasql")}
 _MARKS["portable"] = pytest.mark.postgres
+_MARKS["bigquery"] = pytest.mark.sweep
 
 
 @pytest.fixture(params=[pytest.param(name, marks=_MARKS.get(name, ())) for name in _OPENERS])

@@ -126,6 +126,7 @@ def test_a_missing_table_fails_without_a_scan(engine):
         engine.count(f"SELECT * FROM {engine.quoted('absent')}")
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("sample", [Sample(percent=50), Sample(rows=4000)], ids=["percent", "rows"])
 def test_counts_from_a_sample_are_scaled_and_marked(engine, sample):
     engine.load("sampled", by_year("if(i % 4 = 0, NULL, i % 9)::BIGINT AS x", counts=(4000, 4000)))

@@ -14,6 +14,7 @@ def test_a_healthy_table_needs_no_scan_to_explain_it(engine):
     assert engine.scans("shop") <= 3
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("column", "value", "kind"), [("email", "NULL", "null_spike"), ("amount", "amount * 100", "scale_change")]
 )

@@ -123,6 +123,7 @@ HOLDING = ["duckdb", "sqlite", "snowflake", "bigquery", pytest.param("postgres",
 UNHELD = ["parquet", pytest.param("portable", marks=postgres_only)]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", HOLDING)
 def test_one_version_is_read_and_the_next_run_sees_what_came_meanwhile(open_live, name):
     live = open_live(name)
@@ -132,6 +133,7 @@ def test_one_version_is_read_and_the_next_run_sees_what_came_meanwhile(open_live
     assert live.run(settings={"metrics": ["range"]} if name == "snowflake" else None).row_count == 2 * ROWS
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", HOLDING)
 def test_rows_deleted_in_mid_run_cost_neither_the_explanation_nor_the_next_run(open_live, name):
     live = open_live(name, NULLS_LATELY)

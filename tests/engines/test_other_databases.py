@@ -33,6 +33,7 @@ def strict(request):
         yield engine
 
 
+@pytest.mark.matrix
 def test_every_type_is_measured_and_every_sort_of_evidence_runs(strict):
     strict.load("typed", EVERY_TYPE)
     plan, run = strict.plan("typed"), strict.profile("typed", {"asOf": "2025-12-31", "maxYears": 2})
@@ -77,6 +78,7 @@ def test_the_size_guard_holds_and_a_sample_is_drawn(strict):
     assert strict.profile("many", {"metrics": []}, sample=Sample(percent=50)).row_count == pytest.approx(1095, rel=0.3)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("day", ["epoch_ms(d)", "strftime(d, '%Y-%m-%d')", "strftime(d, '%a %b %d 10:00:00 UTC %Y')"])
 def test_years_are_read_from_numbers_and_texts(strict, day):
     strict.load("dated", f"SELECT {day} AS created_at FROM ({by_year(counts=(5, 7), first=2023)})")

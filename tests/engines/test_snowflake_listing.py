@@ -123,6 +123,7 @@ def test_the_token_of_a_view_moves_with_all_beneath_it(inspect, shop):
     assert len(set(tokens) - {None}) == 4
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     "query",
     [

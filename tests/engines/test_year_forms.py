@@ -67,6 +67,7 @@ def expected(truth, period):
     return (key, day_number(truth), key == 2019, FIRST <= truth <= LAST, truth > FIRST, truth <= LAST)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("form", FORMS)
 def test_years_days_and_ranges(engine, form):
     kind, truths, options = FORMS[form]
@@ -107,6 +108,7 @@ def test_a_printed_time_of_no_real_day_has_a_year_and_no_day(engine):
     assert tuple(row) == (6, 0)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("name", "value", "years"),
     [

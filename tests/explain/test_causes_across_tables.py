@@ -93,6 +93,7 @@ def test_near_days_form_no_chain():
     assert all(len(group) <= 3 for group in groups(*(table(f"t{n}", fault(late=3 * n)) for n in range(12))))
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("days", [60, 3000])
 @pytest.mark.parametrize("count", [20, 300])
 def test_chance_seldom_makes_a_cause(count, days):

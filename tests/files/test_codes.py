@@ -11,6 +11,7 @@ def named(name, values, beside="1", **settings):
     return read(f'n;{name}\n1;"{values[0]}"\n' + "".join(f'{beside};"{each}"\n' for each in values[1:]), **settings)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("name", "values", "is_told"),
     [

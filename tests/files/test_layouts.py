@@ -66,6 +66,7 @@ TOLD = {
 }
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", SAME | BEYOND_DUCKDB)
 def test_a_file_as_people_save_it_reads_as_the_clean_one(name):
     found = read((SAME | BEYOND_DUCKDB)[name])
@@ -90,6 +91,7 @@ JAPANESE = ["東京都の天気は晴れです", "大阪のお客様からの注
 WESTERN = ["Wasser m³", "at 20°C", "it’s", "l’été", "from £5", "µg/m³", "São João"]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("encoding", "texts"),
     [
@@ -130,6 +132,7 @@ def test_an_encoding_that_is_not_guessed_is_read_once_it_is_named():
     assert (found.values, found.notes) == (texts, [])
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-be"])
 def test_an_encoding_that_shows_only_deep_in_the_file_is_found(encoding):
     found = read(cities(["Paris " * 50 + "x"] * 8000 + ["Besançon €"], encoding))
@@ -173,6 +176,7 @@ def test_quotes_may_hold_line_ends_and_be_escaped_either_way(quote):
     assert found.rows_in_plain_duckdb() == found.rows
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("pattern", ["name", "t.name"])
 @pytest.mark.parametrize("end", ["\n", ",\n"])
 @pytest.mark.parametrize("row", ["2021,Sales,Ann, Hush,Bern", "2021,Sales,Ann, Hush,", "2021,Hush,Bern", "Hush,7"])
@@ -252,6 +256,7 @@ def test_a_file_without_a_header_keeps_its_first_row():
     assert (list(found.types), found.rows, found.reasons) == (["column1", "column2", "column3"], ROWS, ["file_guess"])
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     "details",
     [

@@ -79,6 +79,7 @@ def test_two_series_and_a_single_file_share_a_folder():
     assert tables() == ["orders", "orders (files)", "returns"]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx", "parquet"])
 def test_the_table_has_the_rows_of_all_files_and_is_read_again_when_one_is_added(ending):
     def add(day):
@@ -126,6 +127,7 @@ def test_a_damaged_part_is_named_and_never_passes_for_lost_rows():
     assert (table["status"], table["skips"][0]["detail"][:30]) == ("misconfigured", "orders_2023-12.csv has a stray")
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("options", "count"),
     [

@@ -10,6 +10,7 @@ from tests.files.reading import column, read
 from year_profiler.sources.delimited.spellings import date_format_of, looks_like_date
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     "spelled",
     [
@@ -33,6 +34,7 @@ def test_numbers(spelled):
     assert found.rows_in_plain_duckdb() == found.rows
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("spelled", "data_type", "values"),
     [
@@ -81,6 +83,7 @@ def test_whatever_looks_like_a_date_has_a_format_that_gives_its_year(moment, day
     assert datetime.strptime(text, "".join(date_format_of(text))).year == moment.year
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("text", "moment"),
     [
@@ -132,6 +135,7 @@ def test_a_year_in_doubt_is_never_guessed(spelled, setting):
     assert column(*spelled, year_column="x", dateFormat=setting).values == ["2020-12-31", "1999-02-01"]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("good", "bad"),
     [("1.5", "#DIV/0!"), ("2020-01-31", "2020-02-30"), ("31.01.2020", "30.02.2020"), ("31.01.2020", "1.2.20")],

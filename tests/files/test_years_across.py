@@ -11,6 +11,7 @@ def wide(names, first="Land", above=""):
     return f"{above}Country,{','.join(names)}\n{''.join(rows)}"
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("names", "column", "periods"),
     [

@@ -1,5 +1,6 @@
 """Whatever the years hold, judging ends in findings that are well formed and whose queries run."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,6 +23,7 @@ DAYS = ["NULL", "DATE '1900-01-01'", "DATE '2020-01-01' + i::INT", "DATE 'infini
 YEAR = st.tuples(*map(st.sampled_from, ([0, 1, 40, 40, 300, 300], NUMBERS, TEXTS, DAYS)), st.sampled_from([1, 1, 3]))
 
 
+@pytest.mark.sweep
 @settings(max_examples=60)
 @given(st.lists(YEAR, min_size=1, max_size=6), st.sampled_from([1, 1965, 2020, 9990]))
 def test_any_table(stretches, first):

@@ -9,6 +9,7 @@ from tests.tables import Table, by_year, flags
 AMOUNT = "round(exp(2 + 3 * (hash(y, i) % 1000) / 1000), 2)"
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("years", [3, 5, 20])
 @pytest.mark.parametrize(
     ("column", "kind"),

@@ -50,6 +50,7 @@ def planted(fault, years, **table):
     return Table(by_year(f"CASE WHEN {years} AND {rows} THEN {faulty} ELSE {healthy} END AS x", **table))
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("fault", FAULTS)
 def test_one_faulty_year_is_one_finding_whose_query_returns_its_rows(fault):
     table = planted(fault, "y = 2018")
@@ -70,6 +71,7 @@ def test_one_faulty_year_is_one_finding_whose_query_returns_its_rows(fault):
 STEPS = [fault for fault in FAULTS if fault not in ("NaN", "the year 220", "a key repeats")]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("fault", STEPS)
 def test_a_step_in_mid_year_is_reported_once_where_it_starts(fault):
     result = planted(fault, "y * 1000 + i >= 2018500").profile()

@@ -42,6 +42,7 @@ def severities(profile, guard, guards):
     return [signal.severity for signal in found if signal.kind in guard.kinds]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("guard", GUARDS, ids=lambda guard: guard.name)
 def test_a_guard_alone_quiets_its_table(guard):
     result = Table(TABLES[guard.name]).profile()
@@ -71,6 +72,7 @@ DAY_TABLES = {
 }
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("guard", DAY_GUARDS, ids=lambda guard: guard.name)
 def test_a_guard_by_day_alone_quiets_its_table(guard):
     table = Table(incomplete(ago(14)))
@@ -114,6 +116,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", [guard.name for guard in (*GUARDS, *DAY_GUARDS)])
 def test_a_guard_lets_the_like_fault_through(name):
     query, kind = FAULTS[name]

@@ -139,6 +139,7 @@ def changes(result):
     return [(f.severity, f.status, f.rows_affected) for f in result.findings if f.kind == "history_changed"]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("holds_values", [True, False], ids=["state folder", "catalog"])
 @pytest.mark.parametrize(("tenths", "severity"), [(3, "critical"), (1, "warning")])
 def test_lost_rows_stay_a_finding_until_they_return(tenths, severity, holds_values):

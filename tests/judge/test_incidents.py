@@ -52,6 +52,7 @@ def is_near(day, truth):
     return day == truth or (day and truth and abs((day - truth).days) <= 2)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("incident", INCIDENTS)
 def test_an_incident_is_one_finding_with_its_days_and_segment(incident):
     history, statement, kinds, first, last, segment = INCIDENTS[incident]
@@ -66,6 +67,7 @@ def test_an_incident_is_one_finding_with_its_days_and_segment(incident):
         assert len(table.rows(finding.sql)) == pytest.approx(wrong, rel=0.02)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("kind", OTHER_KINDS)
 def test_every_kind_that_can_begin_on_a_day_is_found_within_two_weeks(kind):
     table = Table(shop(800))
@@ -88,6 +90,7 @@ def test_a_timestamp_that_moves_to_another_time_zone():
     assert "8 hours earlier" in finding.message
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(("history", "per_day"), [(3650, 90), (1200, 12), (547, 300), (120, 60)])
 def test_weekends_holidays_month_ends_a_peak_and_a_part_day_are_normal(history, per_day):
     assert Table(shop(history, per_day)).profile().findings == ()

@@ -78,6 +78,7 @@ def test_a_fault_in_a_column(fault, shape):
         check(table, finding)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("kind", LOADS)
 @FEW_EXAMPLES
 @given(SHAPES)

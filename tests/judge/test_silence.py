@@ -43,6 +43,7 @@ def flags_on_its_last_day(table):
     return flags(table.profile(today=min(last, TODAY) if last.year >= TODAY.year - 1 else TODAY))
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("query", NORMAL.values(), ids=NORMAL)
 def test_normal(query):
     assert flags_on_its_last_day(Table(query)) == []
@@ -88,6 +89,7 @@ def test_one_row_beyond_either_end_is_no_lost_load(day):
     assert flags_on_its_last_day(table) == []
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("first", "last"),
     [("2020-01-01", f"2026-{day}") for day in ("01-08", "01-22", "02-19", "03-22")] + [("2020-12-01", "2027-01-01")],

@@ -9,6 +9,7 @@ import pytest
 from tests.tables import Table, flags
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("scale", ["0.01", "0.1"])
 @pytest.mark.parametrize(
     ("name", "year_column", "statuses"),

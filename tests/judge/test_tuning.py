@@ -12,6 +12,7 @@ def spiked(percent):
     return by_year(f"{spike} AS a, {spike} AS b")
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("percent", "settings", "columns"),
     [

@@ -81,6 +81,7 @@ def assert_alike(small, large, kinds):
                 assert entry.count == pytest.approx(counts[entry.value], rel=0.3)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", TABLES)
 def test_both_paths_give_the_same_findings_and_numbers(name, monkeypatch):
     query, kinds = TABLES[name]

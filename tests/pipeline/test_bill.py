@@ -38,6 +38,7 @@ def test_an_unchanged_table_is_not_scanned(holds_values):
     assert table.snapshot.repeats(stored)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("settings", "token", "holds_values", "scans"),
     [

@@ -92,6 +92,7 @@ def assert_same_but_for_estimates(part, full, *, may_lack=()):
                     assert numbers[key] == pytest.approx(value, rel=0.1, abs=0.5), (column.name, key)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", CHANGES)
 def test_only_the_changed_years_are_read_and_the_result_is_a_full_passs(name):
     change, years, kind = CHANGES[name]
@@ -111,6 +112,7 @@ def test_the_same_holds_for_a_large_table(name, monkeypatch):
     assert_same_but_for_estimates(part, full)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("name", "years"),
     [("a sound week", 2), ("a week with a null column", 10), ("an old month in cents", 10), ("rows with no date", 2)],
@@ -173,6 +175,7 @@ def test_a_dry_run_shows_the_checksums_and_an_example_of_the_rest():
     assert all("2026-01-01" in statement for statement in plan.sql[1:])
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("damage", [None, b"", b"PK\x03\x04 cut short"])
 def test_a_state_folder_keeps_the_days_beside_the_snapshot_and_does_without_them(tmp_path, damage):
     def run(change, day):

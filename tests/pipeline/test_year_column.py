@@ -88,6 +88,7 @@ def test_a_year_that_was_guessed_stays_beside_a_timestamp():
     assert table.profile({"guessYearColumn": True}, year_column=None).year_column == "year"
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name", ["TIME", "Zeit", "season", "column2"])
 @pytest.mark.parametrize(
     ("value", "years"),

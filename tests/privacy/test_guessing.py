@@ -57,6 +57,7 @@ def test_the_stored_days_hold_no_size_and_no_text():
     assert "log_sum" in days["hours"].metrics
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("value", "what"),
     [

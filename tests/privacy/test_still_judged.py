@@ -32,6 +32,7 @@ def test_a_sound_table_gives_no_finding():
     assert (flags(result), [year.relative_size for year in result.column("salary").years]) == ([], [1] * 4)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("broken", "kind", "words"),
     [
@@ -82,6 +83,7 @@ def test_a_table_with_only_years_is_judged_by_ratios():
     assert has_no_value(table.snapshot)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("settings", [{}, {"recentYears": 1}], ids=["changed years", "recent years"])
 @pytest.mark.parametrize("holds_values", [True, False], ids=["state folder", "catalog"])
 def test_later_runs_that_read_a_part_find_a_change_of_size_and_keep_it(monkeypatch, settings, holds_values):

@@ -2,12 +2,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.report.samples import page_data
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo.py"
 STATUS_COLUMNS = {"o_orderstatus", "l_returnflag", "l_linestatus"}
 
 
+@pytest.mark.sweep
 def test_the_demo_finds_its_two_errors_and_writes_the_report(tmp_path):
     folder = tmp_path / "it's new"
     done = subprocess.run([sys.executable, DEMO, folder], capture_output=True, encoding="utf-8", cwd=tmp_path)

@@ -53,6 +53,7 @@ def test_words_that_go_beyond_the_evidence_are_refused(field, text, why):
     assert why in objection(GOOD | {field: text}, "DB.S.SALES_DATA", CHANGE)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("answer", "worded_by"),
     [

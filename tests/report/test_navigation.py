@@ -127,5 +127,6 @@ def test_spaces_in_a_quoted_value_stay(show):
 def test_a_table_says_what_was_not_judged_and_why(show):
     table = Table(by_year("hash(y, i) % 50 AS pay")).profile({"sensitiveColumns": ["pay"]})
     gaps = show(run_of(table), "#table/t").get_by_role("group", name="Not judged")
-    for text in ("Scale change", "pay", table.column("pay").not_judged[0].detail):
+    for text in ("Placeholder", "pay", table.column("pay").not_judged[0].detail):
         expect(gaps).to_contain_text(text)
+    expect(gaps).not_to_contain_text("Scale change")  # which needs no value

@@ -80,6 +80,10 @@ def days(first: date, last: date | None, *, by_month: bool = False) -> str:
 
 
 def segment(rows: Segment) -> str:
-    if not rows.values:  # they weren't kept
-        return f"{rows.column} has certain values"
-    return f"{rows.column} is {' or '.join(map(quoted, rows.values))}"
+    """A part with no values is one whose values weren't kept."""
+    return " and ".join(
+        f"{part.column} is {' or '.join(map(quoted, part.values))}"
+        if part.values
+        else f"{part.column} has certain values"
+        for part in rows.parts
+    )

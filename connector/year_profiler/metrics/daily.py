@@ -37,6 +37,9 @@ STAND_IN_COUNT = counting(
     Operand.is_stand_in,
     {*STAND_IN_NUMBERS, *STAND_IN_TEXTS}.__contains__,
 )
+FRACTION_COUNT = counting(
+    "fraction_count", "", NUMBERS - {"integer"}, "moments", Operand.has_fraction, lambda number: number % 1 != 0
+)
 HOUR_COSINES = Metric("hour_cosines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("COS"))
 HOUR_SINES = Metric("hour_sines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("SIN"))
 BEFORE_YEAR_COLUMN = _order("before_year_column", lambda x: x.year_column, is_before=True)
@@ -48,4 +51,5 @@ ONLY_BY_DAY = tuple(each for each in globals().values() if isinstance(each, Metr
 ALSO_BY_DAY = (
     *(metric for metric in metrics.METRICS if metric.aggregate and metric.is_additive and metric.is_published),
     *(metrics.MIN, metrics.MAX, metrics.MIN_LENGTH, metrics.MAX_LENGTH, metrics.MEAN_LENGTH, metrics.IMPLAUSIBLE_COUNT),
+    metrics.COPY_COUNT,
 )

@@ -83,6 +83,9 @@ class Operand:
     def is_negative(self) -> Node:
         return sql.op(self.value, exp.LT, 0)
 
+    def has_fraction(self) -> Node:
+        return sql.op(self.value, exp.NEQ, call("FLOOR", self.value))
+
     def equals_next(self) -> Node | None:
         if self.following is None or self.is_cautious:
             return None

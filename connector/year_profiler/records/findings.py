@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from pydantic.json_schema import SkipJsonSchema
 
 from year_profiler.records.base import Record, Value
@@ -76,6 +76,17 @@ class Segment(Record):
 
     column: str
     values: tuple[Value, ...]
+    within: "Segment | None" = None
+    """A second condition, which narrows the rows further. It is left out of the JSON where there is none."""
+
+    @model_serializer(mode="wrap")
+    def _without_absent(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # A return type would replace the fields in the JSON schema.
+        return {key: value for key, value in serialize(self).items() if value is not None}
+
+    @property
+    def parts(self) -> tuple["Segment", ...]:
+        return (self, self.within) if self.within else (self,)
 
 
 class Finding(Record):

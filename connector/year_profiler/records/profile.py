@@ -117,6 +117,8 @@ class ColumnProfile(Column):
     role: Role | None = None
     verdict: Verdict | None = None
     usable_years: str | None = None
+    resolution: float | None = None
+    """The smallest share of a week's rows in which new nulls would have been found. None if that is unknown."""
     not_judged: tuple[NotJudged, ...] = ()
 
 

@@ -1,31 +1,44 @@
-"""What a rule is given: a table or one of its columns, with the years that can be judged and the thresholds."""
+"""What a rule is given: a table or one of its columns, with its series and its tuning."""
 
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cached_property
 
 from year_profiler.judge import wording
 from year_profiler.judge.calendar import coverage, off_years, split_years
-from year_profiler.judge.days.timeline import ColumnTimeline, Timeline
-from year_profiler.judge.detect.distributions import Distribution
-from year_profiler.judge.detect.shares import GROSS_SHARE, Episode, Share, high_episodes
-from year_profiler.judge.roles import mentions_calendar
 from year_profiler.judge.thresholds import Tuning, tuning_for
-from year_profiler.metrics.metric import Metric
+from year_profiler.judge.timeline import ColumnTimeline, Timeline, column_by_year, rows_by_year
 from year_profiler.periods import Period
 from year_profiler.records.days import Days
 from year_profiler.records.findings import Finding
-from year_profiler.records.profile import PROBE_ROWS, ColumnProfile, TableProfile, YearMetrics
+from year_profiler.records.profile import ColumnProfile, TableProfile
+from year_profiler.series import Episode, Series, episodes
 from year_profiler.settings import Settings
+
+RECENT_DAYS = 92
+_LEAST_RATIO = 1.3
+"""Less isn't worth a finding, however steady the series was."""
 
 
 class Context:
-    def __init__(self, table: "TableContext", tuning: Tuning) -> None:
-        self.table = table
-        self.thresholds, self.strictness, self.disabled = tuning
+    name: str | None = None
 
-    def episodes(self, shares: Sequence[Share], least: float, gross: float = GROSS_SHARE) -> list[Episode]:
-        return list(high_episodes(shares, least, self.strictness, gross))
+    def __init__(self, table: "TableContext", tuning: Tuning) -> None:
+        self.table, self.tuning = table, tuning
+        self.thresholds, self.strictness, self.disabled, self.floors = tuning
+
+    def least(self, series: Series, threshold: str) -> float:
+        """By day, the series' own past is the standard, and a threshold counts only if the user has set it."""
+        is_binding = series.axis.unit == "year" or threshold in self.floors
+        value: float = getattr(self.thresholds, threshold)
+        if threshold.endswith("_share"):
+            return value if is_binding else 0
+        return math.log(value if is_binding else min(value, _LEAST_RATIO))
+
+    def episodes(self, series: Series, threshold: str, directions: Sequence[int] = (1,), since: int = 0) -> list[Episode]:
+        begins = 0 if series.axis.unit == "year" else self.table.timeline.begins
+        return episodes(series, self.least(series, threshold), self.strictness, directions, max(since, begins))
 
     def label(self, year: int) -> str:
         return self.table.period.label(year)
@@ -35,6 +48,9 @@ class Context:
 
     def listed(self, years: Sequence[int]) -> str:
         return wording.years(years, self.table.period)
+
+    def is_recent(self, day: date) -> bool:
+        return (self.table.today - day).days <= RECENT_DAYS
 
 
 class TableContext(Context):
@@ -47,7 +63,7 @@ class TableContext(Context):
         days: Days | None = None,
     ) -> None:
         super().__init__(self, tuning_for(settings, profile.name))
-        self.profile, self.settings, self.today = profile, settings, today
+        self.profile, self.settings, self.today, self.days = profile, settings, today, days
         self.known: Sequence[Finding] = ()
         """The findings of the last run."""
         self.lacks = lacks
@@ -58,21 +74,37 @@ class TableContext(Context):
         self.years, self.strays = split_years(profile, self.this_year)
         self.covers = coverage(self.years, self.this_year)
         self.off_years = off_years(self.years)
-        timeline = days and self.years and Timeline(days, self.period.first_day(self.years[0].year), today)
-        self.timeline = timeline if timeline and timeline.can_be_judged else None
+
+    @cached_property
+    def by_year(self) -> Timeline:
+        return rows_by_year(self.years, self.period, self.sample_fraction)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """Along the finest axis that the table has. It takes a table with some real year."""
+        first = self.period.first_day(self.years[0].year)
+        by_day = self.days and Timeline.of_days(self.days, first, self.today, self.period, self.sample_fraction)
+        return by_day or self.by_year
+
+    @property
+    def has_days(self) -> bool:
+        return bool(self.years) and self.timeline is not self.by_year
 
     @cached_property
     def columns(self) -> list["ColumnContext"]:
         return [ColumnContext(self, column) for column in self.profile.columns]
 
+    def of(self, name: str | None) -> Context:
+        return next((column for column in self.columns if column.name == name), self)
+
 
 class ColumnContext(Context):
+    name: str
+
     def __init__(self, table: TableContext, profile: ColumnProfile) -> None:
         own = table.settings.rules and tuning_for(table.settings, table.profile.name, profile.name)
-        super().__init__(table, own or Tuning(table.thresholds, table.strictness, table.disabled))
+        super().__init__(table, own or table.tuning)
         self.profile, self.name = profile, profile.name
-        days = table.timeline and table.timeline.measured.columns.get(profile.name)
-        self.days = ColumnTimeline(table.timeline, days) if table.timeline and days else None
         self.gives_the_year = profile.name == table.profile.year_column
         real, least = {year.year for year in table.years}, self.thresholds.min_rows / table.sample_fraction
         self.years = [year for year in profile.years if year.year in real and year.rows >= least]
@@ -80,26 +112,16 @@ class ColumnContext(Context):
         self.filled_years = [y for y in self.years if y.values_count >= least and y.year not in table.off_years]
         """Those of them that have values enough, and aren't tiny beside both neighbours."""
 
-    def sample_fraction(self, year: YearMetrics, metric: Metric) -> float:
-        """The part of the year's rows that `metric` was taken from."""
-        return min(self.table.sample_fraction, PROBE_ROWS / year.rows if metric.key in year.estimated else 1)
+    @cached_property
+    def by_year(self) -> ColumnTimeline:
+        """With its frequent values as labels."""
+        return column_by_year(self.profile, self.years, self.table.by_year, lists_shapes=False)
 
-    def shares(self, metric: Metric, count: Callable[[YearMetrics], int | None] | None = None) -> list[Share]:
-        """Give the metric, or what `count` reads from it, as a share of each year's values."""
-        counted = ((year, count(year) if count else getattr(year, metric.name)) for year in self.filled_years)
-        return [Share(y.year, n, y.values_count, self.sample_fraction(y, metric)) for y, n in counted if n is not None]
+    @cached_property
+    def shapes_by_year(self) -> ColumnTimeline:
+        return column_by_year(self.profile, self.years, self.table.by_year, lists_shapes=True)
 
-    def distributions(self, metric: Metric) -> list[Distribution]:
-        return [
-            Distribution.of_counts(y.year, counts, y.values_count, self.sample_fraction(y, metric), self.cover(y.year))
-            for y in self.filled_years
-            if (counts := getattr(y, metric.name))
-        ]
-
-    def is_seasonal(self, year: int) -> bool:
-        """Whether the column is named for the calendar, and so has in a partial year only that part's values."""
-        return self.cover(year) < 1 and mentions_calendar(self.name)
-
-    def cover(self, year: int) -> float:
-        """The part of a whole year that the year's rows make up."""
-        return self.table.covers.get(year, 1)
+    @cached_property
+    def timeline(self) -> ColumnTimeline:
+        days = self.table.timeline.measured.columns.get(self.name)
+        return ColumnTimeline(self.table.timeline, days, self.profile.kind) if days else self.by_year

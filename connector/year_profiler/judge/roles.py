@@ -9,10 +9,11 @@ from year_profiler.records.source import DATES, NUMBERS
 
 _ID_WORDS = {"id", "key", "pk", "fk", "sk", "no", "nr", "nbr", "number", "uuid", "guid", "ref"}
 _CODE_WORDS = {"code", "cd", "type", "status", "category", "class", "kind", "zip", "zipcode", "postcode", "flag"}
+_CODE_WORDS |= {"store", "shop", "site", "station", "branch", "tenant", "district", "ward", "region", "zone"}
 _CALENDAR_WORDS = {"year", "yr", "quarter", "qtr", "month", "week", "day", "date", "season", "period", "yyyymm"}
 _CALENDAR_ENDS = {"quarter": 4, "qtr": 4, "month": 13, "period": 16, "season": 4, "week": 54, "day": 366}
-_CALENDAR_LETTERS = {"q", "fq", "fy", "wk", "mon", "mth", "doy", "woy", "ytd", "fiscal"}
 _MOST_CODES = 64
+_MOST_SEGMENTS = 2000
 _NEARLY_UNIQUE = 0.98
 
 
@@ -67,10 +68,6 @@ def _is_whole(column: ColumnProfile) -> bool:
     return all(float(number or 0).is_integer() for year in column.years for number in (year.min, year.max, year.sum))
 
 
-def mentions_calendar(name: str) -> bool:
-    return not (_CALENDAR_WORDS | _CALENDAR_LETTERS).isdisjoint(words(name))
-
-
 def _role_of_number(column: ColumnProfile, last_word: str, distinct: float | None, *, is_unique: bool) -> Role:
     low, high = _typical_range(column)
     # As in custkey, but not in turkey: such ids count up from near zero, or never repeat.
@@ -88,6 +85,19 @@ def is_small_count(column: ColumnProfile) -> bool:
     """Whether it counts as a code only because it has few numbers, as a quantity may."""
     last_word = (words(column.name) or [""])[-1]
     return column.role == "code" and column.kind == "integer" and last_word not in _ID_WORDS | _CODE_WORDS
+
+
+def typical_distinct(column: ColumnProfile) -> int:
+    return median_low([year.distinct_count for year in column.years if year.distinct_count] or [0])
+
+
+def may_be_segment(column: ColumnProfile, *, as_feed: bool = False) -> bool:
+    """Whether its values name kinds of row. A whole number may, whatever it is called, but isn't taken for a feed."""
+    distinct, rows = typical_distinct(column), max((year.values_count for year in column.years), default=0)
+    most = _MOST_SEGMENTS if column.role != "measure" else 0 if as_feed else _MOST_SEGMENTS // 10
+    is_coded = column.kind in ("text", "integer", "boolean") and column.role not in ("date", "rising_id")
+    is_own = not column.sensitive and not is_calendar_part(column) and not (as_feed and is_small_count(column))
+    return is_coded and is_own and 0 < distinct <= min(most, max(rows / 20, FEW_NUMBERS))
 
 
 def _is_zero_or_one(column: ColumnProfile) -> bool:

@@ -1,29 +1,60 @@
-"""What a rule reports."""
+"""What the rules report: suspects, which are still to be challenged, and signals, which are worded."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Literal
 
-from year_profiler.judge import wording
-from year_profiler.judge.context import ColumnContext, Context
-from year_profiler.judge.detect.change_points import ChangePoint
-from year_profiler.judge.detect.day_series import Series
-from year_profiler.judge.detect.incidents import Incident
-from year_profiler.judge.detect.shares import GROSS_SHARE, Episode
-from year_profiler.judge.recount import Precision, count_evidence
+from year_profiler.records.base import digest
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import CloseUp, FindingKind, Severity
+from year_profiler.series import Episode, Series
 
-Wording = Callable[["Signal"], str]
+
+@dataclass(frozen=True)
+class Suspect:
+    """An episode, and what a rule takes it for."""
+
+    kind: FindingKind
+    episode: Episode
+    evidence: Evidence
+    """Its rows, but for their days, which are the episode's."""
+    metric: str
+    claim: str = ""
+    """Opens the sentence of a share, as in "amount is null in"."""
+    severity: Severity | None = None
+    """Set where the rule knows better than the episode's own size and signature."""
+    excuse: str | None = None
+    """Why it may be no fault."""
+    variant: str = ""
+    """Columns share a finding only if this is the same."""
+    needs: Literal["", "days", "segment"] = ""
+    """What the rows must show of it before it counts."""
+    factor: float | None = None
+    """For a change of size: by how much, as far as the sums tell."""
+    medians: tuple[float, float] | None = None
+    """For a change of size, from the recount: before it, and in its rows."""
+    is_counted: bool = False
+    """Whether its series is that of a recount."""
+    rest: Series | None = None
+    """The same series for the rows outside its segment."""
+    awaits_segment: bool = False
+    basis: str = ""
+    """Stands for its numbers before the challenge. While they stay, it needn't be recounted."""
+
+    @property
+    def column(self) -> str | None:
+        return None if self.kind == "duplicate_rows" else self.evidence.column
+
+    @property
+    def key(self) -> str:
+        """It changes as the episode doubles, so that one which was explained away is then asked about again."""
+        return digest(self.kind, self.column, self.evidence.test, self.episode.first_day, self.episode.length.bit_length())
 
 
 @dataclass(frozen=True)
 class Signal:
-    """One rule's report on one column, or on whole rows. Signals with one cause become one finding.
-
-    It stays a structure while later steps group or excuse it. Only then does `word` turn it into a sentence.
-    """
+    """One fault in one column, or in whole rows."""
 
     kind: FindingKind
     year: int | None
@@ -32,102 +63,23 @@ class Signal:
     metric: str
     seen: float
     expected: float
-    rows: int
-    word: Wording
-    """Gives the sentence, without its full stop."""
+    rows: int | None
+    message: str
     severity: Severity = "warning"
     column: str | None = None
-    lasting: bool = False
     variant: str = ""
-    """Signals of one kind and year are one finding only if this is the same too."""
-    has_ended: bool = False
-    """Set where the news is that an old fault ended in `year`."""
-
-    precision: Precision = ""
-    total: int = 0
-    """The rows or values, in the years of the evidence, that `rows` is a part of."""
-    change: ChangePoint[Any] | None = None
-    excuse: str | None = None
-    """Why a guard lowered it."""
+    lasting: bool = False
     first_day: date | None = None
     last_day: date | None = None
-    run: Incident | None = None
-    """Its steps on the table's timeline."""
-    series: Series | None = field(default=None, compare=False, repr=False)
-    """The one that `run` was found in."""
+    excuse: str | None = None
     close_up: CloseUp | None = None
-    """Set where a scan has counted its segment and the other rows apart."""
-    is_gradual: bool = False
-    """Set where the days show that it didn't begin overnight."""
     awaits_segment: bool = False
-    """Set where the scan that looks for its segment couldn't be had."""
-    group_id: str | None = None
-    """The id that the rules by year alone would give its finding."""
+    basis: str = ""
     seen_by_year: float | None = None
+    known_id: str | None = None
     rows_before: tuple[tuple[int, int], ...] = ()
     """Closed years that lost rows, each with the number that it had."""
 
     @property
-    def counted(self) -> str:
-        return self.precision + wording.rows(self.rows)
-
-    def during(self, context: Context) -> str:
-        """Say when it holds and, if it is confined to a segment, where."""
-        if self.evidence.days is None:
-            return context.when(self.evidence.spans[0][0], self.evidence.spans[-1][1], lasting=self.lasting)
-        timeline, segment = context.table.timeline, self.evidence.segment
-        period = wording.days(*self.evidence.days, by_month=bool(timeline and timeline.is_monthly))
-        return f"{period}, only where {wording.segment(segment)}" if segment else period
-
-    @property
     def years(self) -> Sequence[int]:
         return () if self.year is None else range(self.year, (self.through_year or self.year) + 1)
-
-
-def column_signal(
-    kind: FindingKind,
-    column: ColumnContext,
-    evidence: Evidence,
-    metric: str,
-    seen: float,
-    expected: float,
-    word: Wording,
-) -> Signal:
-    """Report some rows of a column. They are counted here, by the same evidence that the query is written from."""
-    evidence = replace(evidence, column=column.name)
-    rows, total, precision = count_evidence(evidence, column.profile)
-    first, last = evidence.spans[0][0], evidence.spans[-1][1]
-    return Signal(kind, first, last, evidence, metric, seen, expected, rows, word, precision=precision, total=total)
-
-
-def episode_signal(
-    kind: FindingKind,
-    context: Context,
-    episode: Episode,
-    evidence: Evidence,
-    metric: str,
-    claim: str,
-    usual: str = "against",
-) -> Signal:
-    """Report years in which a share is high. `claim` opens the sentence, as in "amount is null in"."""
-    first, last, ended = episode.span[0].year, episode.span[-1].year, episode.ended_in
-    noun = "values" if isinstance(context, ColumnContext) and evidence.test != "null" else "rows"
-
-    def word(signal: Signal) -> str:
-        period, expected = signal.during(context), wording.percent(signal.expected)
-        opening = f"{claim} {wording.percent(signal.seen)} of {noun} {period} ({signal.counted})"
-        if ended is not None:
-            since = wording.day(signal.first_day) if signal.first_day else context.label(ended)
-            return f"{opening}, which fell to {expected} from {since}"
-        return f"{opening}, {usual} {expected} {'before' if signal.lasting else 'usually'}"
-
-    if isinstance(context, ColumnContext):
-        signal = column_signal(kind, context, replace(evidence, spans=((first, last),)), metric, 0, episode.usual, word)
-        signal = replace(signal, seen=signal.rows / signal.total)
-    else:
-        evidence = replace(evidence, spans=tuple(wording.spans([share.year for share in episode.span])))
-        signal = Signal(kind, first, last, evidence, metric, episode.seen, episode.usual, episode.count, word)
-    if ended is not None:
-        return replace(signal, severity="info", year=ended, through_year=ended, has_ended=True)
-    severity: Severity = "critical" if episode.seen - episode.usual >= GROSS_SHARE else "warning"
-    return replace(signal, severity=severity, lasting=episode.is_lasting, change=episode.change)

@@ -14,6 +14,8 @@ class Tuning(NamedTuple):
     thresholds: Thresholds
     strictness: float = 1
     disabled: frozenset[FindingKind] = frozenset()
+    floors: frozenset[str] = frozenset()
+    """The thresholds that the user has set."""
 
 
 def tuning_for(settings: Settings, table: str, column: str | None = None) -> Tuning:
@@ -30,4 +32,4 @@ def tuning_for(settings: Settings, table: str, column: str | None = None) -> Tun
     defaults = Thresholds()
     scaled = {name: value * strictness for name, value in defaults if name.endswith("_share")}
     scaled |= {name: value**strictness for name, value in defaults if name in ("row_ratio", "level_ratio")}
-    return Tuning(defaults.replace(**scaled | chosen), strictness, frozenset(disabled))
+    return Tuning(defaults.replace(**scaled | chosen), strictness, frozenset(disabled), frozenset(chosen))

@@ -1,15 +1,20 @@
-"""Each column's verdict and usable years, such as "empty before 2016; sound since, except 2019"."""
+"""Each column's verdict and usable years, such as "empty before 2016; no fault found since, except 2019"."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext, TableContext
 from year_profiler.judge.lifespan import fill_rate, lifespan, thin_years
+from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import BETWEEN_RUNS, Finding
 from year_profiler.records.profile import ColumnProfile, NotJudged, Skip, TableProfile, Verdict
+from year_profiler.series.precedent import resolution
 
 _LEAST_YEARS = 3
 _MOST_EXCEPTIONS = 5
+_FEW_DAYS, _MOST_BRIEF = 31, 3
+"""A few short faults are named by their days, and don't condemn their years."""
 _SAMPLE_SKIP = Skip(
     reason="not_judged",
     detail="Duplicate rows, repeated keys and changes between runs were not judged: a sample can't show them.",
@@ -17,13 +22,20 @@ _SAMPLE_SKIP = Skip(
 
 
 def with_verdicts(
-    table: TableContext, findings: Sequence[Finding], not_judged: Mapping[str | None, tuple[NotJudged, ...]]
+    table: TableContext, findings: Sequence[Finding], not_judged: Mapping[str | None, tuple[NotJudged, ...]], looks: bool
 ) -> TableProfile:
     """Fold the rules' answers into a verdict for each column. An accepted finding flags none, but its years count."""
     profile = table.profile
     columns = tuple(_judged(column, findings, not_judged[column.name]) for column in table.columns)
+    if looks:
+        columns = tuple(each.replace(resolution=_resolution(c)) for each, c in zip(columns, table.columns, strict=True))
     skips = [_SAMPLE_SKIP] if profile.sample_percent and _SAMPLE_SKIP not in profile.skips else []
     return profile.replace(columns=columns, skips=(*profile.skips, *skips), not_judged=not_judged[None])
+
+
+def _resolution(column: ColumnContext) -> float | None:
+    nulls = column.timeline.share(Evidence("null")) if column.table.has_days and column.profile.all_years else None
+    return resolution(nulls, column.least(nulls, "missing_share"), column.strictness) if nulls else None
 
 
 def _judged(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJudged, ...]) -> ColumnProfile:
@@ -51,25 +63,22 @@ def _judged(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJ
 def _usable_years(column: ColumnContext, findings: Sequence[Finding]) -> list[str]:
     life = lifespan(column)
     first, last = life.alive[0].year, life.alive[-1].year
-    faulty = {year for finding in findings for year in _faulty_years(finding, first)} | thin_years(column)
+    alarms = [each for each in findings if each.severity != "info" and each.kind not in BETWEEN_RUNS]
+    brief = [each for each in alarms if each.first_day and each.last_day and (each.last_day - each.first_day).days < _FEW_DAYS]
+    brief = sorted(brief, key=lambda each: each.first_day or date.min) if len(brief) <= _MOST_BRIEF else []
+    faulty = {year for each in alarms if each not in brief for year in each.years} | thin_years(column)
     sound = [year.year for year in column.filled_years if first <= year.year <= last and year.year not in faulty]
     odd = sorted(set(range(sound[0], sound[-1])).difference(sound)) if sound else []
     is_all_since = life.unborn and not life.retired and sound[:1] + sound[-1:] == [first, last]
     parts = [f"empty before {column.label(first)}"] if life.unborn and not fill_rate(life.unborn) else []
     parts += [f"all but empty before {column.label(first)}"] if life.unborn and not parts else []
     if not sound or len(wording.spans(odd)) > _MOST_EXCEPTIONS:
-        parts.append(f"sound in {column.listed(sound) or 'no year'}")
+        parts.append(f"no fault found in {column.listed(sound)}" if sound else "no year without fault or gap")
     else:
         extent = "since" if is_all_since else column.when(sound[0], sound[-1])
-        parts.append(f"sound {extent}" + (f", except {column.listed(odd)}" if odd else ""))
-    steps = {f.year for f in findings if f.year and f.lasting and f.columns and f.metric != "nullProportion"}
+        parts.append(f"no fault found {extent}" + (f", except {column.listed(odd)}" if odd else ""))
+    days = [wording.days(each.first_day, each.last_day) for each in brief if each.first_day and each.year in sound]
+    parts[-1] += f"{', and' if odd else ','} except {wording.listed(list(dict.fromkeys(days)))}" if days else ""
+    steps = {f.year for f in alarms if f.year and f.lasting and f.columns and f.metric != "nullProportion"}
     parts += [f"changed from {column.label(min(steps))}"] if steps else []
     return parts + ([f"empty from {column.label(life.retired[0].year)}"] if life.retired else [])
-
-
-def _faulty_years(finding: Finding, born: int) -> range:
-    if finding.year is None or finding.kind in BETWEEN_RUNS:
-        return range(0)
-    if finding.focus.spans and finding.focus.spans[-1][1] < finding.year:  # its year is that in which a fault ended
-        return range(min(born, finding.focus.spans[0][0]), finding.year)
-    return range(finding.year, (finding.through_year or finding.year) + 1)

@@ -1,6 +1,7 @@
 """The query that shows a finding's rows. It is for people to run; the product never sends it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlglot import exp
@@ -10,11 +11,12 @@ from year_profiler.engines.dialect import Dialect
 from year_profiler.engines.sql import Node, call
 from year_profiler.measure.frequency_sql import SHAPED_LENGTH, VALUE_LENGTH
 from year_profiler.metrics.operand import Operand
-from year_profiler.periods import Period
+from year_profiler.periods import Period, day_number
 from year_profiler.plan.plan import Plan
 from year_profiler.plan.year_column import YearColumn
 from year_profiler.records.base import Value
 from year_profiler.records.evidence import Evidence
+from year_profiler.records.findings import Segment
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.snapshot import Origin
 from year_profiler.records.source import Column
@@ -56,20 +58,29 @@ class EvidenceWriter:
                 first, last = first - _CONTEXT, last and last + _CONTEXT
             where = [self._year.within_days(first, last)]
         if segment := evidence.segment:
-            column = self._profile.column(segment.column)
-            where.append(_among(self._value(column), column, segment.values))
+            where.append(self.inside(segment))
         if evidence.test == "rows_by_day" and (day := self._year.day()):
             statement = self._counted({"day": day}, where).order_by(sql.literal(1), copy=False)
         elif evidence.test == "rows_by_period":
             month = self._year.month()
             keys = {"year": self._year.year()} | ({} if month is None else {"month": month})
             statement = self._counted(keys, where).order_by(*map(sql.literal, range(1, len(keys) + 1)), copy=False)
+        elif evidence.test == "repeats" and evidence.days and evidence.column != self._year.column.name:
+            first, last = evidence.days  # the value that is repeated may be older
+            where = [self._year.within_days(self._year.period.first_day(self._year.period.key_of(first) - 1), last)]
+            is_later = sql.op(call("MAX", self._year.day()), exp.GTE, day_number(first))
+            statement = self._repeated(replace(evidence, spans=()), where)
+            statement = statement.having(sql.all_of(sql.op(sql.count_rows(), exp.GT, 1), is_later), copy=False)
         elif evidence.test in ("duplicate_rows", "repeats"):
             statement = self._repeated(evidence, where).having(sql.op(sql.count_rows(), exp.GT, 1), copy=False)
         else:
             test = self.test(evidence)
             statement = sql.select([exp.Star()], self._rows, where=where if test is None else [*where, test])
         return self._dialect.render(statement)
+
+    def inside(self, segment: Segment) -> Node:
+        columns = ((self._profile.column(part.column), part.values) for part in segment.parts)
+        return sql.all_of(*(_among(self._value(column), column, values) for column, values in columns))
 
     def _repeated(self, evidence: Evidence, where: list[Node]) -> exp.Select:
         """Give each value or row that repeats, with its count. All of them but the first are the finding's rows."""
@@ -109,6 +120,7 @@ class EvidenceWriter:
         bound = self._times_usual(float(named), evidence, operand) if evidence.is_relative else sql.literal(named)
         tests: dict[str, Callable[[], Node]] = {
             "zero": lambda: sql.equal(number, 0),
+            "whole": lambda: sql.all_of(sql.negate(operand.has_fraction()), sql.op(number, exp.NEQ, 0)),
             "stand_in": operand.is_stand_in,
             "above": lambda: sql.op(size, exp.GT, bound),
             "below": lambda: sql.all_of(sql.op(size, exp.LT, bound), sql.op(size, exp.GT, 0)),

@@ -13,15 +13,17 @@ from year_profiler.engines.sql import Node, call
 from year_profiler.records.profile import PLAUSIBLE_YEARS
 from year_profiler.records.source import NUMBERS, Column
 
-STAND_IN_NUMBERS = (-1, -9, -99, -999, -9999, -99999, -99.9, -999.9, -32768, 999, 9999, 99999, 999999, 65535, 2**31 - 1)
+STAND_IN_NUMBERS: tuple[float, ...] = (-1, -9, -99, -999, -9999, -99999, -99.9, -999.9, -32768, 999, 9999, 99999, 999999, 32767, 65535)
+STAND_IN_NUMBERS += (2**31 - 1, -(2**31))
 STAND_IN_DAYS = (date(1753, 1, 1), date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1), date(1970, 1, 1))
-_STAND_IN_WORDS = ("n/a", "null", "none", "nan", "unknown", "undefined", "missing")
+_STAND_IN_WORDS = ("n/a", "null", "none", "nan", "unknown", "undefined", "missing", "#n/a", "n.a.", "tbd")
 STAND_IN_TEXTS = (
     *(case(word) for word in _STAND_IN_WORDS for case in (str.lower, str.upper, str.title)),
     "NaN",
     "-",
     "?",
 )
+STAND_INS = frozenset((*STAND_IN_NUMBERS, *STAND_IN_TEXTS, *map(str, STAND_IN_DAYS)))
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,36 @@
 """From a profile to a table's result: findings with their queries and standing, verdicts and recommended tests."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 from year_profiler.engines.engine import engine_named
+from year_profiler.explain.challenge import confined_to, needs_recount, needs_search
+from year_profiler.judge import rules
 from year_profiler.judge.between_runs import add_run, find_changes
 from year_profiler.judge.between_runs.losses import follow_losses, open_losses, without_counts
-from year_profiler.judge.between_runs.out_of_sight import out_of_sight
-from year_profiler.judge.by_day import judge_days
-from year_profiler.judge.by_year import Judgement, judge_table
 from year_profiler.judge.context import TableContext
-from year_profiler.judge.days.rows import rhythm
-from year_profiler.judge.findings import Standing, is_same_fault, standing, to_findings
-from year_profiler.judge.grouping import group_by_cause, with_group_ids
+from year_profiler.judge.echoes import without_echoes
+from year_profiler.judge.findings import to_findings
 from year_profiler.judge.recommend import recommend_tests
+from year_profiler.judge.reconcile import Extent, Standing, is_same_fault, reconcile
 from year_profiler.judge.roles import with_roles
-from year_profiler.judge.rules import RULES_VERSION
-from year_profiler.judge.signal import Signal
+from year_profiler.judge.rules.freshness import rhythm, stale
+from year_profiler.judge.signal import Signal, Suspect
+from year_profiler.judge.telling import placed, tell
 from year_profiler.judge.thresholds import tuning_for
 from year_profiler.judge.verdicts import with_verdicts
 from year_profiler.measure.evidence import EvidenceWriter
-from year_profiler.measure.tally import Tally
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.passes import Pass
-from year_profiler.pipeline.privacy import notes_on_guesses, protect_stored
-from year_profiler.plan.plan import Plan
+from year_profiler.pipeline.privacy import notes_on_guesses, protect_stored, without_hidden
 from year_profiler.plan.sensitive import SensitiveNames
 from year_profiler.records.base import digest
+from year_profiler.records.days import Days
+from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding
+from year_profiler.records.packed_days import unpack
 from year_profiler.records.profile import NotJudged, Skip, TableProfile
 from year_profiler.records.results import TableResult
 from year_profiler.records.snapshot import Origin, RunPoint, Snapshot
@@ -42,141 +43,202 @@ _QUOTED_SENSITIVE = Skip(
 
 
 @dataclass(frozen=True)
+class Tried:
+    """The suspects of a run, on their way through the challenge."""
+
+    suspects: list[Suspect]
+    settled: tuple[Finding, ...] = ()
+    """Known findings whose numbers are as they were, so that what was paid for them stands."""
+    dismissed: tuple[str, ...] = ()
+    """The keys of the suspects that the rows explained away."""
+
+
+@dataclass(frozen=True)
 class Judge:
     """Judges one profile, against the last run where the two read the same rows."""
 
     table: TableContext
     origin: Origin
     last: LastRun
-    has_values: bool = True
-    """False where the years that weren't read come from a snapshot with only counts. What was judged then stands."""
+    looks: bool = True
+    """False where there is nothing new to judge by, so that what was found stands."""
     first_judged: int | None = None
     """Set where the earlier years came without their days."""
-
-    @cached_property
-    def judgement(self) -> Judgement:
-        return judge_days(self.table, self._by_year)
-
-    @cached_property
-    def _by_year(self) -> Judgement:
-        found = judge_table(self.table)
-        return replace(found, signals=with_group_ids(found.signals, self.table, self.last.first_names))
-
-    @property
-    def explained_by_days(self) -> tuple[str, ...]:
-        """The ids of what the rules by year found, and the days showed to be no fault."""
-        if self.table.timeline is None:
-            return self.last.stored.explained_by_days if self.last.stored else ()
-        ids = {signal.group_id for signal in self._by_year.signals} - {each.group_id for each in self.judgement.signals}
-        stand = self.last.stored.explained_by_days if self.last.stored and self.first_judged else ()
-        return tuple(sorted({*stand, *(key for key in ids if key)}))
-
-    @property
-    def has_no_news(self) -> bool:
-        """Whether the years from `first_judged` on show the last run's findings, and no others."""
-        first, known = self.first_judged or 0, [f for f in self.last.findings if f.kind not in (*BETWEEN_RUNS, "stale")]
-        quiet = self.last.stored.explained_by_days if self.last.stored else ()
-        fresh = [f for f in self.worded(self.judgement.signals) if f.kind != "stale" and f.id not in quiet]
-
-        def is_among(finding: Finding, others: Sequence[Finding]) -> bool:
-            return any(finding.id == other.id or is_same_fault(other, finding) for other in others)
-
-        are_known = all(is_among(each, known) for each in fresh if (each.through_year or first) >= first)
-        return are_known and all(is_among(each, fresh) for each in known if (each.year or first) >= first)
 
     @cached_property
     def writer(self) -> EvidenceWriter:
         return EvidenceWriter(self.origin, engine_named(self.origin.dialect).dialect, self.table.profile)
 
-    def findings(self, signals: Sequence[Signal], chosen: Pass) -> tuple[list[Finding], tuple[RunPoint, ...]]:
-        """Word the signals and add what changed between runs. Also give the history of runs with this one added."""
+    @cached_property
+    def _reports(self) -> list[Suspect | Signal]:
+        if not self.looks:
+            return list(stale.find(self.table)) if stale.fits(self.table) and not self.table.profile.samples_blocks else []
+        return [each for each in rules.reports(self.table) if self._is_in_sight(_extent(each))]
+
+    @cached_property
+    def _gaps(self) -> dict[str | None, tuple[NotJudged, ...]]:
+        profile = self.table.profile
+        if any(column.verdict for column in profile.columns) and not self.last.holds_values:
+            return {None: profile.not_judged, **{column.name: column.not_judged for column in profile.columns}}
+        return rules.gaps(self.table)
+
+    def _is_in_sight(self, fault: Finding | Extent) -> bool:
+        """Whether the days on which it began were read, with some before them."""
+        since = self.table.profile.from_day if fault.columns or fault.kind == "duplicate_rows" else None
+        if since and self.table.has_days and fault.year is not None:
+            return (fault.first_day or date.min) >= since + timedelta(28)
+        return self.first_judged is None or fault.kind == "stale" or (fault.year or self.first_judged) >= self.first_judged
+
+    def _known(self, suspect: Suspect) -> Finding | None:
+        extent = _extent(suspect)
+        is_coarse = self.table.has_days and suspect.episode.series.axis.unit == "year"
+        same = (f for f in self.last.findings if is_same_fault(f, extent) or (is_coarse and suspect.basis in f.focus.bases))
+        return next(same, None)
+
+    def untried(self) -> Tried:
+        """Give the suspects with what earlier runs found out about them."""
+        found = [replace(each, basis=_basis(each)) for each in self._reports if isinstance(each, Suspect)]
+        found = without_echoes(found, lambda each: (known := self._known(each)) is not None and known.kind == each.kind)
+        found = [each for each in found if each.kind not in self.table.of(each.column).disabled]
+        keys = self.last.stored.dismissed if self.last.stored else ()
+        dismissed = tuple(each.key for each in found if each.key in keys and not self._known(each))
+        suspects, settled, bases = [], {}, {each.basis for each in found}
+        for suspect in (each for each in found if each.key not in dismissed):
+            known = self._known(suspect)
+            if known is None or known.focus.awaits_segment:
+                suspects.append(replace(suspect, awaits_segment=needs_search(suspect, self.table)))
+                continue
+            if known.segment and suspect.episode.series.model != "rate":
+                suspect = confined_to(suspect, known.segment, is_whole=not known.focus.values)
+            if needs_recount(suspect, self.table) and known.focus.bases and bases.issuperset(known.focus.bases):
+                settled[known.id] = known
+            else:
+                suspects.append(suspect)
+        return Tried(suspects, tuple(settled.values()), dismissed)
+
+    def fresh(self, tried: Tried) -> list[Finding]:
+        """Word the suspects. One that couldn't be recounted gives way to its known finding, or else has no segment."""
+        signals, standing = [each for each in self._reports if isinstance(each, Signal)], {f.id: f for f in tried.settled}
+        for suspect in tried.suspects:
+            if needs_recount(suspect, self.table) and not suspect.is_counted:
+                if known := self._known(suspect):
+                    standing[known.id] = known
+                    continue
+                if suspect.evidence.segment:
+                    suspect = next(each for each in self.untried().suspects if each.basis == suspect.basis)
+            signals += filter(None, [tell(suspect, self.table)])
+        worded = self._worded(signals)
+        return [*standing.values(), *(each.replace(id=digest(each.id, each.first_day)) if each.id in standing else each for each in worded)]
+
+    @property
+    def has_no_news(self) -> bool:
+        """Whether the years from `first_judged` on show the last run's findings, and no others."""
+        known = [f for f in self.last.findings if f.kind not in (*BETWEEN_RUNS, "stale")]
+        fresh = [f for f in self.fresh(self.untried()) if f.kind != "stale"]
+
+        def is_among(finding: Finding, others: Sequence[Finding]) -> bool:
+            return any(finding.id == other.id or is_same_fault(other, finding) for other in others)
+
+        return all(is_among(f, known) for f in fresh) and all(is_among(f, fresh) for f in known if self._is_in_sight(f))
+
+    def between_runs(self, chosen: Pass) -> tuple[list[Finding], tuple[RunPoint, ...]]:
+        """Give what changed since the last run, and the history of runs with this one added."""
         profile, earlier, today = self.table.profile, self.last.stored, self.table.today
         # Another dialect may count in another way, as one does that tells letter case apart.
         rows = (chosen.plan.rows_digest, profile.year_column, self.origin.dialect)
         losses = [each for each in open_losses(self.last.findings) if each.kind not in self.table.disabled]
         if earlier is None or rows != (earlier.rows_digest, earlier.profile.year_column, earlier.origin.dialect):
-            return self.worded(signals) + without_counts(losses), add_run((), profile, today)
+            return without_counts(losses), add_run((), profile, today)
         runs = add_run(earlier.runs if earlier.profile.from_year == profile.from_year else (), profile, today)
-        if chosen.extent == "none":
-            return self.without_days(signals) + losses, runs
-        findings = self.worded(signals)
-        if (first := self.first_judged) is not None:
-            # The older years came without their days, so what was found in them stands until the next full pass.
-            undated = first if chosen.extent == "changed" else 0
-            stood = [f for f in self.without_days(signals) if (f.year or undated) < first]
-            findings = stood + [f for f in findings if (f.year or undated) >= first]
-        findings += out_of_sight(self.last.findings, findings, self.table)
-        if profile.sample_percent or earlier.profile.sample_percent:
-            return findings + losses, runs
+        if chosen.extent == "none" or profile.sample_percent or earlier.profile.sample_percent:
+            return losses, runs
         followed = follow_losses(losses, self.table, earlier.profile)
         changes = find_changes(self.table, earlier.profile, runs, followed.rows_before)
-        return findings + self._to_findings(
-            [*([each] for each in followed.recounted), *changes]
-        ) + followed.carried, runs
+        return self._worded([*followed.recounted, *changes]) + followed.carried, runs
 
-    def without_days(self, signals: Sequence[Signal]) -> list[Finding]:
-        """Give the findings where the days weren't read again: what the last run made of them stands."""
-        stored = [finding for finding in self.last.findings if finding.kind not in (*BETWEEN_RUNS, "stale")]
-        if not self.has_values:
-            return stored + self.worded([signal for signal in signals if signal.kind == "stale"])
-        disabled = {column.name: column.disabled for column in self.table.columns}
-        # What a rule by year first saw, and the days only dated, goes when other thresholds let it pass.
-        by_year = {None, *(signal.group_id for signal in self._by_year.signals)}
-        by_day = [
-            f
-            for f in stored
-            if f.focus.is_by_day and f.focus.id_by_year in by_year
-            if all(f.kind not in disabled.get(c, self.table.disabled) for c in f.columns or [""])
-        ]
-        fresh = self.worded(signals)
-        quiet = set(self.last.stored.explained_by_days) if self.last.stored else set()
-        kept = [
-            f
-            for f in fresh
-            if f.id not in quiet and not any(f.id == each.id or is_same_fault(each, f) for each in by_day)
-        ]
-        return by_day + kept
+    def _worded(self, signals: Sequence[Signal]) -> list[Finding]:
+        return to_findings(signals, self.table, self.last.first_names, self.writer.query)
 
-    def worded(self, signals: Sequence[Signal]) -> list[Finding]:
-        return self._to_findings(group_by_cause(signals, self.table))
+    def was_judged(self, finding: Finding) -> bool:
+        """Whether this run would have found it again, or it is switched off."""
+        names = [name for name in finding.columns if name in self._gaps] if finding.columns else [None]
+        if finding.kind in (*BETWEEN_RUNS, "stale") or all(finding.kind in self.table.of(name).disabled for name in names):
+            return True
+        is_blind = any(gap.kind == finding.kind and gap.reason == "not_measured" for name in names for gap in self._gaps[name])
+        is_unsized = finding.metric == "relativeSize" and self.table.has_days and not any(c.timeline.sizes for c in self.table.columns if c.name in names)
+        is_unread = finding.segment is not None and finding.kind == "row_drop" and self._is_out_of_reach(finding)
+        return self.looks and not (is_blind or is_unsized or is_unread) and (self._is_in_sight(finding) or self._is_over(finding))
 
-    def _to_findings(self, causes: Sequence[Sequence[Signal]]) -> list[Finding]:
-        return to_findings(causes, self.table, self.last.first_names, self.writer.query)
+    def _is_out_of_reach(self, feed: Finding) -> bool:
+        """Among many values, only those that stopped in the last months are looked for."""
+        column = next((c for c in self.table.columns if feed.segment and c.name == feed.segment.column), None)
+        is_listed = column is None or (feed.segment is not None and feed.segment.values[:1] <= () ) or feed.segment.values[0] in column.timeline.labels
+        return feed.lasting and not is_listed and (self.table.today - (feed.first_day or date.min)).days > 300
 
-    def conclude(
-        self, findings: Sequence[Finding], accepted: Sequence[Acceptance] = ()
-    ) -> tuple[TableProfile, Standing]:
-        """Mark each finding as new, ongoing or accepted, and give each column its verdict."""
-        state = standing_of(findings, self.last, accepted, self.table.settings, self.table.today)
-        gaps: dict[str | None, tuple[NotJudged, ...]] = {None: self.table.profile.not_judged}
-        gaps.update((column.name, column.not_judged) for column in self.table.profile.columns)
-        is_judged = any(column.verdict for column in self.table.profile.columns)
-        if (self.has_values or not is_judged) and (self.table.timeline or self.table.profile.last_day is None):
-            gaps = self.judgement.not_judged
-        elif self.has_values:  # what the days of the last run could judge still is
-            was = {name: {gap.kind for gap in each} for name, each in gaps.items()}
-            fresh = self.judgement.not_judged.items()
-            gaps = {n: tuple(g for g in each if g.reason != "too_few_years" or g.kind in was[n]) for n, each in fresh}
-        return with_verdicts(self.table, state.open + state.accepted, gaps), state
+    def _is_over(self, finding: Finding) -> bool:
+        """For one whose start is out of sight: whether the newest rows show that it has ended."""
+        column = next((each for each in self.table.columns if each.name == finding.focus.column), None)
+        if not (column and finding.lasting and self.table.profile.from_day and finding.seen is not None and finding.expected is not None):
+            return False
+        nulls = column.timeline.share(Evidence("null"))
+        if nulls and finding.metric == "nullProportion" and not finding.segment:
+            now = nulls.level(nulls.axis.length - nulls.axis.week, nulls.axis.length)
+            return abs(now - finding.expected) < abs(now - finding.seen)
+        # The way back is a change too, and shows as a later suspect in the same column.
+        return any(isinstance(each, Suspect) and each.column == column.name for each in self._reports)
+
+    def conclude(self, findings: Sequence[Finding], accepted: Sequence[Acceptance] = ()) -> tuple[TableProfile, Standing]:
+        """Set the findings against what was known, and give each column its verdict."""
+        state = standing_of(findings, self.last, self.was_judged, accepted, self.table.settings, self.table.today)
+        return with_verdicts(self.table, state.open + state.accepted, self._gaps, self.looks), state
+
+
+def _extent(report: Suspect | Signal) -> Extent:
+    if isinstance(report, Suspect):
+        blank = Signal(report.kind, None, None, report.evidence, "", 0, 0, None, "", column=report.column)
+        report = placed(blank, report.episode)
+    columns = (report.column,) if report.column else ()
+    return Extent(report.kind, columns, report.year, report.lasting, report.first_day, report.last_day)
+
+
+def _basis(suspect: Suspect) -> str:
+    """A digest of counts alone, so that it tells no value."""
+    episode = suspect.episode
+    hits, rows = episode.series.total(episode.start, episode.stop)
+    return digest(suspect.column, episode.first_day, episode.last_day, round(rows), round(hits) if episode.series.model == "share" else "")
 
 
 def table_context(
-    profile: TableProfile, tally: Tally | None, last: LastRun, settings: Settings, today: date, lacks: Collection[str]
+    profile: TableProfile, days: Days | None, last: LastRun, settings: Settings, today: date, lacks: Collection[str]
 ) -> TableContext:
-    """Give what the rules are given. Where the table was read, its profile learns when the next rows are due."""
-    table = TableContext(profile, settings, today, lacks, tally.days if tally else None)
+    """Give what the rules are given, for a table that was read. Its profile learns when the next rows are due."""
+    table, was = TableContext(profile, settings, today, lacks, days), last.stored and last.stored.profile
     table.known = last.findings
-    if tally:
-        was = last.stored and last.stored.profile
-        table.profile = profile.replace(**rhythm(table, was_awake=bool(was and was.last_day and not was.dormant)))
+    table.profile = profile.replace(**rhythm(table, was_awake=bool(was and was.last_day and not was.dormant)))
     return table
 
 
+def judge_of_stored(
+    profile: TableProfile, origin: Origin, last: LastRun, settings: Settings, today: date, *, has_new_rules: bool
+) -> Judge:
+    """For a table that wasn't read. It is judged again only by other rules, and only if its days or years are kept."""
+    stored = last.stored
+    days = unpack(stored.days) if has_new_rules and stored and stored.days else None
+    table = TableContext(profile, settings, today, engine_named(origin.dialect).lacks, days and without_hidden(days, profile))
+    table.known = last.findings
+    return Judge(table, origin, last, has_new_rules and last.holds_values and (days is not None or profile.last_day is None and not any(year.months for year in profile.years)))
+
+
 def standing_of(
-    findings: Sequence[Finding], last: LastRun, accepted: Sequence[Acceptance], settings: Settings, today: date
+    findings: Sequence[Finding],
+    last: LastRun,
+    was_judged: Callable[[Finding], bool],
+    accepted: Sequence[Acceptance],
+    settings: Settings,
+    today: date,
 ) -> Standing:
     acceptances = [*accepted, *(Acceptance(**each.model_dump(exclude={"table"})) for each in settings.accepted)]
-    return standing(findings, last.standing, acceptances, today)
+    return reconcile(last.standing, findings, was_judged, acceptances, today)
 
 
 def table_result(profile: TableProfile, state: Standing, settings: Settings) -> TableResult:
@@ -185,11 +247,11 @@ def table_result(profile: TableProfile, state: Standing, settings: Settings) -> 
     return TableResult(**dict(profile) | findings, recommended_tests=tests)
 
 
-def rules_digest(plan: Plan, settings: Settings, today: date) -> str:
+def rules_digest(name: str, columns: Sequence[str], settings: Settings) -> str:
     """Stands for all that findings depend on, other than the profile."""
-    names = [None, *(target.name for target in plan.targets)] if settings.rules else [None]
-    tunings = ((*tuning[:2], sorted(tuning.disabled)) for tuning in (tuning_for(settings, plan.name, n) for n in names))
-    return digest(RULES_VERSION, plan.year_column.period.key_of(today), *tunings)
+    tunings = (tuning_for(settings, name, column) for column in [None, *(columns if settings.rules else ())])
+    parts = ((*each[:2], sorted(each.disabled), sorted(each.floors)) for each in tunings)
+    return digest(rules.RULES_VERSION, settings.for_table(name).quiet_periods, *parts)
 
 
 def judge_again(
@@ -197,13 +259,10 @@ def judge_again(
 ) -> TableResult:
     """Judge a stored profile by today's thresholds, with no connection. What was found between runs stands."""
     profile = protect_stored(with_roles(snapshot.profile), named or SensitiveNames(settings))
-    table = TableContext(profile, settings, today, engine_named(snapshot.origin.dialect).lacks)
     last = LastRun(snapshot).comparable_to(profile, {})
-    judge = Judge(table, snapshot.origin, last)
-    findings = [
-        *judge.without_days(judge.judgement.signals),
-        *(finding for finding in last.findings if finding.kind in BETWEEN_RUNS),
-    ]
+    has_new_rules = snapshot.rules_digest != rules_digest(profile.name, [c.name for c in profile.columns], settings)
+    judge = judge_of_stored(profile, snapshot.origin, last, settings, today, has_new_rules=has_new_rules)
+    findings = [*judge.fresh(judge.untried()), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]
     result = table_result(*judge.conclude(findings), settings)
     hidden = {column.name for column in profile.columns if column.sensitive}
     drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from year_profiler.describe import Drafts
-from year_profiler.judge.findings import Standing
+from year_profiler.judge.reconcile import Standing
 from year_profiler.periods import Period
 from year_profiler.plan.sensitive import KnownColumns
 from year_profiler.records.findings import BETWEEN_RUNS, Finding, Focus
@@ -43,6 +43,10 @@ class LastRun:
     @property
     def findings(self) -> tuple[Finding, ...]:
         return self.stored.findings if self.stored else ()
+
+    @property
+    def holds_values(self) -> bool:
+        return self.stored is None or self.stored.holds_values
 
     @property
     def first_names(self) -> dict[str, str]:
@@ -101,7 +105,7 @@ class LastRun:
 
 def _may_quote(finding: Finding, columns: frozenset[str]) -> bool:
     is_of_counts = finding.kind in _OF_COUNTS or (finding.kind == "history_changed" and finding.metric in _COUNTS)
-    has_segment = finding.segment is not None and finding.segment.column in columns
+    has_segment = finding.segment is not None and any(part.column in columns for part in finding.segment.parts)
     return has_segment or not (is_of_counts or columns.isdisjoint(finding.columns))
 
 

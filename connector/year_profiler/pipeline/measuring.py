@@ -56,9 +56,11 @@ class Measured:
         return bool(self.checksums or self.done.plan.settings.recent_years)
 
     def days_to_keep(self, earlier: Snapshot | None) -> bytes | None:
-        if not self.checksums or self.is_unchanged or not self.tally:
-            return earlier.days if earlier and self.checksums else None
-        return pack(fit_to_store(self.tally.days, self.profile)) if self.tally.days else None
+        if self.is_unchanged or not self.tally:
+            return earlier.days if earlier else None
+        days = self.tally.days
+        is_whole = days and self.done.first_judged is None and not days.read_rows
+        return pack(fit_to_store(days, self.profile)) if days and is_whole else None
 
 
 def take(

@@ -35,8 +35,6 @@ class Pass:
     last_full_pass: date | None
     first_judged: int | None = None
     """Set where the earlier years come without their days, so that what was found in them stands."""
-    has_values: bool = True
-    """Whether the years that aren't read come with their frequent values and medians."""
 
 
 def keeping_guess(plan: Plan, last: LastRun) -> Plan:
@@ -73,24 +71,24 @@ def choose_pass(
         return full
     settings, last_full = plan.settings, earlier.last_full_pass or date.min
     is_due = (today - last_full).days >= settings.full_pass_days
-    # Without its values, a snapshot can't be judged by other thresholds.
-    can_judge = earlier.holds_values or earlier.rules_digest == rules_digest
+    # Without its values and its days, a snapshot can't be judged by other rules.
+    has_its_days = earlier.days or earlier.profile.last_day is None
+    can_judge = (earlier.holds_values and has_its_days) or earlier.rules_digest == rules_digest
     is_whole = all((year.measured_on or last_full) <= last_full for year in earlier.profile.years)
     is_same = _is_unchanged(plan, earlier) and plan.as_of == earlier.profile.as_of
     if is_same and can_judge and (not is_due or (is_whole and not engine.tokens_expire)):
-        return Pass("none", plan, earlier.last_full_pass, has_values=earlier.holds_values)
+        return Pass("none", plan, earlier.last_full_pass)
     if is_due or not can_judge or plan.guard or earlier.profile.from_day:
         return full
     if settings.recent_years is None:
         is_comparable = plan.takes_checksums and earlier.checksums and earlier.profile.from_year == plan.from_year
-        has_its_days = earlier.days or not earlier.holds_values or earlier.profile.last_day is None
-        is_worthwhile = is_comparable and has_its_days and not earlier.is_rewritten
-        return Pass("changed", plan, earlier.last_full_pass, has_values=earlier.holds_values) if is_worthwhile else full
+        is_worthwhile = is_comparable and (has_its_days or not earlier.holds_values) and not earlier.is_rewritten
+        return Pass("changed", plan, earlier.last_full_pass) if is_worthwhile else full
     newest = max((year.year for year in earlier.profile.years if year.year <= this_year), default=this_year)
     judged = newest - settings.recent_years + 1
-    first = max(judged - (0 if earlier.holds_values else _BASELINE_YEARS), earlier.profile.from_year or 0)
+    first = max(judged - (0 if earlier.holds_values and not earlier.profile.last_day else _BASELINE_YEARS), earlier.profile.from_year or 0)
     narrowed = replace(plan, from_year=first, settings=settings.replace(max_years=None))
-    return Pass("recent", narrowed, earlier.last_full_pass, judged, earlier.holds_values)
+    return Pass("recent", narrowed, earlier.last_full_pass, judged)
 
 
 def _is_worth_comparing(plan: Plan, last: LastRun, engine: Engine) -> bool:

@@ -46,6 +46,12 @@ def protect_stored(profile: TableProfile, named: SensitiveNames) -> TableProfile
     return _protected(profile, None, {**guesses, **stored, **dict.fromkeys(declared)}, profile).profile
 
 
+def without_hidden(days: Days, profile: TableProfile) -> Days:
+    """For days that were stored under other settings."""
+    hidden = {c.name: concealed_days(days.columns[c.name], c) for c in profile.columns if c.sensitive and c.name in days.columns}
+    return replace(days, columns=days.columns | hidden)
+
+
 def notes_on_guesses(profile: TableProfile) -> list[Skip]:
     return [
         Skip(

@@ -6,20 +6,16 @@ it lost over 1% of its rows, nothing is judged or stored. An update that keeps e
 engine with no change token.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import QueryError, TableChangedError
-from year_profiler.judge.findings import is_same_fault
 from year_profiler.measure.agreement import require_no_loss
-from year_profiler.measure.scan import LATER_SCANS_LEFT_OUT
-from year_profiler.pipeline.judging import Judge
 from year_profiler.plan.peek import with_text_form
 from year_profiler.plan.plan import Plan
-from year_profiler.records.findings import BETWEEN_RUNS, Finding
 from year_profiler.records.source import TableInfo
 
 _Outcome = TypeVar("_Outcome")
@@ -86,17 +82,3 @@ class Reading:
         if self._table:
             self._table = None
             self._warehouse.release()
-
-
-def left_unjudged(judge: Judge, fresh: Sequence[Finding]) -> list[Finding]:
-    """Give the last run's findings that only the later scans could have shown to be over, if those were left out."""
-    if LATER_SCANS_LEFT_OUT not in judge.table.profile.skips:
-        return []
-    gaps = {(name, gap.kind) for name, each in judge.judgement.not_judged.items() for gap in each}
-    return [
-        finding
-        for finding in judge.last.findings
-        if finding.kind not in BETWEEN_RUNS
-        and any((name, finding.kind) in gaps for name in (None, *finding.columns))
-        and not any(finding.id == each.id or is_same_fault(finding, each) for each in fresh)
-    ]

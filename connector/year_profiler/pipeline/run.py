@@ -14,15 +14,15 @@ from year_profiler.judge.thresholds import tuning_for
 from year_profiler.measure.evidence import origin_of
 from year_profiler.measure.tally import reason_for
 from year_profiler.pipeline.budget import BudgetTracker
-from year_profiler.pipeline.explaining import explain, planned_explanation
+from year_profiler.pipeline.challenging import Challenger, planned_search
 from year_profiler.pipeline.foresight import foreseen, reserved_scans
 from year_profiler.pipeline.inheritance import Inheritance, Tagged
-from year_profiler.pipeline.judging import Judge, rules_digest, standing_of, table_context, table_result
+from year_profiler.pipeline.judging import Judge, judge_of_stored, rules_digest, standing_of, table_context, table_result
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.measuring import Measured, take
 from year_profiler.pipeline.passes import Pass, choose_pass, keeping_guess, keeping_text_form
 from year_profiler.pipeline.privacy import notes_on_guesses, protect
-from year_profiler.pipeline.reading import Reading, left_unjudged
+from year_profiler.pipeline.reading import Reading
 from year_profiler.pipeline.redact import without_days, without_values
 from year_profiler.pipeline.settings_check import SettingsCheck
 from year_profiler.plan.inventory import Inventory
@@ -107,7 +107,7 @@ class Run:
 
         # Plan
         plan = self._plan(job, warehouse, last, reading)
-        rules = rules_digest(plan, settings, today)
+        rules = rules_digest(plan.name, [target.name for target in plan.targets], settings)
         chosen = choose_pass(plan, last, rules, today, warehouse.engine, may_compare=self._may_compare(job))
         if settings.dry_run:
             return Outcome(self._dry_run(chosen, job, warehouse, last.drafts))
@@ -124,18 +124,22 @@ class Run:
             plan.maybe_sensitive, [c.name for c in plan.table.columns], review.renames
         )
 
-        # Judge
+        # Judge, and challenge the suspects on the rows
         origin, last = origin_of(plan, profile.year_column or ""), last.comparable_to(profile, review.renames)
-        table = table_context(profile, tally, last, settings, today, warehouse.engine.lacks)
-        judge = Judge(table, origin, last, chosen.has_values, chosen.first_judged)
-
-        # Explain
-        signals, unexplained = explain(judge, tally, warehouse, self._budget_tracker, reading.confirm)
+        if tally is None:
+            has_new_rules = last.stored is not None and last.stored.rules_digest != rules
+            judge = judge_of_stored(profile, origin, last, settings, today, has_new_rules=has_new_rules)
+            tried, unexplained = judge.untried(), []
+        else:
+            table = table_context(profile, tally.days, last, settings, today, warehouse.engine.lacks)
+            judge = Judge(table, origin, last, first_judged=chosen.first_judged)
+            challenger = Challenger(tally, warehouse, self._budget_tracker, reading.confirm)
+            challenger.find_silent_values(table)
+            tried, unexplained = challenger.challenge(judge, judge.untried()), challenger.skips
         reading.end()
         review = in_a_models_words(review, job.name, self.drafter.model(warehouse))
-        findings, runs = judge.findings(signals, chosen)
-        findings += left_unjudged(judge, findings)
-        profile, state = judge.conclude([*findings, *review.findings], job.accepted)
+        changes, runs = judge.between_runs(chosen)
+        profile, state = judge.conclude([*judge.fresh(tried), *changes, *review.findings], job.accepted)
 
         # Describe
         described = job.column_descriptions | {draft.column: draft.text for draft in review.drafts}
@@ -164,7 +168,7 @@ class Run:
             is_rewritten=measured.is_rewritten,
             days=measured.days_to_keep(last.stored) if job.snapshot_holds_values else None,
             findings=standing if job.snapshot_holds_values else without_days(standing),
-            explained_by_days=judge.explained_by_days,
+            dismissed=tried.dismissed if judge.looks or not last.stored else last.stored.dismissed,
             accepted_as=state.accepted_as,
             first_names=last.first_names,
             still_sensitive=in_doubt,
@@ -191,7 +195,7 @@ class Run:
             review = self._review_schema(job, warehouse.inspect(job.path), result, warehouse, last)
         except YearProfilerError:  # the table's own reason says enough
             return result
-        state = standing_of(review.findings, last, job.accepted, self.settings, self._today)
+        state = standing_of(review.findings, last, lambda _: True, job.accepted, self.settings, self._today)
         return result.replace(findings=state.open, accepted_findings=state.accepted)
 
     def _configure(self, warehouse: Warehouse, job: Job) -> None:
@@ -210,9 +214,9 @@ class Run:
 
         def is_as_known(part: Measured) -> bool:
             part = protected(part)
-            table = table_context(part.profile, part.tally, last, self.settings, self._today, warehouse.engine.lacks)
+            table = table_context(part.profile, part.tally and part.tally.days, last, self.settings, self._today, warehouse.engine.lacks)
             origin = origin_of(chosen.plan, part.profile.year_column or "")
-            return Judge(table, origin, last, has_values=False, first_judged=part.done.first_judged).has_no_news
+            return Judge(table, origin, last, first_judged=part.done.first_judged).has_no_news
 
         if chosen.extent == "none":
             return protected(take(chosen, last.stored, warehouse, self._today, is_as_known))
@@ -264,7 +268,7 @@ class Run:
                 sql=tuple(map(plan.dialect.render, statements)),
                 scans=scans,
                 choice=choice,
-                explain_sql=planned_explanation(plan, self._budget_tracker) if statements else None,
+                explain_sql=planned_search(plan, self._budget_tracker) if statements else None,
                 model_calls=self.drafter.planned_calls(columns, job, warehouse, drafted),
             ),
         )

@@ -27,9 +27,9 @@ class SettingsCheck:
             self._judged.add(result.name)
         self._has_failed = self._has_failed or result.status in ("failed", "misconfigured")
         for finding in (*result.findings, *result.accepted_findings):
-            self._finding_ids.update((finding.id, finding.focus.id_by_year))
+            self._finding_ids.add(finding.id)
         bare = {each.id for each in self._settings.accepted if each.column_count is None and not self._keeps_state}
-        for finding in (each for each in result.accepted_findings if {each.id, each.focus.id_by_year} & bare):
+        for finding in (each for each in result.accepted_findings if each.id in bare):
             entry = json.dumps(entry_for(finding, result.name) | {"note": finding.note}, ensure_ascii=False)
             self._unbounded.append(
                 f"accepted: an entry doesn't say how much it accepts, and no state is kept, so it may hide a fault "

@@ -17,6 +17,7 @@ Test = Literal[
     "filled",
     "blank",
     "zero",
+    "whole",
     "stand_in",
     "above",
     "below",

@@ -58,14 +58,12 @@ class Focus(Record):
     """The values, shapes or months that it names."""
     spans: tuple[tuple[int, int], ...] = ()
     """The first and last years of the rows that its query reads."""
-    is_by_day: bool = False
-    """Whether the days had a part in it. It then stands until they are read again."""
-    id_by_year: str | None = None
-    """The id under which the rules by year saw it, if they did."""
     seen_by_year: float | None = None
     """Its number over whole years."""
     awaits_segment: bool = False
     """Whether its segment has yet to be looked for, so that the next scan of the table does."""
+    bases: tuple[str, ...] = ()
+    """Digests of the counts that it was found in. While they stay, its rows aren't read again."""
     rows_before: dict[int, int] = {}
     """For closed years that lost rows: how many each had, by which a later run tells whether they are back."""
     close_up: CloseUp | None = None
@@ -102,13 +100,13 @@ class Finding(Record):
     lasting: bool = False
     """A step that stays. `throughYear` then moves on with the table."""
     first_day: date | None = None
-    """The first affected day. It is None where the year column has no days, or the change is gradual."""
+    """The first affected day. It is None where the year column has no days, or it was there from the start."""
     last_day: date | None = None
     """The last affected day. It is None while the fault goes on."""
     segment: Segment | None = None
     """The rows that the fault is confined to. It is never of a sensitive column."""
     cause: str | None = None
-    """An id that findings in several tables share when they are one event."""
+    """An id that findings share when they are one event, in one table or in several, or one fault that recurs."""
     message: str
     sql: str = ""
     rank: int = 0
@@ -128,8 +126,6 @@ class Finding(Record):
     focus: Focus = Focus()
     aliases: SkipJsonSchema[tuple[str, ...]] = Field((), exclude=True)
     """The ids that it may have had in earlier runs."""
-    part_of: SkipJsonSchema[str | None] = Field(None, exclude=True)
-    """The id of the finding by year that it came from."""
 
     @property
     def is_still_broken(self) -> bool:
@@ -149,7 +145,7 @@ class Finding(Record):
 
 
 class Cause(Record):
-    """One event that shows as findings in several tables."""
+    """One event that shows as several findings, or one fault that recurs."""
 
     id: str
     """It is the `cause` of each of those findings."""
@@ -170,6 +166,7 @@ class Acceptance(Record):
     seen: float | None = None
     """The finding's number when it was accepted. If left out, the first run that sees the acceptance records it."""
     through_year: int | None = None
+    last_day: date | None = None
     rows: int | None = None
     column_count: int | None = None
     """Where it is given, the acceptance states all of its extent, and nothing is left to record."""

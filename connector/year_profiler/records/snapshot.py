@@ -39,6 +39,7 @@ class AcceptedAs(Record):
     seen: float | None = None
     through_year: int | None = None
     """None for a step that stays."""
+    last_day: date | None = None
     rows: int | None = None
     """None for a fault that may still gain rows."""
     column_count: int = 0
@@ -94,8 +95,8 @@ class Snapshot(Record):
     """The packed series by day. They are no part of the JSON: a state folder keeps them in a file beside it."""
     findings: tuple[Finding, ...] = ()
     """Open and accepted ones."""
-    explained_by_days: tuple[str, ...] = ()
-    """The ids that the rules by year would give, where the days showed that there is no fault."""
+    dismissed: tuple[str, ...] = ()
+    """The keys of the suspects that the rows explained away, so that they aren't paid for again."""
     accepted_as: dict[str, AcceptedAs] = {}
     """By finding id."""
     first_names: dict[str, str] = {}

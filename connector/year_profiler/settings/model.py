@@ -11,7 +11,7 @@ from year_profiler.records.profile import MetricGroup
 from year_profiler.settings.base import Amount, Count, CountOrZero, Day, Name, Names, Section, Share, Zone, as_list
 from year_profiler.settings.drafts import DraftSettings
 from year_profiler.settings.files import FileSettings
-from year_profiler.settings.rules import AcceptedFinding, RuleSettings, Sensitivity, Thresholds
+from year_profiler.settings.rules import AcceptedFinding, QuietPeriod, RuleSettings, Sensitivity, Thresholds
 
 
 def _date_format(text: str) -> str:
@@ -62,6 +62,7 @@ class ScanSettings(Section):
     )
     columns_per_statement: Count = Field(100, description="Wider tables are scanned in batches.")
     timeout_seconds: Count = Field(1800, description="For each statement. The server enforces it.")
+    quiet_periods: tuple[QuietPeriod, ...] = Field((), description="Days on which few rows, or none, are normal.")
     files: FileSettings = Field(default_factory=FileSettings, description="How to read CSV and TSV files.")
 
 

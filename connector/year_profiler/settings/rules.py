@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from year_profiler.records.findings import FindingKind
-from year_profiler.settings.base import Count, CountOrZero, Name, Names, Ratio, Section, Share, as_list
+from year_profiler.settings.base import Count, CountOrZero, Day, Name, Names, Ratio, Section, Share, as_list
 
 Sensitivity = Literal["low", "normal", "high"]
 
 
 class Thresholds(Section):
-    """The least change that is a finding, at normal sensitivity. A value that you set is used as it is."""
+    """The least change that is a finding in a table with no days. One that you set is a floor in any table."""
 
     min_rows: Count = Field(30, description="A year with fewer rows isn't judged.")
     missing_share: Share = Field(0.2, description="Rise in the share of null or blank values.")
@@ -25,6 +25,11 @@ class Thresholds(Section):
     scale_ratio: Ratio = Field(8, description="Factor from which a jump in level counts as a change of unit.")
     run_share: Share = Field(0.05, description="Move between runs, beyond the trend.")
     run_rows: Count = Field(100, description="Rows that a move between runs must touch.")
+
+
+class QuietPeriod(Section):
+    first: Day = Field(description="Its first day.")
+    last: Day = Field(description="Its last day.")
 
 
 class RuleSettings(Section):
@@ -43,7 +48,8 @@ class AcceptedFinding(Section):
     id: Name = Field(description="The finding's id.")
     note: Name = Field(description="Why it is fine.")
     table: Name | None = Field(None, description="Its table's full name, so that other runs don't look for the id.")
-    seen: float | None = Field(None, description="Its `seen` number. Without state, this and the next three bound it.")
+    seen: float | None = Field(None, description="Its `seen` number. Without state, this and the next four bound it.")
     through_year: Count | None = Field(None, description="Its last year. Unset for a fault that goes on.")
+    last_day: Day | None = Field(None, description="Its last day. Unset for a fault that goes on.")
     rows: Count | None = Field(None, description="Its number of rows. Unset for a fault that goes on.")
     column_count: CountOrZero | None = Field(None, description="Its number of columns.")

@@ -14,7 +14,6 @@ from datetime import date
 from year_profiler.judge.between_runs.closed_years import closed_years_changed
 from year_profiler.judge.between_runs.drift import column_drifted, rows_drifted
 from year_profiler.judge.context import TableContext
-from year_profiler.judge.grouping import group_by_cause
 from year_profiler.judge.signal import Signal
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.snapshot import ColumnPoint, RunPoint
@@ -36,7 +35,7 @@ def add_run(runs: Sequence[RunPoint], profile: TableProfile, today: date) -> tup
 
 def find_changes(
     table: TableContext, earlier: TableProfile, runs: Sequence[RunPoint], before_loss: Mapping[int, int]
-) -> list[list[Signal]]:
+) -> list[Signal]:
     """Find what changed since the last run. `runs` ends with this one. Changed rows explain every column's totals."""
     signals = list(closed_years_changed(table, earlier, before_loss))
     then, now = ([y.row_count for y in each.years if y.year in before_loss] for each in (earlier, table.profile))
@@ -49,4 +48,4 @@ def find_changes(
     for column in table.columns:
         if not is_explained(column.name):
             signals += column_drifted(column, runs)
-    return group_by_cause(signals, table)
+    return signals

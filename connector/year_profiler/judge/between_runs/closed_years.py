@@ -38,6 +38,8 @@ def closed_years_changed(
     growth = {year: (now.get(year, 0) - was.get(year, 0)) / was.get(year, 1) for year in closed}
     allowed = {settling: table.thresholds.run_share, may_grow: math.inf}
     changed = [year for year in closed if not 0 <= growth[year] <= allowed.get(year, 0)]
+    changed += [year for year in was if year > max(closed, default=0) and _has_lost_rows(year, earlier, table)]
+    changed = [year for year in changed if not _is_retention(year, earlier, table.profile)]
     if changed := [year for year in changed if now.get(year, 0) > before_loss.get(year, -1)]:
         yield rows_signal(table, changed, {**was, **before_loss}, now)
     read_from = max(each.from_day or date.min for each in (earlier, table.profile))
@@ -62,6 +64,22 @@ def closed_years_changed(
     ]
     for column, years in changes:
         yield _values_signal(table, column, years, first_of_all=min(min(years) for _, years in changes))
+
+
+def _has_lost_rows(year: int, earlier: TableProfile, table: TableContext) -> bool:
+    """For the running year, whose new rows may hide a loss: whether it has fewer in the months that it had."""
+    then, now = (next((each for each in profile.years if each.year == year), None) for profile in (earlier, table.profile))
+    lost = then.row_count - (now.row_count if now else 0) if then and year == table.this_year else 0
+    return then is not None and lost >= max(table.thresholds.run_rows, table.thresholds.run_share * then.row_count)
+
+
+def _is_retention(year: int, earlier: TableProfile, profile: TableProfile) -> bool:
+    """Whether only the table's oldest rows are gone, and about as many as have come, as in a rolling window."""
+    then, now = ({(y.year, m): n for y in each.years for m, n in enumerate(y.months or ()) if n} for each in (earlier, profile))
+    lost = {month: rows - now.get(month, 0) for month, rows in then.items() if rows > now.get(month, 0)}
+    gained = sum(max(0, rows - then.get(month, 0)) for month, rows in now.items())
+    own = [month for month in lost if month[0] == year]
+    return bool(own and now) and max(own) <= min(now) and sum(lost[month] for month in own) <= 3 * gained
 
 
 def _is_load_stamp(column: ColumnProfile) -> bool:
@@ -109,22 +127,19 @@ def rows_signal(table: TableContext, years: list[int], was: Mapping[int, int], n
     moves = {year: now.get(year, 0) - was.get(year, 0) for year in years}
     worst = max(years, key=lambda year: abs(moves[year]))
     touched = sum(map(abs, moves.values()))
-
-    def word(_: Signal) -> str:
-        others = f", and {table.listed([year for year in years if year != worst])} changed too" * (len(years) > 1)
-        way = "down" if moves[worst] < 0 else "up"
-        return (
-            f"The closed year {table.label(worst)} has {wording.rows(now.get(worst, 0))}, {way} from "
-            f"{was.get(worst, 0):,} at an earlier run{others} ({wording.rows(touched)} added or removed)"
-        )
-
+    others = f", and {table.listed([year for year in years if year != worst])} changed too" * (len(years) > 1)
+    message = (
+        f"The {'closed ' * (worst < table.this_year)}year {table.label(worst)} has {wording.rows(now.get(worst, 0))}, "
+        f"{'down' if moves[worst] < 0 else 'up'} from {was.get(worst, 0):,} at an earlier run{others} "
+        f"({wording.rows(touched)} added or removed)"
+    )
     evidence, seen = Evidence("rows_by_period", tuple(wording.spans(years))), rows_then + sum(moves.values())
     shares = {year: move / max(was.get(year, 0), 1) for year, move in moves.items()}
     # A backfill in one year mustn't hide a loss in another.
     lost = tuple((year, was[year]) for year in years if shares[year] <= -table.thresholds.run_share)
     weighed = (shares[year] for year in (worst, *dict(lost)))
     severity = max((_severity(table, abs(share), is_loss=share < 0) for share in weighed), key=SEVERITIES.index)
-    signal = Signal("history_changed", years[0], years[-1], evidence, "rowCount", seen, rows_then, touched, word)
+    signal = Signal("history_changed", years[0], years[-1], evidence, "rowCount", seen, rows_then, touched, message)
     return replace(signal, severity=severity, variant="rows", rows_before=lost)
 
 
@@ -166,18 +181,14 @@ def _values_signal(table: TableContext, column: ColumnProfile, years: dict[int, 
     worst = max(years, key=lambda year: years[year])
     size, metric, then, seen = years[worst]
     rows = sum(year.rows for year in column.years if year.year in years)
-
-    def word(_: Signal) -> str:
-        move = f"went from {wording.exact(then)} to {wording.exact(seen)}"
-        what = f"its {' '.join(words(metric))} in {table.label(worst)} {move}"
-        if metric == "topValues":
-            what = f"at least {wording.rows(int(seen))} of {table.label(worst)} have another value"
-        closed = f"year{'s' * (len(years) > 1)} {table.listed(list(years))} ({wording.rows(rows)})"
-        return f"{column.name} changed between two runs in the closed {closed}: {what}"
-
+    what = f"its {' '.join(words(metric))} in {table.label(worst)} went from {wording.exact(then)} to {wording.exact(seen)}"
+    if metric == "topValues":
+        what = f"at least {wording.rows(int(seen))} of {table.label(worst)} have another value"
+    closed = f"year{'s' * (len(years) > 1)} {table.listed(list(years))} ({wording.rows(rows)})"
+    message = f"{column.name} changed between two runs in the closed {closed}: {what}"
     evidence = Evidence("rows", tuple(wording.spans(list(years))))
     severity = _severity(table, size, is_loss=metric == "nullCount" and seen > then)
-    signal = Signal("history_changed", first_of_all, max(years), evidence, metric, seen, then, rows, word, severity)
+    signal = Signal("history_changed", first_of_all, max(years), evidence, metric, seen, then, rows, message, severity)
     return replace(signal, column=column.name, variant="values")
 
 

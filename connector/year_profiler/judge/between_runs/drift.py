@@ -79,10 +79,7 @@ def _signal(
 ) -> Signal:
     values = [value for _, value in series]
     expected = max(0, values[-2] + median(b - a for a, b in itertools.pairwise(values)))
-
-    def word(_: Signal) -> str:
-        trend = f"{show(expected)} by the trend of {len(values) - 1} runs"
-        return f"{claim}, against {show(values[-2])} at the last run and {trend} ({wording.rows(rows)})"
-
-    signal = Signal("history_changed", None, None, evidence, metric, values[-1], expected, rows, word)
+    trend = f"{show(expected)} by the trend of {len(values) - 1} runs"
+    message = f"{claim}, against {show(values[-2])} at the last run and {trend} ({wording.rows(rows)})"
+    signal = Signal("history_changed", None, None, evidence, metric, values[-1], expected, rows, message)
     return replace(signal, column=evidence.column, variant=metric)

@@ -42,7 +42,7 @@ def follow_losses(losses: Sequence[Finding], table: TableContext, earlier: Table
         before = {y: rows for y, rows in loss.focus.rows_before.items() if y >= (table.profile.from_year or 0)}
         followed.rows_before |= before
         if short := [year for year, rows in sorted(before.items()) if now.get(year, 0) < rows]:
-            followed.recounted.append(replace(rows_signal(table, short, before, now), group_id=loss.id))
+            followed.recounted.append(replace(rows_signal(table, short, before, now), known_id=loss.id))
         elif not loss.focus.rows_before and not _is_undone(loss, earlier, table.profile):
             followed.carried.append(loss)
     return followed

@@ -1,149 +1,203 @@
-"""Codes that are replaced, and texts that change their shape or their length."""
+"""Codes and shapes of text that come, go or take over.
 
-import math
-from collections.abc import Iterator
+Week by week, the labels that came and those that went are the column's turnover. A peak in it names the labels of a
+series, which is then judged like any other. Where peaks come again and again, as with campaigns and versions, they are
+the column's nature.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
-from statistics import median, median_low
+from typing import NamedTuple
+
+import numpy as np
 
 from year_profiler import metrics
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext
-from year_profiler.judge.days.signals import new_values_wording
-from year_profiler.judge.detect.change_points import ChangePoint, find_change_points, recurs
-from year_profiler.judge.detect.distributions import (
-    Distribution,
-    gains,
-    shift_gap,
-    total_gap,
-    turnover_gap,
-    yearly_novelty,
-)
-from year_profiler.judge.detect.levels import YearValue, level_changes
-from year_profiler.judge.levels import jump_signal, widest_spread
-from year_profiler.judge.rule import EVERY_KIND, rule
-from year_profiler.judge.signal import Signal, column_signal
-from year_profiler.records.base import Value
+from year_profiler.judge.roles import is_calendar_part, is_small_count
+from year_profiler.judge.rule import rule
+from year_profiler.judge.signal import Suspect
+from year_profiler.judge.timeline import ColumnTimeline
+from year_profiler.judge.unfinished import is_first_status, is_waiting
+from year_profiler.records.days import Array
 from year_profiler.records.evidence import Evidence
-from year_profiler.records.findings import FindingKind
-from year_profiler.records.profile import YearMetrics
+from year_profiler.series import Episode
+from year_profiler.series.episode import opening
+from year_profiler.series.precedent import LEAST_HITS
+from year_profiler.series.seasons import is_seasonal
 
-_LISTED = 0.5
-_TURNOVER = 0.8
-"""Codes that come or go are surer news than shares that move, so a smaller part of the rows will do."""
-_YEARS_FOR_SHARES = 4
-"""With fewer, a share that moves and comes back may be a cycle."""
-_CHURN = 2.5
-"""A change must be this many times what the mix moves in a typical year."""
-_ROTATION = 4
-"""Where new names come every year, a change must be this many years' worth of them."""
-_LOOSE_LENGTH = 1.5
-"""The lengths of prose and of codes must jump this much further."""
-_ROTATING = 0.25
-"""From this share of new values a year, the rule on codes is silent."""
-_MOST_NAMED = 2
+_RARE = 0.1
+"""A label has come or gone if it has at most this part of its share on the other side."""
+_UNUSUAL = 4
+"""Times the column's typical turnover."""
+_LIKE = 1 / 3
+_MOST_PEAKS = 12
+_STUCK = 0.99
 
 
-@rule(
-    "values_changed",
-    applies=lambda column: column.profile.role in ("code", "flag", "free_text"),
-    needs=[metrics.TOP_VALUES],
-    explains_nearby=EVERY_KIND,
-)
-def values_changed(column: ColumnContext) -> Iterator[Signal]:
-    """Find codes that were replaced by others, or a code whose share breaks from its trend."""
-    mixes = column.distributions(metrics.TOP_VALUES)
-    if len(mixes) < 2 or median(sum(mix.shares.values()) for mix in mixes) < _LISTED:
-        return
-    least, strictness = column.thresholds.value_share, column.strictness
-    churn = median_low(total_gap(*pair).size for pair in pairwise(mixes)) if len(mixes) >= _YEARS_FOR_SHARES else 0
-    floor = max(_ROTATION * yearly_novelty(mixes), _CHURN * churn)
-    replaced = find_change_points(mixes, turnover_gap, max(_TURNOVER * least, floor), strictness)
-    moved = (
-        find_change_points(mixes, shift_gap, max(least, floor), strictness) if len(mixes) >= _YEARS_FOR_SHARES else []
-    )
-    yield from (_distribution_signal("values_changed", column, change) for change in replaced)
-    for change in moved:
-        change = replace(change, in_cycle=change.in_cycle or recurs(change, mixes, shift_gap))
-        yield _distribution_signal("values_changed", column, change)
+class _Peak(NamedTuple):
+    step: int
+    width: int
+    share: float
+    labels: Array
+    """Which of them came or, if none did, gained."""
+    is_swap: bool
 
 
-def _has_codes(column: ColumnContext) -> bool:
-    values = column.distributions(metrics.TOP_VALUES) if column.profile.role in ("code", "flag") else []
-    return bool(values) and yearly_novelty(values) < _ROTATING
+def lists_codes(column: ColumnContext) -> bool:
+    """Whether its values were counted along its axis, and nearly all of them."""
+    days = column.timeline
+    return not days.measured.lists_shapes and days.counts.sum() >= 0.8 * days.values.sum() > 0
+
+
+def _may_hold_codes(column: ColumnContext) -> bool:
+    is_own = not column.gives_the_year and not is_calendar_part(column.profile)
+    return column.profile.role in ("code", "flag", "free_text") and is_own
+
+
+@rule("values_changed", applies=_may_hold_codes, needs=[metrics.TOP_VALUES])
+def codes(column: ColumnContext) -> Iterator[Suspect]:
+    """Find codes that are new to a closed set, that replace others, or that take over."""
+    for suspect in _changes(column, column.timeline) if lists_codes(column) else ():
+        if suspect.kind == "frozen" or suspect.variant == "swap" or not is_small_count(column.profile):
+            yield replace(suspect, variant="")
 
 
 def _may_have_shapes(column: ColumnContext) -> bool:
     """Sentences have no shape to speak of, and a few codes are judged as they are."""
     total = column.profile.all_years
     is_prose = total and total.shapes is None and (total.spaced_count or 0) > total.values_count / 2
-    return not _has_codes(column) and not (is_prose and "shapes" not in column.table.lacks)
+    is_coded = column.profile.role in ("code", "flag") and not column.profile.sensitive
+    return not (column.gives_the_year or is_coded) and not (is_prose and "shapes" not in column.table.lacks)
 
 
-@rule("format_change", applies=_may_have_shapes, needs=[metrics.SHAPES], explains_nearby=EVERY_KIND)
-def shape_change(column: ColumnContext) -> Iterator[Signal]:
+@rule("format_change", applies=_may_have_shapes, needs=[metrics.SHAPES])
+def shapes(column: ColumnContext) -> Iterator[Suspect]:
     """Find texts that change their shape, such as from 9-9 to A-9-9."""
-    shapes = column.distributions(metrics.SHAPES)
-    for change in find_change_points(shapes, total_gap, column.thresholds.format_share, column.strictness):
-        yield _distribution_signal("format_change", column, change)
+    if not lists_codes(column) or not column.table.has_days:
+        days = column.timeline if column.timeline.measured.lists_shapes else column.shapes_by_year
+        yield from (replace(suspect, variant="") for suspect in _changes(column, days))
 
 
-@rule("format_change", applies=lambda c: not _has_codes(c), needs=[metrics.MEAN_LENGTH], explains_nearby=EVERY_KIND)
-def length_change(column: ColumnContext) -> Iterator[Signal]:
-    """Find texts whose mean length jumps."""
-    allowance = 1 if column.distributions(metrics.SHAPES) and not _has_codes(column) else _LOOSE_LENGTH
-    years = [year for year in column.filled_years if year.mean_length]
-    lengths = [YearValue(year.year, year.mean_length or 1, _error(column, year)) for year in years]
-    for jump in level_changes(lengths, column.thresholds.level_ratio * allowance, column.strictness):
-        yield jump_signal("format_change", "warning", column, jump, metrics.MEAN_LENGTH)
+def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
+    is_shape, axis, found = days.measured.lists_shapes, days.timeline.axis, list[Episode]()
+    threshold = "format_share" if is_shape else "value_share"
+    # The last label stands for the texts that are too rare to be listed.
+    counts = np.vstack([days.counts, (days.counted - days.counts.sum(0)).clip(0)])
+    peaks = _peaks(counts, days) if days.labels else []
+    for peak in sorted(peaks):
+        if _rotates(peak, peaks, axis.year if axis.unit != "year" else 2):
+            continue
+        evidence = _evidence(column, days, peak.labels, counts[:, peak.step : peak.step + peak.width].sum(1))
+        series = days.share(evidence)
+        assert series is not None
+        for episode in column.episodes(series, threshold):
+            lost = _lost(counts, episode, peak.labels)
+            is_swap = lost.any() and _share(counts, lost, episode.start - 2 * axis.baseline, episode.start) >= episode.size / 2
+            is_new = episode.usual <= 2 * _RARE * episode.level
+            is_told = any(abs(episode.start - end) <= axis.week for each in found for end in (each.start, each.stop))
+            is_told = is_told or any(each.start < episode.start <= each.start + axis.year / 2 < each.stop for each in found) and episode.is_lasting
+            if is_told or not (is_swap or is_new) or episode.start < peak.step - axis.year or is_seasonal(episode):
+                continue
+            found.append(episode)
+            if is_first_status(column, episode, evidence.values) or is_waiting(column, episode):
+                continue
+            if is_swap and episode.is_lasting and episode.start <= 1.1 * axis.year and episode.length >= 3 * axis.year:
+                yield from _odd_start(column, days, _evidence(column, days, lost, counts.sum(1)), threshold)
+            else:
+                gone = [days.labels[place] for place in np.argsort(-counts.sum(1)) if lost[place] and is_swap and place < len(days.labels)]
+                yield _suspect(column, episode, evidence, gone, threshold)
 
 
-code_length = replace(length_change, applies=_has_codes)
-"""The lengths of a few codes move whenever the codes do, so this one comes after the rule on codes."""
+def _peaks(counts: Array, days: ColumnTimeline) -> list[_Peak]:
+    axis = days.timeline.axis
+    edges = np.r_[0, np.arange(axis.length % axis.week or axis.week, axis.length + 1, axis.week)]
+    running = np.c_[np.zeros(len(counts)), np.cumsum(np.add.reduceat(counts, edges[:-1], axis=1), 1)]
+    weeks, year = np.arange(len(edges) - 1), max(3, axis.year // axis.week)
+    begins = np.argmax(running.sum(0) > 0) if axis.unit == "year" else max(np.argmax(running.sum(0) > 0) - 1, days.timeline.begins // axis.week) + axis.baseline // axis.week
+    candidates = []
+
+    def mix(low: Array, high: Array) -> tuple[Array, Array]:
+        rows = running[:, high.clip(0, len(weeks))] - running[:, low.clip(0, len(weeks))]
+        return rows / rows.sum(0).clip(1), rows.sum(0)
+
+    ever, past_rows = mix(weeks - year, weeks)
+    for width in {"day": (1, 4, 26), "month": (1, 4), "year": (1, 2)}[axis.unit]:
+        (after, rows), (before, _) = mix(weeks, weeks + width), mix(weeks - (8 if axis.unit == "day" else 1) - width + 1, weeks)
+        came = (np.maximum(ever, before) <= _RARE * after) & ((after * rows >= 3) | (ever == 0)) & (after > 0)
+        went = (after <= _RARE * before) & (before * rows >= LEAST_HITS / 2)
+        arrived, departed = (after * came).sum(0), (before * went).sum(0)
+        turnover = np.maximum(arrived, np.where(departed >= 0.2, departed, 0))
+        is_judged = (weeks >= begins) & (rows > 0) & (past_rows >= 30)
+        typical = np.quantile(turnover[is_judged], 0.5) if is_judged.sum() > 3 * width else 0
+        is_peak = is_judged & (turnover > _UNUSUAL * typical) & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
+        for week in np.flatnonzero(is_peak).tolist():
+            gained = after[:, week] - before[:, week]
+            labels = came[:, week] if arrived[week] >= departed[week] / 2 or departed[week] < 0.2 else gained >= gained.max() / 4
+            step, stop = int(edges[week]), int(edges[min(week + width, len(weeks))])
+            peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(departed[week] >= turnover[week] / 2))
+            candidates.append((turnover[week] * rows[week] ** 0.25, peak))
+    peaks: list[_Peak] = []
+    for _, peak in sorted(candidates, key=lambda pair: -pair[0]):
+        weight = counts[:, peak.step : peak.step + peak.width].sum(1) * peak.labels if len(peaks) < 3 * _MOST_PEAKS else None
+        near = (each for each in peaks if abs(each.step - peak.step) <= max(each.width, peak.width) + 2 * axis.baseline * (axis.unit == "day"))
+        if weight is not None and not any(weight[each.labels].sum() >= weight.sum() / 2 for each in near):
+            peaks.append(peak)
+    return peaks
 
 
-def _error(column: ColumnContext, year: YearMetrics) -> float:
-    """From the widest spread that lengths with this least, mean and greatest can have."""
-    mean = year.mean_length or 1
-    spread = widest_spread(year.min_length or 0, mean, year.max_length or 0)
-    return spread / mean / math.sqrt(year.values_count * column.table.sample_fraction)
+def _rotates(peak: _Peak, peaks: Sequence[_Peak], year: int) -> bool:
+    others = [each.step - peak.step for each in peaks if each is not peak and each.share >= _LIKE * peak.share]
+    others = [ahead for ahead in others if abs(ahead) > year / 26]
+    if peak.is_swap:
+        return sum(abs(ahead) <= 2.1 * year for ahead in others) >= (2 if peak.share < 0.5 else 2)
+    return any(-year <= ahead < 0 for ahead in others) or sum(abs(ahead) <= 2.1 * year for ahead in others) >= 3
 
 
-def _distribution_signal(kind: FindingKind, column: ColumnContext, change: ChangePoint[Distribution]) -> Signal:
-    usual, odd, span, lasting = change.before, change.after, change.span, change.is_lasting
-    if change.blames_first_year:
-        usual, odd, span, lasting = odd, usual, change.earlier, False
-    first, last, is_shape = span[0].year, span[-1].year, kind == "format_change"
-    won, lost = _leading(gains(usual, odd)), _leading(gains(odd, usual))
-
-    def word(signal: Signal) -> str:
-        if signal.evidence.days and won and not change.blames_first_year:
-            # The shares of whole years would understate a change that began in mid-year.
-            return new_values_wording(column, won, is_shape=is_shape)(signal)
-        moves = [
-            f"{wording.listed(list(map(wording.quoted, values)), _MOST_NAMED)} went from "
-            f"{wording.percent(_share(usual, values))} in {column.label(usual.year)} "
-            f"to {wording.percent(_share(odd, values))} in {column.label(odd.year)}"
-            for values in (lost, won)
-            if values
-        ]
-        return (
-            f"{column.name} has {'another format' if is_shape else 'other values'} "
-            f"{signal.during(column)} ({signal.counted}): "
-            f"{'the shape ' if is_shape else ''}{', while '.join(moves)}"
-        )
-
-    named, metric = won or lost, metrics.SHAPES if is_shape else metrics.TOP_VALUES
-    evidence = Evidence("shaped" if is_shape else "among", ((first, last),), values=tuple(named), is_negated=not won)
-    signal = column_signal(kind, column, evidence, metric.key, _share(odd, named), _share(usual, named), word)
-    return replace(signal, lasting=lasting, change=change)
+def _evidence(column: ColumnContext, days: ColumnTimeline, labels: Array, rows: Array) -> Evidence:
+    """Texts that are too rare to be shown can only be named as none of the others."""
+    is_negated = bool(labels[-1]) and (rows[-1] >= rows[labels].sum() / 20 or labels.sum() == 1)
+    named = [days.labels[place] for place in np.argsort(-rows[:-1], kind="stable") if labels[place] != is_negated]
+    return Evidence("shaped" if days.measured.lists_shapes else "among", (), column.name, tuple(named), is_negated)
 
 
-def _leading(moved: dict[Value, float]) -> list[Value]:
-    """The values that carry the change, the largest first."""
-    ordered = sorted(moved, key=lambda value: -moved[value])
-    return [value for value in ordered if moved[value] >= moved[ordered[0]] / 4]
+def _share(counts: Array, labels: Array, start: int, stop: int) -> float:
+    rows = counts[:, max(start, 0) : stop].sum(1)
+    return float(rows[labels].sum() / max(rows.sum(), 1))
 
 
-def _share(mix: Distribution, values: list[Value]) -> float:
-    return min(1, sum(mix.shares.get(value, 0) for value in values))
+def _lost(counts: Array, episode: Episode, gained: Array) -> Array:
+    """Which labels all but vanished when it began."""
+    axis = episode.series.axis
+    span = max(axis.baseline, episode.series.steps_holding(200, episode.start, 1))
+    start = episode.start + (axis.unit != "day" and episode.length > 1)
+    before = counts[:, max(0, episode.start - 2 * span) : episode.start].sum(1)
+    during = counts[:, start : min(episode.stop, start + span)].sum(1)
+    expected = before / max(before.sum(), 1) * during.sum()
+    is_lost = (during <= 2 * _RARE * expected) & (before > 0) & ~gained
+    return np.asarray(is_lost & (expected[is_lost].sum() >= LEAST_HITS) & ((expected >= 3) | (episode.size > 0.5)))
+
+
+def _odd_start(column: ColumnContext, days: ColumnTimeline, evidence: Evidence, threshold: str) -> Iterator[Suspect]:
+    series = days.share(evidence)
+    if series and (episode := opening(series, getattr(column.thresholds, threshold))):
+        suspect = _suspect(column, episode, evidence, [], threshold)
+        yield replace(suspect, severity="warning" if episode.is_gross else "info", excuse=None, variant="swap")
+
+
+def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: Sequence[object], threshold: str) -> Suspect:
+    is_shape, names = evidence.test == "shaped", wording.listed([wording.quoted(each) for each in evidence.values], 2)
+    instead = f" in place of {wording.listed([wording.quoted(each) for each in gone], 2)}" if gone else ""  # type: ignore[arg-type]
+    what = "another format" if is_shape else "other values"
+    named = f"none of its usual {'shapes' if is_shape else 'ones'}" if evidence.is_negated else f"{'the shape ' * is_shape}{names}"
+    claim, metric = f"{column.name} has {what}, {named}{instead}, in", "shapes" if is_shape else "topValues"
+    suspect = Suspect("format_change" if is_shape else "values_changed", episode, evidence, metric, claim, variant="swap" * bool(gone))
+    if not is_shape and len(evidence.values) == 1 and episode.level >= _STUCK and episode.usual > 0.02 and not evidence.is_negated:
+        return replace(suspect, kind="frozen", claim=f"{column.name} is stuck on {names} in")
+    is_large = episode.size >= getattr(column.thresholds, threshold)
+    if not episode.began_overnight and not episode.is_opening:
+        return replace(suspect, severity="info", excuse="it came on over weeks, and a pipeline breaks overnight", needs="" if is_large else "segment")
+    if gone or (is_large and not episode.is_lasting) or (is_shape and is_large):
+        return suspect
+    # A code that was added and has stayed is a part of the table by now.
+    return suspect if column.is_recent(episode.first_day) or (column.table.timeline.axis.length - episode.start) * (episode.series.axis.unit == "day") in range(1, 93) else replace(suspect, severity="info")

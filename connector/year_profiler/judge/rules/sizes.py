@@ -1,112 +1,172 @@
-"""Numbers that change their unit, their sign or their level."""
+"""Numbers that change their unit, their sign or their level, and texts that change their length."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
+from functools import lru_cache
+
+import numpy as np
 
 from year_profiler import metrics
-from year_profiler.judge import recount
 from year_profiler.judge.context import ColumnContext
-from year_profiler.judge.detect.change_points import SIGMAS
-from year_profiler.judge.detect.levels import YearValue, level_changes
-from year_profiler.judge.detect.shares import GROSS_SHARE
-from year_profiler.judge.levels import jump_signal, means, medians, spreads
-from year_profiler.judge.rule import EVERY_KIND, rule
-from year_profiler.judge.signal import Signal, episode_signal
+from year_profiler.judge.roles import is_calendar_part, is_small_count
+from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.codes import lists_codes
+from year_profiler.judge.rules.shares import is_deepening, rises, share_suspects, was_nearing_zero
+from year_profiler.judge.signal import Suspect
 from year_profiler.records.evidence import Evidence
-from year_profiler.records.findings import FindingKind
-from year_profiler.records.profile import FEW_NUMBERS, NotJudged, YearMetrics
+from year_profiler.records.profile import FEW_NUMBERS
+from year_profiler.series import Episode
+from year_profiler.series.extremes import breaches
+from year_profiler.series.seasons import is_seasonal
 
-_ID_ALLOWANCE = 5
-"""Ids start small and move to new ranges, so they must jump this much further."""
-_YEARS_FOR_LEVELS = 5
-"""With fewer, nothing says how much the level moves anyway."""
-_TRANSIENT = 1.5
-"""A good or a bad year is more often the world's doing than a step that stays, so it must go this much further."""
-_REFUNDS = 0.1
-"""Such a share of the other sign is usual in a column that has one sign."""
-_CENTS = 100
-_GROSS = 30
-"""No growth and no cycle of the world makes a measure jump by such a factor in one year."""
+_GROSS = math.log(30)
+"""Ids, and numbers on both sides of zero, move by less than this without any fault."""
+_BEYOND_RECORD = math.log(3)
+_ABSURD = math.log(100)
+_ONE_SIGN = 0.1
+_SHORTER = math.log(1.08)
+
+
+def _has_sizes(column: ColumnContext) -> bool:
+    return column.profile.role != "flag" and not column.gives_the_year and not is_calendar_part(column.profile)
 
 
 def _is_measure(column: ColumnContext) -> bool:
-    return column.profile.role == "measure"
+    """Only its name may have made it a code, and a name is a hint."""
+    has_many = any((year.distinct_count or 0) > 10 * FEW_NUMBERS for year in column.years)
+    return column.profile.role == "measure" or (column.profile.role == "code" and has_many)
 
 
-@rule(
-    "scale_change",
-    applies=lambda column: column.profile.role != "flag" and not column.gives_the_year,
-    needs=[metrics.MEAN],
-    explains_nearby=EVERY_KIND,
-)
-def scale_change(column: ColumnContext) -> Iterator[Signal | NotJudged]:
-    """Find a change of unit, such as cents for dollars: the whole column jumps by an order of magnitude."""
-    is_id = column.profile.role in ("key", "rising_id")
-    ratio, gross = column.thresholds.scale_ratio * (_ID_ALLOWANCE if is_id else 1), math.inf if is_id else _GROSS
-    # The mean shows a change that came in mid-year before the median does; the median shows through outliers.
-    series = {metrics.MEAN: means(column), metrics.MEDIAN: medians(column), metrics.STDDEV: spreads(column)}
-    for metric, levels in series.items():
-        for jump in level_changes(levels, ratio, column.strictness, gross):
-            yield jump_signal("scale_change", "critical", column, jump, metric)
-    yield from _if_too_noisy("scale_change", column, [level for levels in series.values() for level in levels], _CENTS)
+@lru_cache(maxsize=1)
+def _steps(column: ColumnContext) -> list[Episode]:
+    """Give the episodes of its typical size that began overnight."""
+    series, found = column.timeline.sizes, list[Episode]()
+    if series and series.axis.unit == "year":  # part of a year has the level of its season, and tells only of its unit
+        for year, cover in column.table.covers.items():
+            step = year - series.axis.first
+            is_alike = abs(series.level(step, step + 1) - series.level(0, series.axis.length)) < _GROSS
+            series = series.without(step, step + 1) if cover < 0.8 and is_alike else series
+    for episode in column.episodes(series, "level_ratio", (1, -1)) if series else ():
+        is_news = episode.size >= _GROSS or not (is_seasonal(episode) or is_deepening(episode, found))
+        found += [_or_the_start(episode)] if is_news and episode.began_overnight else []
+    return found
 
 
-@rule("level_shift", applies=_is_measure, needs=[metrics.NEGATIVE_COUNT], explains_nearby=EVERY_KIND)
-def sign_flip(column: ColumnContext) -> Iterator[Signal]:
-    """Find years in which many values have the other sign, as when debits become credits."""
-    negative, positive = (column.shares(metrics.NEGATIVE_COUNT, count) for count in (None, recount.positives))
-    # A figure that is the same all year, such as a rate of growth, may well change its sign.
-    if not negative or 2 * sum(map(_has_one_value, column.filled_years)) > len(negative):
+def _or_the_start(episode: Episode) -> Episode:
+    """Where a table's first months are unlike all its years since, they are the odd ones."""
+    axis = episode.series.axis
+    is_odd_start = episode.is_lasting and episode.start <= 1.1 * axis.year and episode.length >= 3 * axis.year
+    after = episode.series.level(episode.start, episode.start + axis.year)
+    return Episode(episode.series, 0, episode.start, after, is_opening=True) if is_odd_start else episode
+
+
+def _suspect(column: ColumnContext, episode: Episode) -> Suspect:
+    """Where the spread grew with the mean, only some rows have moved, and further than the mean has."""
+    evidence, change = Evidence("filled", column=column.name), episode.level - episode.usual
+    if column.profile.kind != "text" and episode.series.axis.unit != "year" and not episode.is_opening:
+        before = column.timeline.spread(episode.start - episode.series.axis.baseline, episode.start)
+        stop = min(episode.stop, episode.start + episode.series.axis.baseline)
+        moved = episode.series.level(episode.start, stop) - episode.usual
+        part = moved**2 / (moved**2 + max(column.timeline.spread(episode.start, stop) - before, 0) + 1e-12)
+        if part < 0.85 and abs(moved) / part >= _GROSS and stop - episode.start > 0:
+            change = moved / part
+            bound = float(f"{math.exp(min(episode.usual + change / 2, 700)):.2g}")
+            evidence = replace(evidence, test="above" if change > 0 else "below", values=(bound,))
+    return Suspect("scale_change", episode, evidence, "mean", factor=math.exp(max(-700, min(change, 700))))
+
+
+@rule("scale_change", applies=_has_sizes, needs=[metrics.MEAN])
+def units(column: ColumnContext) -> Iterator[Suspect]:
+    """Find a change of unit, such as cents for dollars, in all rows or in a few."""
+    is_steady = (_is_measure(column) or is_small_count(column.profile)) and not _crosses_zero(column)
+    least = max(math.log(column.thresholds.scale_ratio), 0 if is_steady else _GROSS)
+    found = [each for each in (_suspect(column, step) for step in _steps(column)) if abs(math.log(each.factor or 1)) >= least]
+    yield from found
+    if not _is_measure(column):
         return
-    is_positive = median(share.value for share in negative[:3]) <= median(share.value for share in positive[:3])
-    evidence = Evidence("negative" if is_positive else "positive")
-    for episode in column.episodes(negative if is_positive else positive, column.thresholds.value_share):
-        if episode.usual <= _REFUNDS or max(share.value for share in episode.span) - episode.usual >= GROSS_SHARE:
-            claim, episode = f"{column.name} is {evidence.test} in", replace(episode, ended_in=None)
-            yield replace(episode_signal("level_shift", column, episode, evidence, "mean", claim), variant="sign")
+    days, axis = column.timeline, column.timeline.timeline.axis
+    least_ones, greatest = days.extreme("min"), days.extreme("max")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        sides = {1: np.log(np.fmax(greatest, -least_ones)), -1: -np.log(least_ones)}
+    for way, extremes in sides.items():
+        for breach in breaches(axis, extremes, _BEYOND_RECORD):
+            episode = breach.episode
+            is_absurd = way > 0 and breach.peak - breach.record >= max(_ABSURD, breach.record - breach.typical)
+            is_told = any(each.episode.start <= episode.stop and episode.start <= each.episode.stop for each in found)
+            if (is_absurd or (episode.affected_steps >= 3 and episode.began_overnight)) and not is_told:
+                bound = float(f"{math.exp(way * breach.bound):.2g}")
+                evidence = Evidence("above" if way > 0 else "below", column=column.name, values=(bound,))
+                yield Suspect("scale_change", episode, evidence, "max" if way > 0 else "min", variant="absurd" * is_absurd)
 
 
-def _has_one_value(year: YearMetrics) -> bool:
-    return year.distinct_count == 1 if year.min is None else year.min == year.max
+def _crosses_zero(column: ColumnContext) -> bool:
+    total = column.profile.all_years
+    return bool(total and _ONE_SIGN / 5 < (total.negative_count or 0) / max(total.values_count, 1) < 1 - _ONE_SIGN / 5)
 
 
-@rule(
-    "level_shift",
-    applies=lambda column: column.profile.role in ("measure", "key") or _has_many_codes(column),
-    needs=[metrics.MEAN],
-    least_years=_YEARS_FOR_LEVELS,
-    explains_nearby=EVERY_KIND,
-)
-def level_shift(column: ColumnContext) -> Iterator[Signal | NotJudged]:
-    """Find a number whose level jumps, by less than a change of unit would make it."""
-    # Part of a year has the level of its season.
-    by_mean, by_median = ([lv for lv in levels(column) if column.cover(lv.year) > 0.8] for levels in (means, medians))
-    # Years that came from a snapshot with no values have a mean, and no median.
-    has_medians = by_median and len(by_median) >= min(len(by_mean), _YEARS_FOR_LEVELS)
-    metric, levels = (metrics.MEDIAN, by_median) if has_medians else (metrics.MEAN, by_mean)
-    if 0 < len(levels) < _YEARS_FOR_LEVELS:
-        detail = f"It takes {_YEARS_FOR_LEVELS} whole years with enough rows, and there are {len(levels)}."
-        yield NotJudged(kind="level_shift", reason="too_few_years", detail=detail)
+@rule("level_shift", applies=_is_measure, needs=[metrics.MEAN], least_years=5)
+def levels(column: ColumnContext) -> Iterator[Suspect]:
+    """Find a number whose level steps overnight, by less than a change of unit would make it."""
+    for episode in () if _crosses_zero(column) else _steps(column):
+        axis = episode.series.axis
+        if axis.unit == "year" and (axis.length < 5 or episode.size < math.log(column.thresholds.level_ratio)):
+            continue
+        # In a segment it may be a change of unit, which only the rows can show.
+        is_plain = episode.size >= math.log(column.thresholds.level_ratio) and episode.length >= axis.steps_in(28)
+        yield replace(_suspect(column, episode), kind="level_shift", needs="" if is_plain else "segment")
+
+
+@rule("level_shift", applies=lambda c: c.profile.role in ("measure", "key", "rising_id"), needs=[metrics.NEGATIVE_COUNT])
+def signs(column: ColumnContext) -> Iterator[Suspect]:
+    """Find values with the other sign, unless they only passed through zero."""
+    days, found = column.timeline, list[Episode]()
+    shares = {test: days.share(Evidence(test)) for test in ("negative", "positive")}  # type: ignore[arg-type]
+    negative, positive, made_up = shares["negative"], shares["positive"], days.share(Evidence("stand_in"))
+    if not negative or not positive or not negative.sums.any() or not positive.sums.any():
         return
-    for jump in level_changes(levels, column.thresholds.level_ratio, column.strictness):
-        if jump.is_lasting or jump.size >= _TRANSIENT * jump.least:
-            yield jump_signal("level_shift", "warning", column, jump, metric)
-    if levels:  # a column that lies on both sides of zero has no level
-        yield from _if_too_noisy("level_shift", column, levels, column.thresholds.scale_ratio)
+    is_yearly = days.timeline.axis.unit == "year" and all(year.distinct_count == 1 for year in column.filled_years)
+    for sign, other in sorted(((negative, positive), (positive, negative)), key=lambda pair: pair[0].sums.sum()):
+        is_rare = sign.sums.sum() <= other.sums.sum()
+        for episode in rises(column, sign, "value_share") if is_rare else column.episodes(sign, "value_share"):
+            steps = episode.start, episode.stop
+            is_way_back = any(abs(episode.start - each.stop) <= episode.series.axis.week or abs(episode.stop - each.start) <= 1 for each in found)
+            # Values that were zero before have changed no sign.
+            had_other = episode.is_opening or other.level(episode.start - episode.series.axis.baseline, episode.start) >= episode.level / 4
+            is_flip = episode.usual <= _ONE_SIGN / (1 if episode.size > 0.25 else 20) or (episode.is_gross and episode.size > 0.6)
+            is_sudden = episode.ended_overnight and episode.is_gross if episode.is_opening else not was_nearing_zero(column, episode)
+            if is_flip and had_other and is_sudden and not (is_way_back or is_yearly or (made_up and made_up.level(*steps) >= episode.level / 2 and sign is negative)):
+                found.append(episode)
+                evidence = Evidence("negative" if sign is negative else "positive", column=column.name)
+                yield Suspect("level_shift", episode, evidence, "negativeCount", f"{column.name} is {evidence.test} in", variant="sign")
 
 
-def _has_many_codes(column: ColumnContext) -> bool:
-    """Only its name made it a code, and a name is a hint."""
-    return column.profile.role == "code" and any((year.distinct_count or 0) > FEW_NUMBERS for year in column.years)
+@rule("format_change", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=0)
+def fractions(column: ColumnContext) -> Iterator[Suspect]:
+    """Find numbers that have lost their fractions."""
+    claim = "is a whole number other than 0"
+    for suspect in share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim) if column.table.years else ():
+        episode = suspect.episode
+        if not episode.is_opening and episode.usual <= 0.6 and episode.began_overnight:
+            yield suspect if episode.is_gross or episode.was_perfect else replace(suspect, needs="segment")
 
 
-def _if_too_noisy(
-    kind: FindingKind, column: ColumnContext, levels: Sequence[YearValue], ratio: float
-) -> Iterator[NotJudged]:
-    """A rule that couldn't have told a jump by `ratio` from chance, in most years, hasn't looked."""
-    clear = {level.year for level in levels if SIGMAS * math.sqrt(2) * level.error <= math.log(ratio)}
-    if 2 * len(clear) < sum(bool(year.min or year.max) for year in column.filled_years):
-        detail = "Its values lie too far apart, or too near zero, for a year's typical size to be known."
-        yield NotJudged(kind=kind, reason="noise", detail=detail)
+@rule("format_change", applies=lambda column: not column.gives_the_year, needs=[metrics.MEAN_LENGTH])
+def lengths(column: ColumnContext) -> Iterator[Suspect]:
+    """Find texts that were cut short or have lost their leading zeros, or whose mean length jumps."""
+    if lists_codes(column):  # the lengths of a few codes move whenever the codes do
+        return
+    is_prose = column.profile.role == "free_text"
+    least = math.log(column.thresholds.level_ratio * (1.5 if is_prose else 1))
+    found = [episode for episode in _steps(column) if episode.size >= least]
+    for episode in found:
+        yield replace(_suspect(column, episode), kind="format_change", metric="meanLength")
+    shortest = column.timeline.extreme("min_length")
+    for breach in breaches(column.timeline.timeline.axis, -np.log(np.where(shortest > 0, shortest, np.nan)), _SHORTER):
+        episode, record = breach.episode, round(math.exp(-breach.record))
+        is_told = any(each.start <= episode.stop and episode.start <= each.stop for each in found)
+        # The shortest text of a day is a floor only where the days agree on it.
+        if episode.affected_steps >= 3 and breach.record - breach.typical <= min(breach.peak - breach.record, 0.4) and not is_told:
+            bound = math.ceil(math.exp(-breach.bound)) if record > 12 else record
+            evidence = Evidence("below", column=column.name, values=(bound,))
+            yield Suspect("format_change", episode, evidence, "minLength", f"{column.name} is shorter than {bound} characters in", needs="days")

@@ -1,0 +1,113 @@
+"""Rows, dates and keys that repeat. Only exact counts are used for keys."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from year_profiler import metrics
+from year_profiler.judge import wording
+from year_profiler.judge.context import ColumnContext, TableContext
+from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.shares import rises
+from year_profiler.judge.signal import Signal, Suspect
+from year_profiler.records.evidence import Evidence
+from year_profiler.series import Episode, Series
+from year_profiler.series.precedent import LEAST_HITS
+
+_UNIQUE = 0.001
+_DOUBLED = 0.3
+"""A second load makes copies of half the rows, or of somewhat fewer where it is in part."""
+
+
+@rule("duplicate_rows", needs=[metrics.DUPLICATE_ROWS])
+def copied_rows(table: TableContext) -> Iterator[Suspect]:
+    """Find a load that was repeated, also under new ids. Rows that are alike by chance add none to the count."""
+    timeline = table.timeline if table.timeline.measured.copies is not None else table.by_year
+    series = timeline.share(timeline.dense(timeline.measured.copies or ()), timeline.read_rows)
+    ignored, rows = timeline.measured.uncompared, timeline.row_series
+    exact = table.by_year.dense(table.by_year.measured.copies or ())
+    evidence = Evidence("duplicate_rows", values=ignored)
+    claim = f"Copies of other rows{f', apart from {wording.listed(ignored)},' if ignored else ''} make up"
+    if series.level(0, series.axis.length) >= table.thresholds.duplicate_share and _repeats_its_key(table) and exact.all():
+        yield Suspect("duplicate_rows", Episode(series, 0, series.axis.length, 0), evidence, "duplicateRows", claim)
+        return
+    for episode in rises(table, series, "duplicate_share", may_open=False):
+        added, span = episode.size / max(1 - episode.usual, 1e-9), max(rows.axis.baseline, 1)
+        before = rows.level(episode.start - span, episode.start)
+        growth = rows.level(episode.start, min(episode.stop, episode.start + span)) / max(before, 1e-9)
+        years = series.axis.years[[episode.start, episode.stop - 1]] - table.by_year.axis.first
+        are_exact = exact[years[0] : years[1] + 1].sum() >= episode.excess / 2
+        # The rows of a crowded day agree by chance, but such a day has grown by far more than its copies.
+        is_second_load = added >= _DOUBLED and 1 <= growth * (1 - added / 2) and growth * (1 - added) <= 2
+        if is_second_load or (are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED))):
+            variant = "" if growth * (1 - added / 2) >= 1 else "alike"
+            yield Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim, variant=variant)
+
+
+def _repeats_its_key(table: TableContext) -> bool:
+    """Whether an id would be unique but for the copies. Then they are no accident, even if every year has them."""
+    totals = (column.all_years for column in table.profile.columns if column.role == "rising_id")
+    return any(total and total.duplicate_count == table.profile.duplicate_rows for total in totals)
+
+
+@rule("duplicate_rows", least_years=0)
+def repeated_dates(table: TableContext) -> Iterator[Suspect]:
+    """Find dates that repeat in a table of one row a day, or a month."""
+    name = table.profile.year_column or ""
+    rows = table.timeline.rows if table.has_days and table.sample_fraction == 1 else None
+    if rows is None or (rows == 1).mean() < 0.7 or any(c.name == name and c.kind != "date" for c in table.profile.columns):
+        return
+    for episode in rises(table, table.timeline.share((rows - 1).clip(0), rows), "duplicate_share", may_open=False):
+        if episode.usual <= 0.01:
+            yield Suspect("duplicate_rows", episode, Evidence("repeats", column=name), "rowCount", f"{name} repeats in")
+
+
+def _is_key(column: ColumnContext) -> bool:
+    """Whether it is an id that may be unique in some year, which a foreign key is not."""
+    shares = [year.distinct_proportion or 1 for year in column.filled_years]
+    return column.profile.role in ("key", "rising_id") and max(shares, default=1) > 0.9
+
+
+@rule("lost_uniqueness", applies=_is_key, needs=[metrics.DUPLICATE_COUNT])
+def repeated_keys(column: ColumnContext) -> Iterator[Suspect]:
+    """Find a key that repeats, though it was unique. Repeats are counted by year, so the rows must date them."""
+    years, evidence = column.by_year, Evidence("repeats", column=column.name)
+    if (series := years.share(evidence)) is None:
+        return
+    # Blanks are missing keys, not repeated ones.
+    series = replace(series, sums=(series.sums - (years.metric("blank_count") - 1).clip(0)).clip(0))
+    least = LEAST_HITS if column.table.has_days else column.thresholds.key_repeat_share * series.weights
+    is_broken = series.sums >= np.maximum(np.maximum(least, LEAST_HITS), _UNIQUE / 4 * series.weights)
+    if 2 * (~is_broken & (series.weights > 0)).sum() < min((series.weights > 0).sum() - 2 * column.table.has_days, 6):
+        return
+    edges = np.flatnonzero(np.diff(np.r_[0, is_broken, 0])).tolist()
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        episode = Episode(series, start, stop, _usual(series, start))
+        if episode.usual <= min(_UNIQUE, episode.level / 10) and (start or column.table.has_days):
+            claim = f"{column.name} repeats an earlier value in"
+            yield Suspect("lost_uniqueness", episode, evidence, "duplicateCount", claim, variant=column.name, needs="days" if column.table.has_days else "")
+
+
+def _usual(series: Series, start: int) -> float:
+    return series.level(start - series.axis.baseline, start)
+
+
+@rule("lost_uniqueness", applies=lambda column: column.profile.role == "rising_id")
+def reused_ids(column: ColumnContext) -> Iterator[Signal]:
+    """Find a rising id that starts over: each year is unique in itself, and one repeats the ids of those before."""
+    years, repeats = column.filled_years, column.profile.all_years and column.profile.all_years.duplicate_count
+    if not repeats or any(year.duplicate_count != 0 for year in years):
+        return
+    fell = [now for was, now in pairwise(years) if (now.median or 0) <= float(was.max or 0)]
+    reached = sum(year.values_count for year in years if fell and year.year >= fell[0].year)
+    if not fell or not fell[0].values_count / 2 <= repeats <= reached:
+        return
+    first, last, evidence = fell[0].year, fell[-1].year, Evidence("repeats", column=column.name)
+    message = (
+        f"{column.name} falls back {column.when(first, last)} and repeats the ids of other years in "
+        f"{wording.rows(repeats)}, where it otherwise only rises"
+    )
+    signal = Signal("lost_uniqueness", first, last, evidence, "median", repeats, 0, repeats, message, "critical")
+    yield replace(signal, column=column.name, variant=column.name)

@@ -1,0 +1,65 @@
+"""Dates that fall out of order, and timestamps that move to another time of day."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from year_profiler import metrics
+from year_profiler.judge import wording
+from year_profiler.judge.context import ColumnContext
+from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.shares import share_suspects
+from year_profiler.judge.signal import Signal, Suspect
+from year_profiler.judge.telling import during, placed
+from year_profiler.names import is_bookkeeping
+from year_profiler.records.evidence import Evidence
+from year_profiler.records.source import DATES
+from year_profiler.series import Series, episodes
+
+_IN_ORDER = 0.01
+_BUNCHED = 0.4
+"""The least length of the hours' mean arrow on the clock. Below it, rows come around the clock."""
+_LEAST_HOURS = 2
+
+
+def _is_own_date(column: ColumnContext) -> bool:
+    """A column such as `updated_at` is rewritten by loads."""
+    return column.profile.kind in DATES and (column.gives_the_year or not is_bookkeeping(column.name))
+
+
+@rule("out_of_order", applies=_is_own_date, needs=[metrics.MIN])
+def out_of_order(column: ColumnContext) -> Iterator[Suspect]:
+    """Find a date that always followed another and now comes before it, or the other way round."""
+    for name, other in column.timeline.measured.compared_with.items():
+        evidence = Evidence("before" if name.startswith("before") else "after", values=(other,))
+        for suspect in share_suspects("out_of_order", column, evidence, "placeholder_share", "min", f"is {evidence.test} {other}"):
+            episode, axis = suspect.episode, suspect.episode.series.axis
+            was_in_order = episode.series.level(episode.start - axis.year, episode.start) <= min(_IN_ORDER, episode.level / 20)
+            # A fixed date, such as the end of a programme, is passed by the rows' own dates one day.
+            latest = [str(year.max)[:4] for year in column.profile.years if year.year < axis.years[episode.start]][-3:]
+            if was_in_order and not episode.is_opening and episode.began_overnight and (len(latest) < 3 or len(set(latest)) > 1):
+                yield suspect
+
+
+@rule("level_shift", applies=lambda column: _is_own_date(column) and column.profile.kind != "date", least_years=0)
+def hours(column: ColumnContext) -> Iterator[Signal]:
+    """Find timestamps that moved by some hours, as into another time zone, or that have lost their time of day."""
+    if not column.table.has_days or "hour_cosines" not in column.timeline.measured.metrics:
+        return
+    days, starts = column.timeline, list[int]()
+    parts = [Series("mean", days.timeline.axis, days.metric(name), days.values, 0.5) for name in ("hour_cosines", "hour_sines")]
+    for episode in (each for part in parts for each in episodes(part, _BUNCHED * 0.75, column.strictness, (1, -1))):
+        spans = (episode.start - episode.series.axis.baseline, episode.start), (episode.start, episode.stop)
+        before, now = (complex(*(part.level(*span) for part in parts)) for span in spans)
+        turn = now * before.conjugate()
+        shift = round(math.atan2(turn.imag, turn.real) * 12 / math.pi)
+        is_lost = now.real > 0.999
+        is_moved = abs(shift) >= _LEAST_HOURS and min(abs(before), abs(now)) >= max(_BUNCHED, 0.8 * max(abs(before), abs(now)))
+        is_steady = episode.began_overnight and episode.affected_steps >= 3
+        if (is_lost or is_moved) and is_steady and all(abs(episode.start - each) > 7 for each in starts):
+            starts.append(episode.start)
+            rows = round(days.values[episode.start : episode.stop].sum() / days.timeline.fraction)
+            what = "lies in the hour after midnight" if is_lost else f"is about {abs(shift)} hours {'later' if shift > 0 else 'earlier'} in the day"
+            message = f"{column.name} {what} {during(column, episode)} ({wording.rows(rows)}), which it wasn't before"
+            signal = Signal("level_shift", None, None, Evidence("filled", column=column.name), "min", shift, 0, rows, message)
+            yield replace(placed(signal, episode), column=column.name, variant="hour")

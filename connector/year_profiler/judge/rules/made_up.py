@@ -1,0 +1,153 @@
+"""Made-up values that stand where the real ones are missing: stand-ins, zeros, defaults and copies."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from year_profiler import metrics
+from year_profiler.judge import wording
+from year_profiler.judge.context import ColumnContext
+from year_profiler.judge.roles import is_calendar_part
+from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.shares import rises, share_suspects, was_nearing_zero
+from year_profiler.judge.signal import Suspect
+from year_profiler.judge.timeline import is_stand_in
+from year_profiler.judge.timeline import stand_ins as stand_ins_of
+from year_profiler.judge.unfinished import is_waiting
+from year_profiler.names import is_bookkeeping
+from year_profiler.records.base import Value
+from year_profiler.records.evidence import Evidence
+from year_profiler.records.source import NUMBERS
+from year_profiler.series import Episode
+
+_SELDOM = 0.1
+"""A value that was commoner than this belongs to the column."""
+_STUCK = 0.99
+
+
+def _has_many_values(column: ColumnContext) -> bool:
+    is_own = not column.gives_the_year and not is_calendar_part(column.profile) and not is_bookkeeping(column.name)
+    return column.profile.role not in ("code", "flag", "other") and is_own
+
+
+@rule("placeholder", applies=lambda column: not column.gives_the_year, needs=[metrics.TOP_VALUES])
+def stand_ins(column: ColumnContext) -> Iterator[Suspect]:
+    """Find the usual stand-ins, such as -999, 1900-01-01 and N/A."""
+    negative = column.timeline.share(Evidence("negative"))
+    for suspect in share_suspects("placeholder", column, Evidence("stand_in"), "placeholder_share", "topValues", ""):
+        episode, steps = suspect.episode, (suspect.episode.start, suspect.episode.stop)
+        counts, is_complete = _which_stand_ins(column, episode)
+        value = max(counts, key=counts.__getitem__, default=None)
+        # Among other negative numbers, -1 is a fine temperature. And a code such as None may give way to others.
+        is_natural = negative and negative.level(*steps) > 2 * episode.level and value in (None, -1, -9)
+        is_replaced = episode.is_opening and column.profile.role in ("code", "flag") and episode.length > 3 * episode.series.axis.year
+        if is_natural or is_replaced or (episode.usual > _SELDOM / 5 and episode.size < column.thresholds.missing_share):
+            continue
+        if value is not None and is_complete:
+            claim, evidence = wording.quoted(value), replace(suspect.evidence, test="among", values=(value,))
+        else:
+            claim = "a stand-in for no value" + ("" if value is None else f", such as {wording.quoted(value)},")
+            evidence = suspect.evidence
+        yield replace(suspect, evidence=evidence, claim=f"{column.name} is {claim} in", variant=str(value))
+
+
+def _which_stand_ins(column: ColumnContext, episode: Episode) -> tuple[Counter[Value], bool]:
+    """Give those that its years list, and whether one of them accounts for all that were counted."""
+    axis, counts = episode.series.axis, Counter[Value]()
+    years = range(axis.years[episode.start], axis.years[episode.stop - 1] + 1)
+    for year in column.profile.years:
+        counts.update(stand_ins_of(year) if year.year in years else {})
+    return counts, len(counts) == 1 and counts.total() == episode.series.sums[np.isin(axis.years, years)].sum()
+
+
+@rule("placeholder", applies=lambda c: c.profile.role in ("measure", "key", "rising_id"), needs=[metrics.ZERO_COUNT])
+def zeros(column: ColumnContext) -> Iterator[Suspect]:
+    """Find zeros where there were next to none, or where nulls used to be."""
+    nulls, least = column.timeline.share(Evidence("null")), column.timeline.extreme("min")
+    assert nulls is not None
+    for suspect in share_suspects("placeholder", column, Evidence("zero"), "value_share", "zeroCount", "is 0"):
+        episode, axis = suspect.episode, suspect.episode.series.axis
+        before = slice(max(0, episode.start - axis.baseline), episode.start)
+        fall = nulls.level(before.start, before.stop) - nulls.level(episode.start, episode.stop)
+        # A count that is often 1 may well be 0.
+        is_next = column.profile.role == "measure" and (least[before] == 1).mean() > 0.5 if episode.start else False
+        if fall >= episode.size / 2 and not episode.is_opening:
+            yield replace(suspect, claim=f"{column.name} is 0 in place of null in", variant="0")
+        elif episode.usual > _SELDOM or was_nearing_zero(column, episode):
+            continue
+        elif episode.is_opening:
+            yield from [replace(suspect, variant="0")] if episode.level >= _STUCK and episode.ended_overnight else ()
+        elif episode.was_perfect or episode.is_gross or episode.size >= column.thresholds.value_share or not is_next:
+            yield replace(suspect, variant="0")
+
+
+@rule("frozen", applies=_has_many_values, needs=[metrics.MIN])
+def stuck(column: ColumnContext) -> Iterator[Suspect]:
+    """Find days on which all rows have one number, date or time, in a column that varies."""
+    days = column.timeline
+    least, most = (days.measured.metrics.get(name) for name in ("min", "max"))
+    if not least or not most or len(least.days) != len(most.days) or days.timeline.axis.unit != "day":
+        return
+    is_same = days.timeline.dense([replace(least, numbers=1.0 * (least.numbers == most.numbers))]) > 0
+    is_telling = days.values > 1
+    series = days.timeline.share(days.values * (is_same & is_telling), days.values * is_telling)
+    for episode in rises(column, series, "value_share", may_open=False):
+        steps, numbers = days.timeline.steps(least)
+        (value, count), *_ = Counter(numbers[(steps >= episode.start) & (steps < episode.stop)].tolist()).most_common(1)
+        if episode.level >= _STUCK and episode.usual <= 0.5 and not is_waiting(column, episode):
+            whole = replace(episode, series=days.timeline.share(days.values * is_same, days.values))
+            is_one = count == (days.values[episode.start : episode.stop] > 0).sum() and whole.level == 1
+            claim = f"{column.name} is stuck on {wording.quoted(value) if is_one else 'one value a day'} in"
+            yield Suspect("frozen", whole, Evidence("filled", column=column.name), "distinctCount", claim)
+
+
+@rule("placeholder", "frozen", applies=_has_many_values, needs=[metrics.TOP_VALUES])
+def defaults(column: ColumnContext) -> Iterator[Suspect]:
+    """Find any one value that takes over a column of many. Their counts are by year, so the rows must date it."""
+    years = column.by_year
+    shares = years.counts / years.values.clip(column.thresholds.min_rows)
+    is_whole = np.array([column.table.covers.get(year, 1) > 0.8 for year in years.timeline.axis.years.tolist()])
+    leaders = np.flatnonzero((shares.max(1, initial=0) >= column.thresholds.value_share) & (np.median(shares, 1) < 0.5))
+    # Where each year has a leader of its own, the leaders are the column's nature.
+    for place in leaders if len(leaders) <= 2 and not column.timeline.labels[: not column.timeline.measured.lists_shapes and column.table.has_days] else ():
+        value = years.labels[place]
+        evidence = Evidence("among", column=column.name, values=(value,))
+        is_known = value == 0 or is_stand_in(value) or not str(value).strip() or str(value).startswith("9999")
+        for episode in () if is_known else rises(column, years.share(evidence), "value_share"):
+            is_stuck = shares[place, episode.start : episode.stop].max() >= _STUCK and not episode.is_opening
+            claim = f"{column.name} is {'stuck on ' * bool(is_stuck)}{wording.quoted(value)} in"
+            if episode.usual <= _SELDOM and (column.table.has_days or is_whole[episode.start : episode.stop].any() or is_stuck):
+                yield Suspect("frozen" if is_stuck else "placeholder", episode, evidence, "topValues", claim)
+
+
+@rule("placeholder", applies=lambda column: column.profile.kind in NUMBERS and column.profile.role == "measure")
+def copied_column(column: ColumnContext) -> Iterator[Suspect]:
+    """Find a column that was filled in with a copy of the one beside it: a placeholder that looks like data."""
+    names = [each.name for each in column.table.columns]
+    for other in names[names.index(column.name) + 1 :][:1]:
+        evidence = Evidence("equals_column", values=(other,))
+        for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):
+            episode = suspect.episode
+            is_sudden = episode.ended_overnight if episode.is_opening else episode.began_overnight
+            if episode.is_gross and episode.usual <= 2 * _SELDOM and is_sudden:
+                yield replace(suspect, severity="warning", variant="copy")
+
+
+@rule("frozen", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=0)
+def repeated_days(column: ColumnContext) -> Iterator[Suspect]:
+    """Find days whose numbers are those of the day before, as when one extract is loaded again and again."""
+    days = column.timeline if column.table.has_days else None
+    if days is None or days.sizes is None:
+        return
+    steps = np.flatnonzero(days.sizes.weights)
+    marks = np.array([days.metric(name)[steps] for name in ("log_sum", "squared_sizes", "values_count")])
+    is_repeat = np.zeros(len(days.values))
+    is_repeat[steps[1:]] = np.isclose(marks[:, 1:], marks[:, :-1], rtol=1e-11, atol=0).all(0)
+    by_day = days.timeline.share(is_repeat, 1.0 * (days.sizes.weights > 0))
+    for episode in rises(column, by_day, "value_share", may_open=False):
+        if episode.level >= _STUCK and episode.usual <= _SELDOM and episode.began_overnight:
+            whole = replace(episode, series=days.timeline.share(days.values * is_repeat, days.values))
+            claim = f"{column.name} repeats the numbers of the {days.timeline.axis.unit} before in"
+            yield Suspect("frozen", whole, Evidence("filled", column=column.name), "mean", claim, variant="repeat")

@@ -1,0 +1,69 @@
+"""Columns that are born, retired, or null or blank for a while."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from year_profiler import metrics
+from year_profiler.judge.context import ColumnContext
+from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.shares import share_suspects
+from year_profiler.judge.signal import Suspect
+from year_profiler.judge.unfinished import is_waiting
+from year_profiler.records.evidence import Evidence
+from year_profiler.series import Episode
+
+_TRACE = 0.05
+"""A column is empty if it has under this part of the values that it has when in use."""
+_LEAST_MISSED = 20
+"""With fewer values missed, a sparse column may be empty by chance."""
+
+
+@rule("null_spike", "starts_filled", "stops_filled")
+def nulls(column: ColumnContext) -> Iterator[Suspect]:
+    """Find a column that is null more often than it ever was, or that was empty until some day."""
+    found = list(share_suspects("null_spike", column, Evidence("null"), "missing_share", "nullProportion", "is null"))
+    if birth := _birth(column):
+        found = [each for each in found if each.episode.start >= birth.stop]
+        claim = f"{column.name} was not yet in use: it is null in"
+        yield Suspect("starts_filled", birth, Evidence("null", column=column.name), "nullProportion", claim, "info")
+    for suspect in found:
+        episode, axis = suspect.episode, suspect.episode.series.axis
+        has_emptied = 1 - episode.series.level(_last_year(episode), axis.length) <= _TRACE * (1 - episode.usual)
+        if episode.is_opening and episode.length > 1.25 * axis.year:
+            yield replace(suspect, kind="starts_filled", severity="info")
+        elif is_waiting(column, episode):
+            continue
+        elif episode.is_lasting and has_emptied:
+            yield replace(suspect, kind="stops_filled", claim=f"{column.name} stopped being filled: it is null in")
+        else:
+            yield suspect
+
+
+def _last_year(episode: Episode) -> int:
+    years = episode.series.axis.years
+    return int((years < years[-1]).sum())
+
+
+def _birth(column: ColumnContext) -> Episode | None:
+    series = column.timeline.share(Evidence("null"))
+    if series is None or not series.sums.any() or not (filled := series.inverse).sums.any():
+        return None
+    first = int((series.weights > 0).argmax())
+    years = filled.by_year
+    best = float((years.sums / years.weights.clip(30)).max())
+    episode = Episode(series, first, first + max(1, series.steps_holding(30, first, 1)), 1 - best / 2, is_opening=True)
+    if 1 - episode.level > _TRACE * best:
+        return None
+    episode = episode.extended()
+    episode = replace(episode, usual=series.level(episode.stop, series.axis.length, 1))
+    is_enough = episode.excess >= _LEAST_MISSED and episode.length >= series.axis.week
+    is_plain = episode.size >= column.thresholds.missing_share or episode.length >= 3 * series.axis.year
+    return episode if is_enough and (is_plain or episode.excess >= 25 * _LEAST_MISSED) and 1 - episode.level <= (1 - episode.usual) / 4 else None
+
+
+@rule("blank_spike", needs=[metrics.BLANK_COUNT])
+def blanks(column: ColumnContext) -> Iterator[Suspect]:
+    """Find texts that are empty or only spaces."""
+    for suspect in share_suspects("blank_spike", column, Evidence("blank"), "missing_share", "blankCount", "is blank"):
+        is_birth = suspect.episode.is_opening and suspect.episode.length > 1.25 * suspect.episode.series.axis.year
+        yield replace(suspect, severity="info") if is_birth else suspect

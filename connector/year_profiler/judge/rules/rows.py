@@ -1,0 +1,107 @@
+"""Days and years with too few rows, or too many."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from statistics import median_low
+
+import numpy as np
+
+from year_profiler.judge.calendar import core
+from year_profiler.judge.context import TableContext
+from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.shares import is_deepening
+from year_profiler.judge.signal import Signal, Suspect
+from year_profiler.records.evidence import Evidence
+from year_profiler.series import Episode, Series
+from year_profiler.series.seasons import has_other_years, is_common_holiday, is_seasonal
+
+_LONG_WEEKEND = 4
+
+
+@rule("missing_year", counts_rows=True)
+def missing_years(table: TableContext) -> Iterator[Signal]:
+    """Find years with no rows, between years that have many."""
+    pairs = list(zip(table.years, table.years[1:], strict=False))
+    for index, (before, after) in enumerate(pairs if len(pairs) > 1 else ()):
+        # A table of elections or censuses skips years by design.
+        others = [b.year - a.year for a, b in (*pairs[max(0, index - 4) : index], *pairs[index + 1 : index + 5])]
+        gap, step = after.year - before.year, median_low(others)
+        is_rhythm = gap < 2 * step or 3 * sum(other >= gap for other in others) > len(others) + 1
+        # After a whole year, the next rows may be few: the running year's, or what is left of a faulty load.
+        goes_on = before.year not in table.covers and after.year == table.this_year
+        later = before.row_count if goes_on else max(year.row_count for year in table.years[index + 1 : index + 3])
+        is_busy = min(before.row_count, later) * table.sample_fraction >= table.thresholds.min_rows
+        if is_rhythm or not is_busy or before.year + 1 >= table.this_year:
+            continue
+        first, last, usual = before.year + step, after.year - step, (before.row_count + later) // 2
+        evidence = Evidence("rows_by_period", ((before.year, after.year),))
+        message = f"There are no rows {table.when(first, last)}, against about {usual:,} a year around them"
+        signal = Signal("missing_year", first, last, evidence, "rowCount", 0, usual, usual * (gap // step - 1), message)
+        days = (table.period.first_day(first), table.period.last_day(last)) if table.has_days else (None, None)
+        yield replace(signal, severity="critical", first_day=days[0], last_day=days[1])
+
+
+@rule("row_drop", "row_surge", counts_rows=True)
+def row_counts(table: TableContext) -> Iterator[Suspect]:
+    """Find days that have far fewer or more rows than their place in the week, the month and the year lets expect."""
+    whole, axis, found = table.timeline.row_series, table.timeline.axis, list[Episode]()
+    for episode in table.episodes(_finished(table, whole), "row_ratio", (-1, 1)):
+        is_way_back = any(each.direction != episode.direction and each.start < episode.start <= each.stop + axis.baseline for each in found)
+        if is_deepening(episode, found) and not episode.is_gross:
+            continue
+        found.append(episode)
+        if is_seasonal(episode) or not episode.began_overnight or _is_a_missing_year(table, episode):
+            continue
+        episode = replace(episode, series=whole)
+        suspect = Suspect("row_drop", episode, Evidence("rows_by_day" if table.has_days else "rows_by_period"), "rowCount")
+        if episode.direction > 0:
+            is_large = episode.size >= np.log(table.thresholds.row_ratio) and episode.length >= axis.week
+            has_begun = episode.start - table.timeline.begins >= (3 * axis.year if episode.is_lasting else 0)
+            yield from [replace(suspect, kind="row_surge", severity="info")] if is_large and has_begun and not is_way_back else ()
+        elif is_way_back and not episode.is_gross:
+            continue
+        elif excuse := _excuse(table, episode):
+            yield from [replace(suspect, excuse=excuse)] if episode.length > _LONG_WEEKEND or axis.unit != "day" else ()
+        else:
+            yield suspect
+
+
+def _finished(table: TableContext, series: Series) -> Series:
+    """Leave out what may still be loading: the newest day, the running month, and a first or last part of a year."""
+    axis = series.axis
+    if axis.unit != "year":
+        is_closed = axis.unit == "month" and axis.last_day(axis.length - 1) < table.today
+        return series if is_closed else series.without(axis.length - 1, axis.length)
+    years = [year for year in core(table.years) if year.year <= table.this_year]
+    counts = [year.row_count for year in years]
+    first = int(len(years) > 2 and counts[0] < 0.85 * min(counts[1:3]))
+    last = len(years) - 1 - (len(years) > 1 and counts[-1] < 1.5 * counts[-2])
+    is_kept = np.isin(axis.years, [year.year for year in years[first : last + 1]])
+    return replace(series, sums=series.sums * is_kept, weights=series.weights * is_kept)
+
+
+def _is_a_missing_year(table: TableContext, episode: Episode) -> bool:
+    years = episode.series.axis.years[episode.start : episode.stop]
+    return bool((~np.isin(years, [year.year for year in table.years])).mean() > 0.5)
+
+
+def _excuse(table: TableContext, episode: Episode) -> str | None:
+    axis = episode.series.axis
+    if _is_quiet_period(table, episode.first_day, episode.last_day):
+        return "the settings name it as a quiet period"
+    if not has_other_years(episode) and is_common_holiday(episode):
+        return "it lies at a holiday, and no other year shows what is usual then"
+    if episode.is_gross:
+        is_day_off = axis.unit == "day" and episode.excess <= _LONG_WEEKEND / 2 * episode.usual * 1.5
+        return "it may be some days off" if is_day_off else None
+    if not episode.is_lasting and not episode.ended_overnight:
+        return "the rows came back over weeks, as they do after a real slump"
+    if axis.unit == "day" and (episode.length < _LONG_WEEKEND or episode.excess < 2 * episode.usual):
+        return "it may be some days off"
+    return None
+
+
+def _is_quiet_period(table: TableContext, first: date, last: date) -> bool:
+    periods = table.settings.for_table(table.profile.name).quiet_periods
+    return 2 * sum(max(0, (min(last, each.last) - max(first, each.first)).days + 1) for each in periods) > (last - first).days + 1

@@ -1,0 +1,76 @@
+"""What the rules on shares have in common: the rises of a share that should be low, and what else explains one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from year_profiler.judge.context import ColumnContext, Context
+from year_profiler.judge.signal import Suspect
+from year_profiler.records.evidence import Evidence
+from year_profiler.records.findings import FindingKind
+from year_profiler.series import Episode, Series
+from year_profiler.series.episode import opening
+from year_profiler.series.seasons import is_seasonal
+
+_AS_HIGH = 0.75
+_CLEAR_FALL = 1.5
+"""Data that got better is lesser news, so its change must be larger."""
+
+
+def rises(context: Context, series: Series | None, threshold: str, *, may_open: bool = True) -> Iterator[Episode]:
+    """Find a share that was high from the start, each later rise, and what crept up over years."""
+    if series is None or not series.sums.any():
+        return
+    least = getattr(context.thresholds, threshold)
+    first = opening(series, _CLEAR_FALL * least)
+    found, since = [first] if first else [], first.stop if first else 0
+    yield from found if may_open else ()
+    for episode in context.episodes(series, threshold, since=since):
+        is_news = not _is_known_level(episode, found) and not is_deepening(episode, found)
+        if is_news and ((episode.is_gross and episode.was_perfect) or not is_seasonal(episode)):
+            found.append(episode)
+            yield episode
+    if series.axis.unit != "year":
+        for slow in context.episodes(series.without(0, since).by_year, threshold):
+            start, stop = np.searchsorted(series.axis.years - series.axis.years[0], (slow.start, slow.stop)).tolist()
+            episode = Episode(series, start, stop, slow.usual, delay=series.axis.year).fitted(series.axis.year, since)
+            if all(min(each.stop, episode.stop) - max(each.start, episode.start) < 1 for each in found):
+                yield episode
+
+
+def is_deepening(episode: Episode, earlier: Sequence[Episode]) -> bool:
+    """Whether it only carries further a change that is under way."""
+    outer = (each for each in earlier if each.start < episode.start < each.stop and each.direction == episode.direction)
+    return any(not episode.is_gross or episode.start - each.start < episode.series.axis.year for each in outer)
+
+
+def _is_known_level(episode: Episode, faults: Sequence[Episode]) -> bool:
+    """Whether the year before was as high for as long, apart from its faults. Then the rise may be a way back."""
+    series, axis = episode.series, episode.series.axis
+    for fault in faults:
+        series = series.without(fault.start, fault.stop)
+    length = min(max(episode.length, axis.week * (not episode.is_gross)), axis.baseline)
+    stops = np.arange(max(length, episode.start - axis.year), episode.start + 1)
+    sums, weights = (each[stops] - each[stops - length] for each in series.running)
+    is_as_large = weights >= episode.series.total(episode.start, episode.start + length)[1] / 2
+    return axis.unit != "year" and bool((is_as_large & (sums > (episode.usual + _AS_HIGH * episode.size) * weights)).any())
+
+
+def share_suspects(
+    kind: FindingKind, column: ColumnContext, evidence: Evidence, threshold: str, metric: str, claim: str
+) -> Iterator[Suspect]:
+    """`claim` follows the column's name, as in "is blank"."""
+    evidence = replace(evidence, column=column.name)
+    for episode in rises(column, column.timeline.share(evidence), threshold):
+        yield Suspect(kind, episode, evidence, metric, f"{column.name} {claim} in")
+
+
+def was_nearing_zero(column: ColumnContext, episode: Episode) -> bool:
+    """Whether its numbers had shrunk before they reached zero or crossed it, as a temperature's do."""
+    sizes, axis = column.timeline.sizes, episode.series.axis
+    if sizes is None or axis.unit == "year" or episode.is_opening:
+        return False
+    span = max(axis.week, sizes.steps_holding(30, episode.start, -1))
+    usual = sizes.level(episode.start - axis.year, episode.start)
+    return not episode.began_overnight or sizes.level(episode.start - span, episode.start, usual) < usual - np.log(2)

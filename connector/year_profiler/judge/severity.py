@@ -1,0 +1,104 @@
+"""How loud a suspect is. An alarm needs a mechanism, and its severity is the harm that it does."""
+
+import math
+
+from year_profiler.judge.context import RECENT_DAYS, Context
+from year_profiler.judge.signal import Suspect
+from year_profiler.records.findings import Severity
+from year_profiler.series import Episode
+
+_HALF = 0.5
+_ODDS = 3
+_LEAST_STEP = 0.05
+_CREEP = 0.2
+_HARMFUL_DAYS = 5
+"""A fault that ended long ago stays an alarm if it touched so many days' worth of rows."""
+_UNITS = (10, 12, 60, 100, 1000, 1024)
+_DENSE_ROWS = 5
+"""With so many rows a day, a step overnight shows within weeks."""
+
+
+def severity_of(suspect: Suspect, context: Context) -> Severity | None:
+    """Give None for what isn't worth a finding."""
+    episode, axis = suspect.episode, suspect.episode.series.axis
+    if suspect.needs == "segment" and not (suspect.evidence.segment and (episode.is_gross or suspect.kind == "scale_change")):
+        return None
+    if suspect.severity == "info" or suspect.excuse:
+        return "info"
+    loudest = suspect.severity or _by_signature(suspect, context)
+    if loudest in (None, "info") or axis.unit == "year":
+        return loudest
+    timeline = context.table.timeline
+    daily = timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
+    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and daily >= _DENSE_ROWS:
+        return "info"
+    if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
+        return loudest
+    rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
+    is_outage = episode.is_gross and episode.series.model != "mean" and episode.affected_steps >= axis.steps_in(14) and rows >= daily
+    return loudest if rows >= _HARMFUL_DAYS * daily else "warning" if is_outage else "info"
+
+
+def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
+    episode, kind = suspect.episode, suspect.kind
+    if kind == "scale_change":
+        return _of_unit(suspect)
+    if episode.series.model == "mean":
+        return "warning" if episode.size >= math.log(2) or kind == "format_change" or episode.series.axis.unit == "year" else "info"
+    if episode.series.model == "rate":
+        is_old_level = episode.is_lasting and not context.is_recent(episode.first_day) and episode.length > episode.series.axis.year
+        if suspect.evidence.segment:
+            return "info" if is_old_level else "warning"
+        return "critical" if episode.is_gross else "info" if is_old_level else "warning"
+    if not _has_mechanism(suspect):
+        is_large = episode.size >= context.thresholds.missing_share and episode.length >= episode.series.axis.week
+        return "info" if is_large else None
+    if kind in ("duplicate_rows", "lost_uniqueness"):
+        return "critical" if episode.size >= _CREEP and suspect.variant != "alike" else "warning"
+    is_loss = kind in ("null_spike", "stops_filled", "blank_spike", "placeholder", "frozen") or suspect.variant == "sign"
+    return "critical" if is_loss and episode.size >= _HALF and episode.level > _HALF and not episode.is_opening else "warning"
+
+
+def _of_unit(suspect: Suspect) -> Severity:
+    if suspect.variant == "absurd" or suspect.factor is None:
+        return "warning"
+    factor = max(suspect.factor, 1 / suspect.factor)
+    if factor >= 50 or any(abs(math.log(factor / unit)) < math.log(1.2) for unit in _UNITS):
+        return "critical"
+    return "warning" if suspect.episode.length >= suspect.episode.series.axis.week and factor >= 8 else "info"
+
+
+def _has_mechanism(suspect: Suspect) -> bool:
+    """All or nothing, a break of what always held, a step overnight, or a short steep creep."""
+    episode = suspect.episode
+    axis = episode.series.axis
+    if axis.unit == "year" or episode.is_opening:
+        return axis.unit != "year" or episode.is_opening or episode.began_overnight
+    has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
+    if episode.is_gross or has_stopped:
+        return episode.began_overnight or has_stopped or episode.length < axis.year
+    if episode.was_perfect and episode.began_overnight:
+        return episode.affected_steps >= min(3, axis.week) or episode.level >= _HALF
+    if episode.length < axis.week or _odds(episode.level) < _ODDS * _odds(episode.usual) or episode.size < _LEAST_STEP:
+        return False
+    return _is_steady(episode) if episode.began_overnight else _is_creep(suspect)
+
+
+def _odds(share: float) -> float:
+    return share / max(1 - share, 1e-9)
+
+
+def _is_steady(episode: Episode) -> bool:
+    """Whether most of its rows are in weeks that show it, and not only a few batches."""
+    series, middle = episode.series, (episode.level + episode.usual) / 2
+    width = max(1, min(episode.length // 4, series.axis.week), series.steps_holding(5 / episode.size, episode.start, 1))
+    parts = [series.total(start, min(start + width, episode.stop)) for start in range(episode.start, episode.stop, width)]
+    return sum(hits > middle * rows for hits, rows in parts) >= 0.7 * sum(rows > 0 for _, rows in parts)
+
+
+def _is_creep(suspect: Suspect) -> bool:
+    episode, axis = suspect.episode, suspect.episode.series.axis
+    stop = min(episode.stop, episode.start + axis.year * 3 // 4)
+    reached = episode.series.level(stop - axis.steps_in(28), stop)
+    is_of_missing = suspect.kind in ("null_spike", "blank_spike")
+    return is_of_missing and episode.usual <= _CREEP / 2 and reached - episode.usual >= _CREEP

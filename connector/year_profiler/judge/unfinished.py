@@ -1,0 +1,70 @@
+"""Telling newest rows that aren't finished yet from broken ones."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+
+from year_profiler.judge.context import ColumnContext
+from year_profiler.names import words
+from year_profiler.records.base import Value
+from year_profiler.records.source import DATES
+from year_profiler.series import Episode
+
+_OPEN_DAYS = 32
+_STATUS_WORDS = ("status", "state", "stage", "phase")
+_OPEN_WORDS = {"open", "pending", "new", "active", "processing", "progress", "draft", "unpaid", "queued"}
+_MOVED_DAYS = 4
+
+
+def is_waiting(column: ColumnContext, episode: Episode) -> bool:
+    """Whether the newest rows lack only what comes some days after them, as a day of shipping does."""
+    if not episode.is_lasting or episode.series.axis.unit == "year":
+        return False
+    age = (episode.last_day - episode.first_day).days + 1
+    if column.profile.kind in DATES and age <= 1.5 * _longest_wait(column, episode) + 2:
+        return True
+    return _moves_with_today(column, episode)
+
+
+def is_status(column: ColumnContext) -> bool:
+    return any(word.endswith(_STATUS_WORDS) for word in words(column.name))
+
+
+def is_first_status(column: ColumnContext, episode: Episode, values: Sequence[Value]) -> bool:
+    """Whether the newest rows have the status that all rows start with."""
+    is_open = len(values) <= 3 and any(word in _OPEN_WORDS for value in values for word in words(str(value)))
+    is_young = (episode.last_day - episode.first_day).days <= _OPEN_DAYS
+    return episode.is_lasting and (
+        (is_open and (is_young or is_status(column))) or (is_status(column) and is_young and len(values) == 1)
+    )
+
+
+def _longest_wait(column: ColumnContext, episode: Episode) -> float:
+    """By how many days the column's latest date typically followed the row's own."""
+    if (latest := column.timeline.measured.metrics.get("max")) is None:
+        return 0
+    first = episode.first_day.toordinal()
+    is_before = (latest.days < first) & (latest.days >= first - 365)
+    texts = zip(map(str, latest.numbers[is_before]), latest.days[is_before].tolist(), strict=True)
+    waits = [np.datetime64(text[:10]).astype(int) + 719_163 - day for text, day in texts if _is_date(text)]
+    return float(np.quantile(waits, 0.75)) if waits else 0
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text[:10]).year < 2200
+    except ValueError:
+        return False
+
+
+def _moves_with_today(column: ColumnContext, episode: Episode) -> bool:
+    """The rows in which the last run saw it begin are sound now, and it begins later."""
+    known = (each for each in column.table.known if column.name in each.columns and each.lasting and each.first_day)
+    return any(
+        _MOVED_DAYS <= (episode.first_day - (each.first_day or date.min)).days <= 3 * _OPEN_DAYS
+        and episode.series.level(episode.series.axis.step(each.first_day or date.min), episode.start) < episode.usual + episode.size / 4
+        and each.first_seen is not None
+        and abs((each.first_seen - (each.first_day or date.min)).days - (column.table.today - episode.first_day).days) <= _MOVED_DAYS
+        for each in known
+    )

@@ -1,0 +1,55 @@
+"""The narrow statement that finds, among hundreds of stores or stations, the few whose rows have stopped.
+
+The other scans count a column's values by day only where it has few. This one ranks them in the warehouse, and gives
+the days of the first few.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import numpy as np
+from sqlglot import exp
+
+from year_profiler.engines import sql
+from year_profiler.engines.sql import Node, call
+from year_profiler.engines.warehouse import Row
+from year_profiler.measure.challenge import paired_with_slots
+from year_profiler.measure.tally import DAY, Tally
+from year_profiler.metrics.values import from_text
+from year_profiler.periods import day_number
+from year_profiler.records.base import Value
+from year_profiler.records.days import Sparse, ordinals
+from year_profiler.records.source import Column
+
+READ_DAYS = 400
+_SILENT_DAYS, _LEAST_DAYS, _MOST_VALUES = 7, 20, 12
+_SLOT, _VALUE, _ROWS, _LAST, _SEEN, _RANK = map(sql.column, ("slot", "value", "n", "last", "seen", "rank"))
+
+
+def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
+    dating = tally.plan.year_column
+
+    def rows(codes: dict[str, Node]) -> exp.Select:
+        lately = dating.within_days(newest - timedelta(READ_DAYS), newest)
+        return tally.plan.dialect.evaluated_once(tally.read({DAY.name: dating.day() or exp.Null(), **codes}, [lately]))
+
+    keys, feed = {key.name: key for key in (_SLOT, _VALUE, DAY)}, [_SLOT, _VALUE]
+    paired = paired_with_slots(tally, columns, rows, [DAY.name])
+    by_day = sql.select(keys | {_ROWS.name: sql.count_rows()}, paired, where=[sql.not_null(_VALUE)], group=sql.group_by(*keys.values()))
+    keys[_ROWS.name] = _ROWS
+    lives = sql.select(keys | {_LAST.name: sql.over(call("MAX", DAY), feed), _SEEN.name: sql.over(sql.count_rows(), feed)}, by_day)
+    is_silent = [sql.op(_LAST, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS))), sql.op(_SEEN, exp.GTE, _LEAST_DAYS)]
+    rank = sql.over(call("DENSE_RANK"), [_SLOT], [exp.Ordered(this=_SEEN, desc=True, nulls_first=False), _VALUE])
+    ranked = sql.select(keys | {_RANK.name: rank}, lives, where=is_silent)
+    return sql.select(list(keys.values()), ranked, where=[sql.op(_RANK, exp.LTE, _MOST_VALUES)])
+
+
+def record(tally: Tally, columns: Sequence[Column], rows: Sequence[Row]) -> None:
+    found: dict[tuple[int, Value], list[tuple[int, int]]] = defaultdict(list)
+    for slot, text, day, count in rows:
+        found[int(slot), from_text(text, columns[int(slot)].kind)].append((int(day), int(count)))
+    for (slot, value), days in sorted(found.items(), key=str) if tally.days else ():
+        assert tally.days is not None
+        numbers, counts = np.array(days).T
+        tally.days.columns[columns[slot].name].silent[value] = Sparse(ordinals(numbers), counts)

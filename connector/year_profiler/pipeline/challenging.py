@@ -1,0 +1,116 @@
+"""Paying for the narrow statements that look closer: one for stopped feeds, and two for suspects that are news."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from year_profiler.engines import sql
+from year_profiler.engines.sql import Node
+from year_profiler.engines.warehouse import Row, Warehouse
+from year_profiler.errors import QueryError, SkippedError, TableChangedError
+from year_profiler.explain.challenge import MOST_SUSPECTS, Challenge, needs_recount
+from year_profiler.judge.context import TableContext
+from year_profiler.judge.roles import may_be_segment
+from year_profiler.judge.severity import severity_of
+from year_profiler.judge.signal import Suspect
+from year_profiler.measure import silent_values
+from year_profiler.measure.challenge import Search
+from year_profiler.measure.tally import Tally, reason_for
+from year_profiler.pipeline.budget import BudgetTracker
+from year_profiler.pipeline.judging import Judge, Tried
+from year_profiler.plan.plan import Plan
+from year_profiler.records.profile import Skip
+
+_EXAMPLE_DAYS = timedelta(56)
+_EXAMPLE_COLUMNS = 2
+_CODE_KINDS = ("text", "boolean", "integer")
+"""The likeliest to hold codes come first."""
+_MOST_FEED_COLUMNS = 4
+
+
+def planned_search(plan: Plan, budget: BudgetTracker) -> str | None:
+    """Set the search aside for a dry run, and give an example of it. Give None if the days or the budget rule it out."""
+    shown = [t.column for t in plan.targets if "topValues" in t.metrics and t.column != plan.year_column.column]
+    codes = [column for kind in _CODE_KINDS for column in shown if column.kind == kind]
+    if plan.year_column.day() is None or not codes:
+        return None
+    try:
+        budget.reserve(1, plan.table.size_bytes or 0)
+    except SkippedError:
+        return None
+    search = Search(Tally(plan, _example_percent(plan)), codes[:_EXAMPLE_COLUMNS], by_day=True)
+    search.read_also(span := (plan.today - _EXAMPLE_DAYS, plan.today))
+    search.output(sql.count_if(search.within(span)))
+    return plan.dialect.render(search.statement())
+
+
+def _example_percent(plan: Plan) -> float | None:
+    sample, rows = plan.sample, plan.table.row_estimate or 0
+    if sample and sample.rows:
+        return round(100 * sample.rows / rows, 6) if rows > sample.rows else None
+    return sample.percent if sample else None
+
+
+@dataclass
+class Challenger:
+    """If a statement can't be had, the suspects stand as they are, and a skip says why."""
+
+    tally: Tally
+    warehouse: Warehouse
+    budget: BudgetTracker
+    confirm: Callable[[], None]
+    """Raises if the table isn't in the version that was measured."""
+    skips: list[Skip] = field(default_factory=list)
+
+    def find_silent_values(self, table: TableContext) -> None:
+        """For the columns whose values are too many to have been counted by day, and come daily."""
+        shown = {target.name for target in self.tally.sound_targets() if "topValues" in target.metrics}
+        if not table.has_days or table.timeline.axis.unit != "day" or "row_drop" in table.disabled:
+            return
+        daily = table.timeline.rows[-364:].mean()
+        columns = [
+            each.profile
+            for each in table.columns
+            if each.name in shown and may_be_segment(each.profile, as_feed=True) and each.timeline is not each.by_year
+            if each.timeline.measured.lists_shapes or each.timeline.counts.sum() < 0.99 * each.timeline.values.sum()
+            if daily >= 0.5 * (each.profile.years[-1].distinct_count or 0) > 30
+        ][:_MOST_FEED_COLUMNS]
+        try:
+            if columns:
+                newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)
+                silent_values.record(self.tally, columns, self._send(silent_values.statement(self.tally, columns, newest)))
+        except (QueryError, SkippedError) as error:
+            self._skip("Values that stopped coming weren't looked for", error)
+
+    def challenge(self, judge: Judge, tried: Tried) -> Tried:
+        """Try the suspects that no earlier run has paid for."""
+        table, challenge = judge.table, Challenge(judge.table, self.tally, judge.writer)
+        urgent = sorted(tried.suspects, key=lambda each: (severity_of(each, table.of(each.column)) in (None, "info") and not table.is_recent(each.episode.last_day), -each.episode.last_day.toordinal()))
+        suspects: dict[int, Suspect | None] = {place: each if challenge.can_search(each) else replace(each, awaits_segment=False) for place, each in enumerate(urgent)}
+
+        def attempt(step: Callable[..., list[Suspect | None]], is_due: Callable[[Suspect], bool]) -> None:
+            due = {place: each for place, each in suspects.items() if each and is_due(each)}
+            if places := list(due)[:MOST_SUSPECTS]:
+                suspects.update(zip(places, step([replace(due[place], awaits_segment=False) for place in places], self._send), strict=True))
+
+        searched = suspects
+        try:
+            attempt(challenge.searched, lambda each: each.awaits_segment)
+            searched = dict(suspects)
+            attempt(challenge.recounted, lambda each: needs_recount(each, table) and not each.awaits_segment)
+        except (QueryError, SkippedError) as error:
+            self._skip("The segments of new findings weren't looked for", error)
+            suspects = searched
+        dismissed = [urgent[place].key for place, each in suspects.items() if each is None or (each.needs == "segment" and not each.awaits_segment and not each.evidence.segment)]
+        return replace(tried, suspects=[each for each in suspects.values() if each], dismissed=(*tried.dismissed, *dismissed))
+
+    def _send(self, statement: Node) -> Sequence[Row]:
+        self.budget.reserve(1, self.tally.plan.table.size_bytes or 0)
+        rows = self.warehouse.run(statement, scans=1)
+        self.confirm()
+        return rows
+
+    def _skip(self, what: str, error: QueryError | SkippedError) -> None:
+        why = reason_for(error, hide=self.tally.plan.has_sensitive_columns) if isinstance(error, QueryError) else error
+        why = "the table changed after it was measured." if isinstance(error, TableChangedError) else why
+        self.skips.append(Skip(reason="not_explained", detail=f"{what}: {why}"))

@@ -1,0 +1,155 @@
+"""A stretch in which a series is away from its usual level, and how its two ends are found."""
+
+import math
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from year_profiler.series.series import TINY, Series
+
+WHOLLY = 0.9
+"""A change in so large a part of the rows is all or nothing."""
+UNIT = math.log(8)
+_BACK = 8
+"""The evidence that ends an episode: as much comes by chance once in e**8 times."""
+_OVERNIGHT = 0.6
+"""The part of a change that its first days must show."""
+_SIGMAS = 4
+
+
+@dataclass(frozen=True)
+class Episode:
+    """It owns both its ends, so the way back is no second event."""
+
+    series: Series
+    start: int
+    stop: int
+    usual: float
+    delay: int = 0
+    """The steps that it took to be sure of it."""
+    is_opening: bool = False
+    """It was there from the first step, so `usual` is the level after it."""
+
+    @cached_property
+    def level(self) -> float:
+        return self.series.level(self.start, self.stop, self.usual)
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.level > self.usual else -1
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def is_lasting(self) -> bool:
+        return self.stop >= self.series.axis.length
+
+    @property
+    def first_day(self) -> date:
+        return self.series.axis.day(self.start)
+
+    @property
+    def last_day(self) -> date:
+        return self.series.axis.last_day(self.stop - 1)
+
+    @property
+    def excess(self) -> float:
+        """The hits, or the rows, that there are too many or too few."""
+        return abs(self.level - self.usual) * self.series.total(self.start, self.stop)[1]
+
+    @property
+    def size(self) -> float:
+        """A difference of shares, or else the logarithm of a ratio."""
+        if self.series.model == "rate":
+            return abs(math.log(max(self.level, TINY) / max(self.usual, TINY)))
+        return abs(self.level - self.usual)
+
+    @property
+    def is_gross(self) -> bool:
+        """Whether it is all or nothing, or as large as a change of unit."""
+        if self.series.model == "share":
+            return self.level >= WHOLLY and self.size >= WHOLLY / 2
+        return self.size >= UNIT
+
+    @property
+    def was_perfect(self) -> bool:
+        """Whether the year before had next to no hits."""
+        before = self.series.level(self.start - self.series.axis.year, self.start)
+        return self.series.model == "share" and min(before, self.usual * 10) <= min(self.level / 100, 0.002)
+
+    @property
+    def affected_steps(self) -> int:
+        evidence = self.series.evidence(self.usual, self.level)
+        return int((evidence[self.start : self.stop] > 0).sum())
+
+    @cached_property
+    def began_overnight(self) -> bool:
+        return self._jump(self.start, self.series.level(self.start, min(self.stop, self.start + self._year)), 1)
+
+    @cached_property
+    def ended_overnight(self) -> bool:
+        return self._jump(self.stop, self.series.level(max(self.start, self.stop - self._year), self.stop), -1)
+
+    @property
+    def _year(self) -> int:
+        return max(self.series.axis.year, 3)
+
+    def _jump(self, edge: int, level: float, inward: int) -> bool:
+        series, change = self.series, level - self.usual
+        rows = _SIGMAS**2 * series.row_variance((level + self.usual) / 2) / max(change**2, TINY)
+        inside, outside = (max(series.axis.week, series.steps_holding(rows, edge, way)) for way in (inward, -inward))
+        # A month or a year in which it began is only partly affected.
+        inside = min(inside + (series.axis.unit != "day"), self.length)
+        near = series.level(*sorted((edge, edge + inward * inside)), level)
+        far = series.level(*sorted((edge, edge - inward * outside)), self.usual)
+        return (near - far) * change >= _OVERNIGHT * change**2
+
+    def fitted(self, reach: int, earliest: int = 0) -> "Episode":
+        """Move its start by up to `reach` steps, and its stop as far as it goes, to where the series really moves."""
+        episode, series = self, self.series
+        for _ in range(2):
+            onset = min(episode.stop, episode.start + max(reach, series.axis.baseline // 2))
+            first = max(earliest, self.start - reach)
+            gains = series.evidence(episode.usual, series.level(episode.start, onset, episode.level))[first:onset]
+            start = onset - 1 - int(np.argmax(np.cumsum(gains[::-1])))
+            episode = replace(episode, start=start).extended()
+        return episode
+
+    def extended(self) -> "Episode":
+        """Stop where the series is back for long enough, and for longer than at any time within."""
+        axis = self.series.axis
+        gains = np.cumsum(self.series.evidence(self.usual, self.level)[self.start :])
+        best, steps = np.maximum.accumulate(gains), np.arange(len(gains))
+        peaks = np.maximum.accumulate(np.where(np.diff(best, prepend=-np.inf) > 0, steps, 0))
+        since, is_back = steps - peaks, best - gains >= _BACK
+        is_over = is_back & (since >= np.clip(peaks / 2, axis.week, axis.steps_in(91)))
+        peak = int(peaks[np.argmax(is_over) if is_over.any() else -1])
+        has_ended = is_over.any() or (is_back[-1] and since[-1] > since[: peak + 1].max()) or since[-1] > axis.year
+        return replace(self, stop=self.start + peak + 1 if has_ended else axis.length)
+
+
+def opening(series: Series, least: float) -> Episode | None:
+    """Find a share that was high from the first day, and then fell by `least`. That shows only in hindsight."""
+    years = series.by_year
+    is_judged = years.weights >= min(30, years.weights.max())
+    if not series.sums.any():
+        return None
+    first = int(np.argmax(series.weights > 0))
+    stop = first + max(series.axis.steps_in(28), series.steps_holding(30, first, 1))
+    newest = series.level(series.axis.length - series.axis.baseline, series.axis.length, 1)
+    low = min(newest, float((years.sums[is_judged] / years.weights[is_judged]).min()))
+    if series.level(first, stop) - low < least:
+        return None
+    # Halfway between the two levels, a slow fall is cut in its middle.
+    episode = Episode(series, first, stop, (series.level(first, stop) + 9 * low) / 10, is_opening=True).extended()
+    after = series.total(episode.stop, episode.stop + max(series.axis.year, series.steps_holding(100, episode.stop, 1)))
+    if after[1] < 30:
+        return None
+    episode = replace(episode, usual=after[0] / after[1])
+    rows = min(after[1], series.total(first, episode.stop)[1])
+    noise = math.sqrt(2 * series.row_variance((episode.level + episode.usual) / 2) / rows)
+    return episode if episode.level - episode.usual >= max(least / 2, _SIGMAS * noise) else None

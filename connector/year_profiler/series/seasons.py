@@ -1,0 +1,76 @@
+"""Telling whether the calendar explains an episode: the same happened at that date, or at that feast, in other years."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from functools import cache, lru_cache
+
+import holidays
+
+from year_profiler.series.episode import Episode
+
+_CALENDARS = ("US", "GB", "DE", "GR", "BR", "CN", "JP", "IN", "SA", "IL")
+"""Between them they have the moving feasts of most of the world."""
+_YEARS = 4
+_NEAR = timedelta(3)
+_LONGEST_FEAST = 21
+
+
+@lru_cache(maxsize=256)
+def is_seasonal(episode: Episode) -> bool:
+    """Whether most of the nearest other years made at least half the same move. Earlier years are asked first."""
+    axis = episode.series.axis
+    if axis.unit == "year" or episode.is_opening or episode.length > axis.year * 0.8:
+        return False
+    shifts = [*range(-1, -_YEARS - 1, -1), *range(1, _YEARS)]
+    if _recurs(episode, [episode.start + round(years * (365.25 if axis.unit == "day" else 12)) for years in shifts]):
+        return True
+    if axis.unit != "day" or episode.length > _LONGEST_FEAST or episode.series.model != "rate":
+        return False
+    for country, name, day in _feasts_near(episode):
+        others = (_feasts(country, day.year + years).get(name) for years in shifts)
+        if _recurs(episode, [episode.start + (other - day).days for other in others if other]):
+            return True
+    return False
+
+
+def is_common_holiday(episode: Episode) -> bool:
+    """Whether it is short, and lies at a feast that many countries keep. It serves where no other year can tell."""
+    is_short = episode.series.axis.unit == "day" and episode.length <= _LONGEST_FEAST / 2
+    return is_short and len({country for country, _, _ in _feasts_near(episode)}) >= len(_CALENDARS) / 2
+
+
+def has_other_years(episode: Episode) -> bool:
+    axis = episode.series.axis
+    return episode.start >= axis.year + axis.week or episode.stop + axis.year <= axis.length
+
+
+def _recurs(episode: Episode, starts: list[int]) -> bool:
+    series, axis = episode.series, episode.series.axis
+    length = min(episode.length, axis.baseline)
+    slack = max(axis.steps_in(_NEAR.days) if axis.unit == "day" else 0, length // 3)
+
+    def move(start: int, usual: float) -> float:
+        change = series.level(start, start + length, usual) - usual
+        return episode.direction * (change / usual if series.model == "rate" and usual else change)
+
+    own, answers = move(episode.start, episode.usual), list[bool]()
+    for start in starts:
+        is_asked = start < episode.start or len(answers) < 2
+        if is_asked and start >= axis.week and start + length <= axis.length and series.total(start, start + length)[1]:
+            usual = series.level(start - slack - axis.baseline, max(start - slack, axis.week), episode.usual)
+            answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
+    return sum(answers) > len(answers) / 2 or sum(answers) >= 2
+
+
+def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:
+    first, last = episode.first_day - _NEAR, episode.last_day + _NEAR
+    for country in _CALENDARS:
+        for year in range(first.year, last.year + 1):
+            yield from ((country, name, day) for name, day in _feasts(country, year).items() if first <= day <= last)
+
+
+@cache
+def _feasts(country: str, year: int) -> dict[str, date]:
+    """The first day of each."""
+    calendar = holidays.country_holidays(country, years=year)
+    return {name.split(" (")[0]: day for day in sorted(calendar, reverse=True) for name in calendar.get_list(day)}

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.judge.shop import ago, changed, shop
+from tests.tables import TODAY
+from year_profiler.measure import measure
 from year_profiler.records.findings import Segment
 
 SHOP = shop(240, 60)
@@ -46,3 +48,15 @@ def test_copies_under_new_ids(engine):
     doubled = f"{SHOP} UNION ALL {copies} WHERE d BETWEEN '{ago(27)}' AND '{ago(14)}'"
     kind = "row_surge" if "lists" in engine.lacks else "duplicate_rows"
     assert dated(engine, doubled) == [(kind, ago(27), ago(14))]
+
+
+def test_fractions_are_counted_by_day_among_nulls_and_huge_numbers(engine):
+    numbers = "[1.5, -0.25, 2, NULL, {}][i % 5 + 1]"
+    engine.load(
+        "t",
+        f"""SELECT DATE '2020-01-01' + (i // 10)::INT AS d, {numbers.format(-3)}::DECIMAL(9, 2) AS price,
+                   {numbers.format(1e30)}::DOUBLE AS weight FROM range(30) r(i)""",
+    )
+    _, tally = measure(engine.plan("t"), engine.warehouse, TODAY)
+    for name in ("price", "weight"):
+        assert list(tally.days.columns[engine.stored(name)].metrics["fraction_count"].numbers) == [4, 4, 4]

@@ -102,6 +102,8 @@ class SQLiteWarehouse(PortableWarehouse):
         self._with_iso_dates: dict[TablePath, dict[str, Node]] = {}
         """The columns of each inspected table whose dates are numbers, as they are read."""
         connection = self.connection.connection.driver_connection
+        # SQLAlchemy always puts in a FLOOR of its own, which fails on NULL and on numbers past 2^63.
+        connection.create_function("FLOOR", 1, lambda x: None if x is None else x // 1)
         try:
             connection.execute("SELECT LN(1)")
         except sqlite3.OperationalError:  # it was built without its math functions

@@ -16,7 +16,7 @@ from year_profiler.engines.warehouse import Row
 from year_profiler.measure.frequency_sql import ALL_VALUES, VALUE_LENGTH
 from year_profiler.measure.tally import YEAR, Tally, merge
 from year_profiler.measure.totals import is_taken, read_cell
-from year_profiler.metrics import daily, merges
+from year_profiler.metrics import daily
 from year_profiler.metrics.merges import Cell, finite_count
 from year_profiler.metrics.metric import Metric
 from year_profiler.plan.plan import Target
@@ -93,28 +93,18 @@ def complete(tally: Tally, target: Target, by_day: Mapping[Value, Sequence[Spars
 
 def _cell_of(entry: ValueCount, left: Sequence[Metric], target: Target) -> Cell:
     value = Decimal(repr(entry.value)) if target.column.kind == "decimal" else entry.value  # so that a sum is exact
-    raws = [
-        (metric, metric.of_value(value) * (entry.count if _is_summed(metric) else 1))
-        for metric in left
-        if metric.of_value
-    ]
+    raws = [(metric, metric.repeated(metric.of_value(value), entry.count)) for metric in left if metric.of_value]
     return read_cell(target.column, entry.count, [(metrics.VALUES_COUNT, entry.count), *raws])
-
-
-def _is_summed(metric: Metric) -> bool:
-    return metric.merge not in (merges.least, merges.most)
 
 
 def _series(wanted: Sequence[Metric], by_day: Mapping[Value, Sequence[Sparse]]) -> dict[str, Sparse]:
     parts = [(value, part) for value, each in by_day.items() for part in each]
-    days, places = np.unique(np.concatenate([part.days for _, part in parts]), return_inverse=True)
-    counts, lengths = np.concatenate([part.numbers for _, part in parts]), [len(part.days) for _, part in parts]
+    days, counts = np.concatenate([p.days for _, p in parts]), np.concatenate([p.numbers for _, p in parts])
+    order, lengths = np.argsort(days, kind="stable"), [len(part.days) for _, part in parts]
+    days, starts = np.unique(days[order], return_index=True)
     series = {}
     for metric in wanted:
-        assert metric.of_value is not None
-        each = np.repeat([float(metric.of_value(value)) for value, _ in parts], lengths)
-        numbers = np.bincount(places, each * counts) if _is_summed(metric) else np.full(len(days), np.nan)
-        if not _is_summed(metric):
-            (np.fmin if metric.merge is merges.least else np.fmax).at(numbers, places, each)
-        series[metric.name] = Sparse(days, numbers)
+        assert metric.of_value and metric.fold and metric.fold.step
+        each = metric.repeated(np.repeat([float(metric.of_value(value)) for value, _ in parts], lengths), counts)
+        series[metric.name] = Sparse(days, metric.fold.step.reduceat(each[order], starts))
     return series

@@ -210,12 +210,10 @@ def reason_for(error: QueryError, *, hide: bool) -> str:
 
 def merge(parts: Sequence[Cell]) -> Cell:
     """Give the metrics of a whole that follow from those of its parts."""
-    whole: Cell = {"values_count": 0, "null_count": 0}
-    taken = set().union(*parts)
-    for metric in (metric for metric in METRICS if metric.name in taken or metric is STDDEV):
-        if metric.merge and (value := metric.merge(metric.name, parts, whole)) is not None:
-            whole[metric.name] = value
-    return whole
+    by_name = {name: [part.get(name) for part in parts] for name in set().union(*parts)}
+    taken = (metric for metric in METRICS if metric.name in by_name or (metric is STDDEV and parts))
+    whole = {metric.name: metric.merge.of(metric.name, by_name) for metric in taken if metric.merge}
+    return {"values_count": 0, "null_count": 0} | {name: value for name, value in whole.items() if value is not None}
 
 
 def mark_estimated(cell: Cell, *metrics: str) -> None:

@@ -16,7 +16,6 @@ from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row
 from year_profiler.measure.agreement import require_same
 from year_profiler.measure.checksums import checksum, row_hash
-from year_profiler.measure.folding import folded
 from year_profiler.measure.tally import DAY, YEAR, Tally, merge
 from year_profiler.metrics import daily
 from year_profiler.metrics.merges import Cell, finite_count
@@ -36,7 +35,7 @@ _ROW_HASH = sql.column("row_hash")
 _ROUGH = Metric("rough_distinct", "", read=lambda raw, _: raw)
 _ROUGH_MEDIAN = replace(metrics.MEDIAN, read=settled)
 _BY_DAY = {id(metric) for metric in (*daily.ONLY_BY_DAY, *daily.ALSO_BY_DAY)}
-_BY_YEAR = {id(metric) for metric in (*metrics.METRICS, _ROUGH, _ROUGH_MEDIAN)}
+_ONLY_BY_DAY = set(map(id, daily.ONLY_BY_DAY))
 
 
 class TotalsScan:
@@ -71,9 +70,8 @@ class TotalsScan:
             outputs = [self._day.year or YEAR, self._day.day, *counts, *(node for _, node in pairs)]
             return sql.select(outputs, rows, group=group).limit(most, copy=False)
         if self._day and self._dialect.keeps_rows_in_memory:
-            by_year, by_day = (
-                [node if id(m) in ids else exp.Null() for m, node in pairs] for ids in (_BY_YEAR, _BY_DAY)
-            )
+            by_year = [exp.Null() if id(metric) in _ONLY_BY_DAY else node for metric, node in pairs]
+            by_day = [node if id(metric) in _BY_DAY else exp.Null() for metric, node in pairs]
             kept = sql.table([_KEPT])
             years = sql.select([YEAR, exp.Null(), *counts, *by_year], kept, group=sql.grouping_sets(sets))
             days = sql.select([YEAR, DAY, counts[0], exp.Null(), *by_day], kept, group=sql.group_by(YEAR, DAY))
@@ -102,7 +100,7 @@ class TotalsScan:
             tally.checksums = {year: sum(map(int, each[3])) for year, each in by_year.items() if year is not None}
         place = TABLE_OUTPUTS
         for target, aggregates in zip(self._targets, self.aggregates, strict=True):
-            places = [(place + n, metric) for n, (metric, _) in enumerate(aggregates) if id(metric) in _BY_YEAR]
+            places = [(place + n, metric) for n, (metric, _) in enumerate(aggregates) if id(metric) not in _ONLY_BY_DAY]
             cells = {year: self._year_cell(target, year, places, outputs) for year, outputs in by_year.items()}
             cells.pop(None, None)
             tally.cells[target.name] = cells | {None: merge(list(cells.values()))}
@@ -115,7 +113,7 @@ class TotalsScan:
     ) -> Cell:
         parts = {metric.name: outputs[place] for place, metric in places}
         raws = [
-            (metric, folded(metric, parts, target.column) if self._merges_days else parts[metric.name][0])
+            (metric, metric.fold.of(metric.name, parts) if metric.fold and self._merges_days else parts[metric.name][0])
             for _, metric in places
             if metric is not _ROUGH
         ]
@@ -156,7 +154,7 @@ class TotalsScan:
 
     def _for_column(self, target: Target, operand: Operand) -> Iterator[tuple[Metric, Node]]:
         for metric in (*metrics.METRICS, *(daily.ONLY_BY_DAY if self._day and not self._cautious else ())):
-            is_wanted = is_taken(metric, target)
+            is_wanted = is_taken(metric, target) and (metric.merge or not self._merges_days)
             is_left = target.name in self._tally.simple and metric.of_value is not None
             if is_wanted and not is_left and metric.aggregate and (node := metric.aggregate(operand)):
                 yield metric, node

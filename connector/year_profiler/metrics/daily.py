@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from year_profiler import metrics
 from year_profiler.engines.sql import call
+from year_profiler.metrics import merges
 from year_profiler.metrics.metric import Metric, counting
 from year_profiler.metrics.operand import STAND_IN_NUMBERS, STAND_IN_TEXTS, Operand
 from year_profiler.records.source import DATES, NUMBERS, TEXT, Column, ColumnKind
 
 _MOMENTS: frozenset[ColumnKind] = frozenset({"timestamp", "zoned"})
+_summed = partial(Metric, merge=merges.sum_of_sums)
 
 
 def _order(name: str, other: Callable[[Operand], Column | None], *, is_before: bool) -> Metric:
-    return Metric(
+    return _summed(
         name, "", DATES, "range", lambda x: (t := x.is_out_of_order(other(x), is_before=is_before)) and call("COUNT", t)
     )
 
@@ -22,11 +25,11 @@ def _log_size(number: float) -> float:
     return math.log(abs(number) or 1)
 
 
-LOG_SUM = Metric("log_sum", "", NUMBERS, "moments", lambda x: call("SUM", x.log_to_sum), of_value=_log_size)
-SQUARED_LOGS = Metric(
+LOG_SUM = _summed("log_sum", "", NUMBERS, "moments", lambda x: call("SUM", x.log_to_sum), of_value=_log_size)
+SQUARED_LOGS = _summed(
     "squared_sizes", "", NUMBERS, "moments", Operand.sum_of_squared_sizes, of_value=lambda n: _log_size(n) ** 2
 )
-SQUARED_LENGTHS = Metric(
+SQUARED_LENGTHS = _summed(
     "squared_sizes", "", TEXT, "lengths", Operand.sum_of_squared_sizes, of_value=lambda text: len(text) ** 2
 )
 STAND_IN_COUNT = counting(
@@ -40,8 +43,8 @@ STAND_IN_COUNT = counting(
 FRACTION_COUNT = counting(
     "fraction_count", "", NUMBERS - {"integer"}, "moments", Operand.has_fraction, lambda number: number % 1 != 0
 )
-HOUR_COSINES = Metric("hour_cosines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("COS"))
-HOUR_SINES = Metric("hour_sines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("SIN"))
+HOUR_COSINES = _summed("hour_cosines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("COS"))
+HOUR_SINES = _summed("hour_sines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("SIN"))
 BEFORE_YEAR_COLUMN = _order("before_year_column", lambda x: x.year_column, is_before=True)
 AFTER_YEAR_COLUMN = _order("after_year_column", lambda x: x.year_column, is_before=False)
 BEFORE_PREVIOUS = _order("before_previous", lambda x: x.previous_date, is_before=True)

@@ -1,62 +1,80 @@
-"""The ways in which a metric of a whole follows from those of its parts, with no more work in the warehouse.
+"""The ways in which a metric of a whole follows from those of its parts: of a year from its days, or of all years.
 
 Each gives None unless every part with values has the metric.
 """
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import MAX_PREC, Context, Decimal, localcontext
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from year_profiler.metrics.values import in_order, settled
 from year_profiler.records.base import Value
+from year_profiler.records.days import Array
 from year_profiler.records.profile import ValueCount
 
 Cell = dict[str, Any]
 """One column's metrics over some rows, by their names."""
+Parts = Mapping[str, Sequence[Any]]
+"""For each of a column's metrics, its value in every part: as a cell holds it, or as the driver gave it."""
+
+
+class Merge(NamedTuple):
+    of: Callable[[str, Parts], Any]
+    """Gives the metric of that name for the whole."""
+    step: np.ufunc | None = None
+    """The same for two plain numbers, where the metric needs no other."""
 
 
 def finite_count(cell: Cell) -> int:
     return int(cell["values_count"] - (cell.get("non_finite_count") or 0))
 
 
-def total(name: str, parts: Sequence[Cell], _: Cell) -> int | None:
-    return sum(part[name] for part in parts) if parts and all(part.get(name) is not None for part in parts) else None
+def _total(name: str, parts: Parts) -> int | None:
+    return None if None in parts[name] else sum(parts[name])
 
 
-def least(name: str, parts: Sequence[Cell], _: Cell) -> Any:
-    return min((part[name] for part in _filled(name, parts)), key=in_order, default=None)
-
-
-def most(name: str, parts: Sequence[Cell], _: Cell) -> Any:
-    return max((part[name] for part in _filled(name, parts)), key=in_order, default=None)
-
-
-def sum_of_sums(name: str, parts: Sequence[Cell], _: Cell) -> float | None:
-    sums = [part[name] for part in _filled(name, parts)]
-    whole = sum(sums) if sums else None
-    return whole if isinstance(whole, int) else settled(whole)
-
-
-def weighted_mean(name: str, parts: Sequence[Cell], whole: Cell) -> float | None:
-    count = finite_count(whole)
-    terms = [part[name] * (finite_count(part) / count) for part in _filled(name, parts)]
-    return settled(sum(terms)) if terms else None
-
-
-def mean(name: str, parts: Sequence[Cell], whole: Cell) -> float | None:
-    sums = [part["sum"] for part in _filled("sum", parts)]
-    return settled(sum(sums) / finite_count(whole)) if sums else weighted_mean(name, parts, whole)
-
-
-def stddev(name: str, parts: Sequence[Cell], whole: Cell) -> float | None:
-    filled, count = _filled("sum", parts), finite_count(whole)
-    varied = [part for part in filled if finite_count(part) > 1]
-    if count < 2 or not filled or whole.get("mean") is None or any(part.get(name) is None for part in varied):
+def _extreme(pick: Callable[..., Any], name: str, parts: Parts) -> Any:
+    if not (known := _known(name, parts)):
         return None
-    within = (part[name] * math.sqrt(finite_count(part) - 1) for part in varied)
-    between = ((part["mean"] - whole["mean"]) * math.sqrt(finite_count(part)) for part in filled)
-    return settled(math.hypot(*within, *between) / math.sqrt(count - 1))
+    # A driver may give most dates as dates, and one that Python can't hold as text.
+    return pick(known, key=None if isinstance(known[0], int | float | Decimal) else lambda each: in_order(str(each)))
+
+
+def _sum(name: str, parts: Parts) -> Any:
+    with localcontext(Context(MAX_PREC)):
+        whole = sum(known) if (known := _known(name, parts)) else None
+    return settled(whole) if isinstance(whole, float) else whole
+
+
+def _weighted_mean(name: str, parts: Parts) -> float | None:
+    counts, (means,) = _filled(parts, name)
+    return settled(means @ (counts / counts.sum())) if len(counts) else None
+
+
+def _mean(name: str, parts: Parts) -> float | None:
+    whole = _sum("sum", parts) if "sum" in parts else None
+    return _weighted_mean(name, parts) if whole is None else settled(whole / int(_filled(parts)[0].sum()))
+
+
+@np.errstate(all="ignore")
+def _stddev(name: str, parts: Parts) -> float | None:
+    counts, (spreads, sums, means) = _filled(parts, name, "sum", "mean")
+    if counts.sum() < 2 or np.isnan(sums).any():
+        return None
+    means = means if "mean" in parts else sums / counts
+    apart = means - means[0]  # so that a constant's is exactly 0
+    within = np.where(counts > 1, spreads, 0) * np.sqrt(counts - 1)
+    between = (apart - apart @ (counts / counts.sum())) * np.sqrt(counts)
+    return settled(np.hypot.reduce(np.concatenate((within, between))) / np.sqrt(counts.sum() - 1))
+
+
+total, sum_of_sums = Merge(_total, np.add), Merge(_sum, np.add)
+least, most = Merge(partial(_extreme, min), np.fmin), Merge(partial(_extreme, max), np.fmax)
+weighted_mean, mean, stddev = Merge(_weighted_mean), Merge(_mean), Merge(_stddev)
 
 
 def most_frequent(lists: Iterable[Iterable[ValueCount]], limit: int | None) -> tuple[ValueCount, ...]:
@@ -68,6 +86,12 @@ def most_frequent(lists: Iterable[Iterable[ValueCount]], limit: int | None) -> t
     return tuple(ValueCount(value=value, count=count) for value, count in ranked)
 
 
-def _filled(name: str, parts: Sequence[Cell]) -> list[Cell]:
-    filled = [part for part in parts if finite_count(part)]
-    return filled if all(part.get(name) is not None for part in filled) else []
+def _known(name: str, parts: Parts) -> list[Any]:
+    known = [each for each in parts[name] if each is not None]
+    return known if len(known) == len(parts[name]) or len(known) >= len(_filled(parts)[0]) else []
+
+
+def _filled(parts: Parts, *names: str) -> tuple[Array, list[Array]]:
+    """Of the parts that have finite values: how many, and these metrics, with NaN for one that is absent."""
+    counts = np.array(parts["values_count"], float) - np.nan_to_num(np.array(parts.get("non_finite_count", 0), float))
+    return counts[counts > 0], [np.array(parts.get(name, counts * np.nan), float)[counts > 0] for name in names]

@@ -1,15 +1,15 @@
 """What a metric declares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 from pydantic.alias_generators import to_camel
 
 from year_profiler.engines.sql import Node
 from year_profiler.metrics import merges
-from year_profiler.metrics.merges import Cell
 from year_profiler.metrics.operand import Operand
 from year_profiler.records.profile import MetricGroup
 from year_profiler.records.source import Column, ColumnKind
@@ -33,8 +33,8 @@ class Metric:
     """The entry of the setting `metrics` that switches it on."""
     aggregate: Callable[[Operand], Node | None] | None = None
     """Its SQL in the first scan. A metric without one comes from a later scan, or from other metrics."""
-    merge: Callable[[str, Sequence[Cell], Cell], Any] | None = None
-    """Gives it for a whole, from its name, the parts, and the whole's metrics so far."""
+    merge: merges.Merge | None = None
+    """How it follows from its parts. With None it doesn't, and is absent wherever a scan groups by day alone."""
     read: Callable[[Any, ColumnKind], Any] = lambda raw, _: int(raw)
     is_averaged: bool = False
     """Whether the aggregate is a total, to be divided by the count of values."""
@@ -56,6 +56,15 @@ class Metric:
     @property
     def is_additive(self) -> bool:
         return self.merge is merges.total
+
+    @property
+    def fold(self) -> merges.Merge | None:
+        """The merge of its aggregates as the warehouse gives them, before any is divided."""
+        return merges.sum_of_sums if self.is_averaged else self.merge
+
+    def repeated(self, of_value: Any, count: Any) -> Any:
+        """Its aggregate over `count` equal values, from that of one. Both may be arrays."""
+        return of_value * count if self.fold and self.fold.step is np.add else of_value
 
     def applies_to(self, column: Column) -> bool:
         return self.kinds is None or column.kind in self.kinds

@@ -97,9 +97,7 @@ class StandaloneRun:
 
     def links(self) -> Links:
         """The causes that the tables profiled so far share. The source must still be open."""
-        if len(self._flagged) < 2:
-            return Links()
-        if self._state:  # their lineage was read to be saved
+        if self._state or len(self._flagged) < 2:  # their lineage was read to be saved, or leads to no finding
             return link_causes(self._flagged)
         return link_causes(list(map(self._with_views, self._flagged)))
 

@@ -83,3 +83,13 @@ def test_a_weekly_run_reads_the_last_years_and_still_sees_an_update_in_an_old_on
     assert years_read(monday + timedelta(7)) == ([2024, 2025], [])
     desk.warehouse.execute("UPDATE SALES SET AMOUNT = AMOUNT + 10 WHERE YEAR(SOLD_ON) = 2019")
     assert years_read(monday + timedelta(14))[1] == [("history_changed", 2019)]
+
+
+def test_each_finding_of_one_cause_opens_its_own_incident(desk):
+    desk.add("SALES", f"SELECT *, (1 + hash(ID, 2) % 90)::INT AS WEIGHT FROM ({DAILY_SALES})")
+    desk.warehouse.execute(f"UPDATE SALES SET AMOUNT = NULL, WEIGHT = WEIGHT * 1000 WHERE SOLD_ON >= '{FIRST_DAY}'")
+    report = desk.folder / "result.json"
+    desk.run({**BY_SOLD_ON, "report": {"json": str(report)}})
+    (cause,), cases = json.loads(report.read_text())["causes"], desk.catalog.cases("SALES")
+    assert len(cause["findingIds"]) == 2
+    assert [desk.catalog.incident_states(cases[name]) for name in ("AMOUNT", "WEIGHT")] == [["New"], ["New"]]

@@ -49,3 +49,10 @@ def test_the_export_marks_the_years_that_a_fault_lasted():
     command("profile", parquet("t.parquet", by_year("if(y < 2019, 7, hash(y, i) % 50) AS x")), "--csv", "o.csv")
     rows = csv.DictReader(Path("o.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [row["year"] for row in rows if row["findings"]] == ["2015", "2016", "2017", "2018", ""]
+
+
+def test_one_table_alone_has_its_cause():
+    rows = by_year("if(y = 2018, NULL, i % 50) AS x, (100 + hash(y, i) % 900) * if(y = 2018, 100, 1) AS price")
+    source = parquet("t.parquet", rows)
+    (cause,) = profile(source).result["causes"]
+    assert f"One cause in {cause['tables'][0]}  cause {cause['id']}" in command("profile", source).out

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from year_profiler.periods import CALENDAR_YEAR, Period
 from year_profiler.records.findings import BETWEEN_RUNS, Finding
+from year_profiler.records.profile import TableProfile
 from year_profiler.records.results import TableResult
 from year_profiler.records.schema import Dependent, Lineage
 from year_profiler.records.snapshot import Snapshot
@@ -42,16 +44,21 @@ class Outline:
     """Accepted ones too: what a person has accepted in a source still explains its views."""
     columns: tuple[str, ...] = ()
     lineage: tuple[Lineage, ...] = ()
+    has_days: bool = False
+    period: Period = CALENDAR_YEAR
 
     @classmethod
     def of(cls, result: TableResult, lineage: Iterable[Lineage] = ()) -> "Outline":
-        findings = (*result.findings, *result.accepted_findings)
-        return cls(result.name, findings, tuple(column.name for column in result.columns), tuple(lineage))
+        return cls._of(result, (*result.findings, *result.accepted_findings), lineage)
 
     @classmethod
     def stored(cls, snapshot: Snapshot) -> "Outline":
-        profile = snapshot.profile
-        return cls(profile.name, snapshot.findings, tuple(column.name for column in profile.columns), snapshot.lineage)
+        return cls._of(snapshot.profile, snapshot.findings, snapshot.lineage)
+
+    @classmethod
+    def _of(cls, table: TableProfile, findings: tuple[Finding, ...], lineage: Iterable[Lineage]) -> "Outline":
+        columns = tuple(column.name for column in table.columns)
+        return cls(table.name, findings, columns, tuple(lineage), table.last_day is not None, Period.of(table))
 
     def located(self) -> list[Located]:
         return [Located(self.name, finding) for finding in self.findings]

@@ -76,7 +76,7 @@ def _print_findings(result: RunResult, lines: Lines) -> None:
     if found:
         lines.heading("Findings")
     for number, entry in enumerate(found[:_MOST_FINDINGS], start=1):
-        if entry.cause:
+        if entry.cause and (len(entry.members) > 1 or len(entry.cause.tables) > 1):
             _print_cause(number, entry, entry.cause, lines)
         else:
             _print_finding(f"{number:>2}. ", *entry.members[0], lines)
@@ -94,7 +94,7 @@ def _print_cause(number: int, entry: summary.Entry, cause: Cause, lines: Lines) 
         f"{number:>2}. ",
         (entry.severity, _SEVERITY_STYLES[entry.severity]),
         "  ",
-        (f"One cause in {counted(len(cause.tables), 'table')}", "bold"),
+        (f"One cause in {cause.tables[0] if len(cause.tables) == 1 else f'{len(cause.tables):,} tables'}", "bold"),
         (f"  cause {cause.id}", "dim"),
     )
     lines.add(cause.message, indent=_DETAIL_INDENT)
@@ -189,8 +189,8 @@ def _findings_total(tables: Sequence[TableResult]) -> str:
     by_standing = ", ".join(f"{standing[s]:,} {s}" for s in ("new", "ongoing", "accepted", "gone") if standing[s])
     if not found:
         return f"No open findings; {by_standing}." if standing else "No findings."
-    causes = Counter(finding.cause for finding in found if finding.cause)
-    shared = f" {causes.total():,} of them come down to {counted(len(causes), 'cause')}." if causes else ""
+    causes = [count for count in Counter(finding.cause for finding in found if finding.cause).values() if count > 1]
+    shared = f" {sum(causes):,} of them come down to {counted(len(causes), 'cause')}." if causes else ""
     return f"{counted(len(found), 'finding')}: {by_severity}; {by_standing}.{shared}"
 
 

@@ -22,7 +22,7 @@ function findingList(findings) {
   return paged([...entries.values()], CARDS_AT_ONCE, entry, h("ol.findings"));
 }
 
-/** The finding furthest upstream is in view, and the others are drawn when they are asked for. */
+/** The finding furthest upstream, or the most urgent of one table, is in view, and the others are drawn on demand. */
 function causeGroup(members) {
   const { cause, severity } = members[0];
   const place = (finding) => cause.findingIds.indexOf(finding.id);
@@ -42,7 +42,7 @@ function causeGroup(members) {
     h(
       "header",
       severityBadge(severity),
-      h("h3", `One cause in ${counted(cause.tables.length, "table")}`),
+      h("h3", "One cause in ", cause.tables.length > 1 ? counted(cause.tables.length, "table") : h("bdi.name", cause.tables[0])),
       h("code.quiet", { title: "The cause's id" }, cause.id),
     ),
     h("p.story", cause.message),

@@ -1,6 +1,7 @@
 """The page as a reader uses it, in Chromium."""
 
 import re
+from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
@@ -9,6 +10,9 @@ from tests.report import samples
 from tests.report.chromium import PHONE, expect, go
 from tests.report.samples import BIG, MARKUP, finding_on, orders, run_of, weekly, with_years
 from tests.tables import Table, by_year
+from year_profiler.explain.causes import link_causes
+from year_profiler.explain.upstream import Outline
+from year_profiler.records.findings import CloseUp, Focus
 from year_profiler.records.job import Sample
 
 pytestmark = pytest.mark.browser
@@ -118,9 +122,9 @@ def test_a_dry_run_opens_on_its_plan(show):
 @pytest.mark.parametrize(
     ("fault", "title", "is_in_segment", "chart"),
     [
-        ("nulls", "Null spike", True, "amount · Null share"),
-        ("zeros", "Placeholder", True, "amount · Zero share"),
-        ("lost_feed", "Row drop", True, "Rows by month"),
+        ("nulls", "Null spike", True, None),
+        ("zeros", "Placeholder", True, None),
+        ("lost_feed", "Row drop", True, None),
         ("stopped", "Rows are overdue", False, "Rows by month"),
         ("early", "Dates out of order", False, None),
     ],
@@ -141,6 +145,17 @@ def test_a_finding_by_day_shows_its_day_and_segment(show, fault, title, is_in_se
         go(page, f"#{view}")
         expect(page.locator("main .finding")).to_have_count(1)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+
+
+def test_days_with_no_rows_differ_from_those_with_no_fault(show):
+    table = samples.daily("nulls")
+    close_up = CloseUp(form="share", step="day", start=samples.FAULT_DAY - timedelta(4), values=(0, None, None, 0, 1))
+    finding = table.findings[0].replace(segment=None, metric="fractionCount", focus=Focus(close_up=close_up))
+    page = show(run_of(table.replace(findings=(finding,))))
+    expect(page.locator("figcaption")).to_have_text(["Share affected by day"])
+    assert [gap.get_attribute("d") for gap in page.locator("path.gap").all()] == ["M1.5 0V100", "M2.5 0V100"]
+    expect(page.locator("path.gap").first).to_have_css("stroke-dasharray", "2px, 3px")
+    expect(page.locator(".legend li")).to_have_text(["no rows"])
 
 
 def test_a_dormant_table_is_called_so(show):
@@ -228,6 +243,15 @@ def test_a_cause_is_one_entry_that_unfolds_and_each_table_still_has_its_finding(
     plain = show(result, java_script_enabled=False)
     expect(plain.locator(".plain ol > li")).to_have_count(len(orders().findings))
     expect(plain.locator(".plain ul > li")).to_have_count(3)
+
+
+def test_a_cause_in_one_table_names_it(show):
+    findings = tuple(each.replace(year=2018, first_day=samples.FAULT_DAY) for each in orders().findings)
+    table = orders().replace(findings=tuple(each.replace(severity="critical") for each in findings))
+    links = link_causes([Outline.of(table)])
+    page = show(run_of(links.marked(table)).replace(causes=links.causes), **PHONE)
+    expect(page.locator(".cause > header h3")).to_have_text("One cause in orders")
+    expect(page.locator(".message")).to_have_text([findings[0].message])
 
 
 def test_the_heat_map_frames_the_years_of_a_fault_that_has_ended_or_goes_on(show):

@@ -7,12 +7,11 @@ from year_profiler.metrics import METRICS
 from year_profiler.openmetadata.publish.blocks import Line
 from year_profiler.periods import Period
 from year_profiler.records.findings import Finding
-from year_profiler.records.profile import YearMetrics
 from year_profiler.records.results import TableResult
+from year_profiler.report import trends
 
 _ALIKE = 0.1
 """Neighbouring years that differ by no more than this part are told as one run."""
-_LISTINGS = {"topValues": "top_values", "shapes": "shapes"}
 
 
 def rows_line(result: TableResult, most: int) -> Line:
@@ -24,43 +23,19 @@ def rows_line(result: TableResult, most: int) -> Line:
 
 
 def finding_line(finding: Finding, result: TableResult, most: int) -> Line | None:
-    """The metric that a finding is about. None where that is the rows, or wasn't kept."""
+    """The metric that a finding is about. None where that is the rows, wasn't kept, or doesn't show it."""
     name = finding.focus.column or next(iter(finding.columns), None)
     column = next((each for each in result.columns if each.name == name), None)
     metric = next((each for each in METRICS if each.key == finding.metric), None)
-    numbers: dict[int, float | None]
-    if finding.metric == "duplicateRows":
-        title, is_share = "Copied rows", True
-        numbers = {each.year: _part(each.duplicate_rows, each.row_count) for each in result.years}
-    elif column is None or metric is None:
+    if not trends.shows(finding, numbers := trends.by_year(finding, result, column)):
         return None
-    elif metric.key in _LISTINGS:
-        named = wording.listed([wording.quoted(value) for value in finding.focus.values], 2)
-        title, is_share = f"{column.name}, share of {named}", True
-        numbers = {each.year: _listed_share(each, _LISTINGS[metric.key], finding) for each in column.years if named}
-    else:
-        title, is_share = f"{column.name}, {metric.label.lower()}", metric.form in ("share", "proportion")
-        numbers = {each.year: _number(each, metric.name, is_part=metric.form == "share") for each in column.years}
-    known = {year: number for year, number in numbers.items() if number is not None}
-    show = wording.percent if is_share else wording.amount
-    return Line(_runs(known, set(finding.years), show, Period.of(result), most, _ALIKE), f"{title}:") if known else None
-
-
-def _part(count: float | None, whole: int) -> float | None:
-    return count / whole if count is not None and whole else None
-
-
-def _number(metrics: YearMetrics, name: str, *, is_part: bool) -> float | None:
-    number = getattr(metrics, name)
-    if not isinstance(number, int | float):
-        return None
-    return _part(number, metrics.values_count) if is_part else number
-
-
-def _listed_share(metrics: YearMetrics, listing: str, finding: Finding) -> float | None:
-    entries = getattr(metrics, listing)
-    count = None if entries is None else sum(each.count for each in entries if each.value in finding.focus.values)
-    return _part(count, metrics.values_count)
+    title = "Copied rows"
+    if metric and metric.form == "listing":
+        title = f"{name}, share of {wording.listed([wording.quoted(value) for value in finding.focus.values], 2)}"
+    elif metric:
+        title = f"{name}, {metric.label.lower()}"
+    show = wording.percent if metric is None or metric.form in ("share", "proportion", "listing") else wording.amount
+    return Line(_runs(numbers, set(finding.years), show, Period.of(result), most, _ALIKE), f"{title}:")
 
 
 def _runs(

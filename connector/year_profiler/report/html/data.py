@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from year_profiler.judge import wording
@@ -13,7 +14,7 @@ from year_profiler.records.base import Record
 from year_profiler.records.findings import Finding
 from year_profiler.records.profile import ColumnProfile, Metrics
 from year_profiler.records.results import DryRun, RunResult, TableResult
-from year_profiler.report import summary
+from year_profiler.report import summary, trends
 from year_profiler.report.html.axis import axis_of
 from year_profiler.report.html.values import Listing, changed_mix, label, portable, usual_mix
 
@@ -149,24 +150,33 @@ def _listing(column: ColumnProfile, listing: Listing, years: Sequence[int]) -> D
     }
 
 
-def _is_short_and_dated(finding: Finding) -> bool:
-    return summary.affected_days(finding) is not None and len(finding.years) <= _MOST_YEARS_BY_MONTH
+def _months_show(finding: Finding, table: TableResult) -> bool:
+    period, first = Period.of(table), finding.first_day or date.min
+    last = finding.last_day or table.as_of or max(year.measured_on or first for year in table.years)
+    flagged = range(12 * first.year + first.month, 12 * last.year + last.month + 1)
+    rows = {12 * y.year + period.start + n: count for y in table.years for n, count in enumerate(y.months or ())}
+    # The months before a table's first row and after its last are no standard.
+    return trends.shows(finding, {month: n for month, n in rows.items() if n or month in flagged}, flagged)
 
 
 def _chart(finding: Finding, table: TableResult, years: Sequence[int]) -> Data | None:
-    """Which numbers show the finding. None for one that isn't about years."""
-    if finding.metric is None or not years or finding.kind == "undated_rows":
+    """Which numbers of the whole table show the finding. None where none do."""
+    if not years or finding.segment or finding.kind == "undated_rows":
         return None
-    if finding.metric == "rowCount" and finding.kind != "missing_year" and _is_short_and_dated(finding):
-        return {"months": ()}  # its days say which
-    if finding.kind == "row_drop" and finding.focus.values and not finding.segment:
-        return {"months": finding.focus.values}
-    if finding.metric in ("rowCount", "duplicateRows"):
-        return {"metric": finding.metric}
+    if finding.metric == "rowCount":
+        if finding.kind != "missing_year" and finding.first_day and len(finding.years) <= _MOST_YEARS_BY_MONTH:
+            return {"months": ()} if _months_show(finding, table) else None  # its days say which
+        if finding.kind == "row_drop" and finding.focus.values:
+            return {"months": finding.focus.values}
+        rows = dict.fromkeys(years, 0) | {year.year: year.row_count for year in table.years}
+        return {"metric": finding.metric} if trends.shows(finding, rows) else None
     own = [column for column in table.columns if column.name in finding.columns and column.all_years]
     column = max(own, key=lambda each: each.name == finding.focus.column, default=None)
-    if column is None:
-        return None
-    listing = _LISTINGS.get(finding.metric)
-    mix = listing and (changed_mix(column, listing, years, finding) or usual_mix(column, listing, years))
-    return {"metric": finding.metric, "column": column.name, "mix": mix}
+    mix, series = None, [trends.by_year(finding, table, column)]
+    if column and (listing := _LISTINGS.get(finding.metric)):
+        mix = changed_mix(column, listing, years, finding) or usual_mix(column, listing, years)
+        series = [
+            {y: share for y, share in zip(years, each["shares"], strict=True) if share is not None} for each in mix
+        ]
+    is_shown = any(trends.shows(finding, numbers) for numbers in series)
+    return {"metric": finding.metric, "column": column and column.name, "mix": mix} if is_shown else None

@@ -25,7 +25,7 @@ function findingChart(finding) {
   if (months) return monthsChart(table, finding, months);
   if (metric === "duplicateRows") return duplicatesChart(table, [finding]);
   if (mix?.length) return mixChart(table, column, metric, mix, [finding], name);
-  return column && metricChart(table, column, METRICS[metric] ?? METRICS.distinctCount, [finding], name);
+  return column && metricChart(table, column, METRICS[metric], [finding], name);
 }
 
 function rowsChart(table, findings) {
@@ -203,10 +203,14 @@ function frame(title, points, shapes, [high, low], legend) {
   const breaks = points.map(
     ({ year }, x) => x > 0 && year - points[x - 1].year > Math.max(step, 1) && svg("path.break", { d: `M${x} 0V100` }),
   );
+  // An empty place alone would read as 0.
+  const gaps = points.flatMap(({ day, value }, x) =>
+    day && !isNumber(value) ? svg("path.gap", { d: `M${x + 0.5} 0V100` }) : [],
+  );
   const cursor = svg("rect.cursor", { width: 0, y: 0, height: 100 });
   const label = `${title}, ${extentOf(points)}`;
   const size = { viewBox: `0 0 ${points.length} 100`, preserveAspectRatio: "none" };
-  const picture = svg("svg", { ...size, role: "img", "aria-label": label }, bands, cursor, breaks, shapes);
+  const picture = svg("svg", { ...size, role: "img", "aria-label": label }, bands, cursor, breaks, gaps, shapes);
   followPointer(picture, cursor, points);
   const plot = h(
     "div.plot",
@@ -214,7 +218,8 @@ function frame(title, points, shapes, [high, low], legend) {
     picture,
     points[0].day ? h("div.days", dayLabels(points, runs)) : h("div.years", yearLabels(points, runs)),
   );
-  return h(`figure.chart${points.length > 45 ? ".dense" : ""}`, h("figcaption", title), plot, legend);
+  const key = gaps.length > 0 && h("ul.legend", h("li", h("i.swatch.gap"), "no rows"));
+  return h(`figure.chart${points.length > 45 ? ".dense" : ""}`, h("figcaption", title), plot, legend, key);
 }
 
 /** For a screen reader. */

@@ -18,7 +18,8 @@ function dayOfStep({ start, step }, place) {
 function closeUpChart(finding) {
   const closeUp = finding.table.detail.closeUps[finding.id];
   if (!closeUp || !finding.firstDay) return null;
-  const { form, step, values, rest } = closeUp;
+  const { form, step } = closeUp;
+  const [values, rest] = [closeUp.values, closeUp.rest].map((line) => line?.map((n) => (form === "rows" ? (n ?? 0) : n)));
   const [noun, show] = CLOSE_UP_FORMS[form];
   const said = (value) => (isNumber(value) ? show(value) : "no rows");
   const points = values.map((value, x) => {

@@ -108,7 +108,7 @@ function columnCharts(table, column, findings) {
   const keys = [...CHARTED, ...CHARTED_IF_ANY.filter((key) => hasAny(column, key))];
   const tells = (mix) => mix.some((one) => one.shares.some((part) => part >= LEAST_MIX_SHARE));
   const mixes = ["topValues", "shapes"].filter((source) => tells(column[source].mix));
-  const seenIn = (key) => findings.filter((finding) => finding.metric === key);
+  const seenIn = (key) => findings.filter((finding) => table.detail.charts[finding.id]?.metric === key);
   return [
     keys.map((key) => metricChart(table, column, METRICS[key], seenIn(key))),
     mixes.map((source) => mixChart(table, column, source, column[source].mix, seenIn(source))),

@@ -79,7 +79,7 @@ function findingCard(finding, { inGroup = false } = {}) {
     finding.note && h("p.note", h("b", "Accepted: "), finding.note),
     schemaChange && schemaDetails(schemaChange, finding.message),
   );
-  const figure = finding.metric && h("div.figure");
+  const figure = (finding.metric || finding.firstDay) && h("div.figure");
   // Some metrics can't be drawn, such as the earliest of a column's dates.
   const draw = (charts) => (charts.some(Boolean) ? fill(figure, charts) : figure.remove());
   if (figure) load(table).then(() => draw([closeUpChart(finding), findingChart(finding)]));

@@ -19,7 +19,14 @@ def table_with(counts=(0,) * 5, march=100, **fields):
 
     def metrics(year, count):
         listed = (ValueCount(value="n/a", count=count),)
-        return YearMetrics(year=year, values_count=1000, null_count=0, null_proportion=count / 1000, top_values=listed)
+        return YearMetrics(
+            year=year,
+            values_count=1000,
+            null_count=0,
+            null_proportion=count / 1000,
+            top_values=listed,
+            distinct_count=count,
+        )
 
     def rows(year):
         months = (100, 100, march if year == 2021 else 100, *[100] * 9)
@@ -44,6 +51,7 @@ CASES = {
     "copies apart from an id": (table_with(**COPIES), False),
     "the same with no days": (table_with(**COPIES, first_day=None, last_day=None), False),
     "a slight step by year": (table_with((200, 200, 200, 230, 230), first_day=None, last_day=None), True),
+    "stuck for a year": (table_with((9, 9, 9, 1, 9), kind="frozen", metric="distinctCount"), True),
     "a listed value": (table_with((0, 0, 0, 80, 0), **STAND_IN), True),
     "one too rare to be listed": (table_with(**STAND_IN), False),
 }

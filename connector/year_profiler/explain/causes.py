@@ -67,7 +67,8 @@ def link_causes(tables: Sequence[Outline]) -> Links:
         if echo and not home and sources.isdisjoint(loose):
             roots |= dict.fromkeys(loose, roots[echo])
         elif loose:
-            groups += [] if home else [home := _Group([])]
+            if home is None:
+                groups.append(home := _Group([]))
             home.origins += loose
             homes |= dict.fromkeys(loose, home)
     groups += [homes.setdefault(each, _Group([each])) for each in sources - homes.keys()]

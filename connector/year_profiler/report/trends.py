@@ -14,7 +14,7 @@ _NEIGHBOURS = 3
 
 
 def by_year(finding: Finding, table: TableResult, column: ColumnProfile | None) -> dict[int, float]:
-    """Empty where the metric isn't kept by year. For a listing, it is the share of the values that the finding names."""
+    """Empty where the metric isn't kept by year. Of a listing, it is the share of the values that are named."""
     if finding.metric == "duplicateRows":
         return {
             y.year: y.duplicate_rows / y.row_count for y in table.years if y.duplicate_rows is not None and y.row_count
@@ -53,7 +53,7 @@ def shows(finding: Finding, numbers: Mapping[int, float], flagged: Container[int
 
 def _way(finding: Finding) -> float:
     """Positive where the numbers should rise, and 0 where they may move either way."""
-    if finding.metric == "rowCount":
+    if finding.metric == "rowCount" or finding.kind == "frozen":  # what they have seen is in another unit
         return 1 if finding.kind == "row_surge" else -1
     if finding.metric in ("topValues", "shapes") or finding.seen is None or finding.expected is None:
         return 0

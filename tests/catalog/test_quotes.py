@@ -6,7 +6,11 @@ import pytest
 
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
 from tests.standins.catalog_client import CASES, readable
+from tests.tables import Table, by_year
 from year_profiler.errors import QueryError
+from year_profiler.openmetadata.publish.outdated import without_findings_on
+from year_profiler.openmetadata.publish.quotes import quote_of, quoting_in, with_quotes, without_quotes
+from year_profiler.records.findings import Segment
 
 LATE = f"i // 360 >= {len(YEARS) - 2}"
 CODE = f"CASE WHEN {LATE} THEN 'CANARY-new' ELSE 'CANARY-' || ['x', 'y'][1 + i % 2] END"
@@ -133,3 +137,16 @@ def test_an_accepted_size_is_stored_roughly_and_still_lapses_when_it_moves(desk,
     assert str(round(finding["seen"])) not in public(desk, standin)
     desk.warehouse.load("SALES", sales(price=price(1000)))
     assert {one["id"]: one["status"] for one in reported(desk, **settings)}[finding["id"]] is False
+
+
+def test_a_segments_second_condition_is_treated_like_its_first():
+    table = Table(by_year("if(y = 2018, NULL, i % 50) AS x"))
+    table.profile()
+    segment = Segment(column="region", values=("CANARY-1",), within=Segment(column="Till", values=("CANARY-2",)))
+    snapshot = table.snapshot.replace(findings=(table.snapshot.findings[0].replace(segment=segment),))
+    stored = without_quotes(snapshot)
+    assert "CANARY" not in stored.findings[0].to_json()
+    assert [part.column for part in stored.findings[0].segment.parts] == ["region", "Till"]
+    quotes = {key: quote_of(about) for key, about in quoting_in(snapshot).items()}
+    assert with_quotes(stored, quotes).findings[0].segment == segment
+    assert without_findings_on({"till"}, snapshot).findings == ()

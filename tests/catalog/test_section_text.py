@@ -20,7 +20,7 @@ from year_profiler.openmetadata.publish.marked_text import (
 )
 from year_profiler.openmetadata.publish.section import section_of
 from year_profiler.records.base import digest
-from year_profiler.records.findings import Finding
+from year_profiler.records.findings import Finding, Segment
 from year_profiler.records.profile import ColumnProfile, Metrics, Skip, YearMetrics, YearRows
 from year_profiler.records.results import TableResult
 
@@ -137,6 +137,10 @@ def test_the_section_names_a_findings_day_and_segment():
     assert "since 16 May 2026, only where region is 'APAC'" in body_of(section)
     unexplained = table.replace(findings=(table.findings[0].replace(segment=None),))
     assert section_of(unexplained, TODAY).digest != section.digest
+    narrower = table.findings[0].segment.replace(within=Segment(column="till", values=(3,)))
+    narrowed = section_of(table.replace(findings=(table.findings[0].replace(segment=narrower),)), TODAY)
+    assert "region is 'APAC' and till is 3" in body_of(narrowed)
+    assert narrowed.digest != section.digest
 
 
 def test_a_table_is_called_dormant_until_it_wakes():
@@ -163,7 +167,17 @@ def test_two_findings_take_under_1000_characters_and_show_their_own_numbers():
     assert "clerk, null share: 2015–2017: 0%; 2018: 80%; 2019–2021: 0%." in lines
     assert any(re.match(r"amount, .* 2017: 5,\d{3};", line) for line in lines)
     assert "Rows by year: 2015–2021: 1,000." in lines
-    assert any(line.startswith("Usable years: clerk is sound from 2015 to 2021, except 2018;") for line in lines)
+    assert any(re.match("Usable years: for clerk, .* from 2015 to 2021, except 2018;", line) for line in lines)
+
+
+def test_usable_years_of_any_form_make_a_sentence():
+    table, usual = result_with(4, range(2020, 2030)), "no fault found from 2020 to 2029"
+    texts = ("empty before 2022; no fault found since", "no year without fault or gap", usual, usual)
+    columns = tuple(each.replace(usable_years=text) for each, text in zip(table.columns, texts, strict=True))
+    assert (
+        "Usable years: for C0, empty before 2022, no fault found since; for C1, no year without fault or gap;"
+        f" for other columns, {usual}."
+    ) in shown(with_section("", section_of(table.replace(columns=columns), TODAY)))
 
 
 def test_a_section_that_is_a_little_too_long_loses_only_a_little():

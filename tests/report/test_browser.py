@@ -71,6 +71,14 @@ def test_a_column_shows_its_draft_tests_values_and_the_age_of_each_year(show):
     expect(panel).to_contain_text("Can't be read.")
 
 
+def test_a_column_says_how_small_a_fault_would_have_been_found(show):
+    columns = tuple(each.replace(resolution=0.00347 if each.name == "big" else None) for each in orders().columns)
+    page = show(run_of(orders().replace(columns=columns)), "#table/orders/big")
+    expect(page.locator("#panel")).to_contain_text("found if they were in 0.35% or more of a week's rows.")
+    go(page, "#table/orders/clerk")
+    expect(page.locator("#panel")).not_to_contain_text("would have been found")
+
+
 def test_integers_past_2_to_the_53_are_exact(show):
     total = show(run_of(orders()), "#table/orders/big").locator(".numbers tbody tr").first
     expect(total).to_contain_text(f"{BIG - 999:,}{BIG:,}")

@@ -80,8 +80,9 @@ def _pools(dated: Sequence[_Dated]) -> Iterator[_Pool]:
     for each in dated:
         finding = each.located.finding
         alike[finding.kind].append(each)
-        if finding.segment and finding.segment.values:
-            alike[frozenset(finding.segment.values)].append(each)
+        parts = finding.segment.parts if finding.segment else ()
+        for values in dict.fromkeys(frozenset(part.values) for part in parts if part.values):
+            alike[values].append(each)
     yield _Pool(dated, is_alike=False)
     yield from (_Pool(members, is_alike=True) for members in alike.values())
 

@@ -27,7 +27,7 @@ def result_schema() -> dict[str, Any]:
         for field in definition["properties"].values():
             field.pop("title", None)
             field.pop("default", None)
-        if definition["title"] not in ("Metrics", "YearMetrics"):  # only these leave out what is absent
+        if definition["title"] not in ("Metrics", "YearMetrics", "Segment"):  # only these leave out what is absent
             definition["required"] = list(definition["properties"])
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "year-profiler result"}
 

@@ -40,7 +40,7 @@ def without_findings_on(columns: set[str], snapshot: Snapshot) -> Snapshot:
 
 
 def _quoted_columns(finding: Finding) -> tuple[str, ...]:
-    return (*finding.columns, finding.segment.column) if finding.segment else finding.columns
+    return (*finding.columns, *(part.column for part in finding.segment.parts)) if finding.segment else finding.columns
 
 
 def column_of(suggestion: Suggestion) -> str:

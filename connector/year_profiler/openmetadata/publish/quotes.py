@@ -110,11 +110,15 @@ def _plain(about: Finding | Skip, period: Period) -> Quote:
         return Quote(message=_NO_DETAIL)
     plain = Quote(
         message=_plain_sentence(about, period),
-        segment=about.segment and about.segment.replace(values=()),
+        segment=_without_values(about.segment),
         awaits_segment=about.focus.awaits_segment or about.segment is not None,
     )
     numbers = {"seen": about.seen, "expected": about.expected, "seen_by_year": about.focus.seen_by_year}
     return plain if about.metric in _OF_VALUES else plain.replace(**numbers)
+
+
+def _without_values(segment: Segment | None) -> Segment | None:
+    return segment and segment.replace(values=(), within=_without_values(segment.within))
 
 
 def _plain_sentence(finding: Finding, period: Period) -> str:

@@ -87,7 +87,7 @@ def _digest(result: TableResult, this_year: int, hides_values: bool, is_full: bo
     return digest(
         result.year_column,
         result.fiscal_year_start,
-        sorted((each.id, each.severity, each.segment and each.segment.column) for each in result.findings),
+        sorted((f.id, f.severity, f.segment and " ".join(p.column for p in f.segment.parts)) for f in result.findings),
         result.skips[0].reason if result.status == "skipped" else sorted(_unmeasured(result).items()),
         [column.name for column in result.columns if column.sensitive],
         [rows.year for rows in result.years if rows.year < this_year],
@@ -138,18 +138,13 @@ def _usable_years(result: TableResult, room: _Room) -> list[Line]:
     alike = defaultdict(list)
     for name in odd[: room.names]:
         alike[texts[name]].append(name)
-    parts = [_usable(wording.listed(names, len(names)), text, is_one=len(names) == 1) for text, names in alike.items()]
+    parts = [f"for {wording.listed(names, len(names))}, {text}" for text, names in alike.items()]
     if unnamed := odd[room.names :]:
-        parts.append(f"{summary.counted(len(unnamed), 'more column' if alike else 'column')} with gaps")
-    parts.append(_usable(f"{'other' if odd else 'all'} columns", usual, is_one=False))
+        parts.append(f"gaps in {summary.counted(len(unnamed), 'more column' if alike else 'column')}")
+    parts.append(f"for {'other' if odd else 'all'} columns, {usual}")
     partly = sum(bool(column.not_judged) for column in columns)
     doubt = f" Some rules couldn't judge {summary.counted(partly, 'column')}." if partly else ""
     return [Line(f"{'; '.join(parts)}.{doubt}", "Usable years:")]
-
-
-def _usable(subject: str, usable_years: str, *, is_one: bool) -> str:
-    verbs = ("has", "have") if usable_years.startswith("too few") else ("is", "are")
-    return f"{subject} {verbs[not is_one]} {usable_years}"
 
 
 def _unmeasured(result: TableResult) -> dict[str, str]:

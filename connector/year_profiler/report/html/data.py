@@ -29,6 +29,7 @@ _TABLE_FIELDS = {
     *("estimated", "sample_percent", "from_year", "from_day", "as_of", "last_day", "dormant", "skips", "cost"),
     "not_judged",
 }
+_TRAITS = {"name", "data_type", "kind", "nullable", "partitions", "sensitive", "role", "resolution", "not_judged"}
 
 
 def run_data(result: RunResult) -> Data:
@@ -126,9 +127,7 @@ def _column(column: ColumnProfile, years: Sequence[int]) -> Data:
     tops = [each.top_values[0] if each and each.top_values else None for each in slots]
     metrics |= {"topValue": [top and label(top.value) for top in tops], "topCount": [top and top.count for top in tops]}
     estimates = sorted({key for each in slots if each for key in each.estimated})
-    return _dump(
-        column, include={"name", "data_type", "kind", "nullable", "partitions", "sensitive", "role", "not_judged"}
-    ) | {
+    return _dump(column, include=_TRAITS) | {
         "metrics": {key: series for key, series in metrics.items() if any(each is not None for each in series)},
         "estimated": {key: [int(bool(each and key in each.estimated)) for each in slots] for key in estimates},
         **{key: _listing(column, listing, years) for key, listing in _LISTINGS.items() if key},

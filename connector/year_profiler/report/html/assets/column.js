@@ -41,6 +41,7 @@ function columnPanel(table, column) {
   const summary = facts([
     ["Verdict", isMeasured(table) && outcomeBadge(column.outcome)],
     ["Usable years", column.usableYears],
+    ["How closely it was checked", column.resolution && resolutionText(column.resolution)],
     ...(column.notJudged ?? []).map(({ kind, detail }) => ["Not judged", [h("code", kind), " ", detail]]),
     ["Sensitive", column.sensitive && "No value of this column is in the report."],
     ...own(table.skips).map((skip) => ["Skipped", skipText(skip)]),
@@ -81,6 +82,8 @@ function neighbourButton(table, column, step) {
   );
 }
 
+const resolutionText = (share) =>
+  `New nulls would have been found if they were in ${Number((100 * share).toPrecision(2))}% or more of a week's rows.`;
 const skipText = (skip) => [skip.detail, " ", h("code.quiet", skip.reason)];
 
 function draftText({ text, model, region, source: upstream }) {

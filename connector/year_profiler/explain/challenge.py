@@ -80,7 +80,7 @@ class Challenge:
         for suspect in suspects:
             episode, axis = suspect.episode, suspect.episode.series.axis
             stop = min(episode.stop, episode.start + max(axis.steps_in(_SEARCHED_DAYS), 2))
-            spans = _span(episode, episode.start - max(axis.baseline, stop - episode.start), episode.start), _span(episode, episode.start, stop)
+            spans = _span(episode, episode.start - max(axis.baseline, axis.year if suspect.episode.usual > 0.01 or suspect.episode.series.model == "mean" or suspect.kind == "null_spike" else 0), episode.start), _span(episode, episode.start, stop)
             search.read_also((spans[0][0], spans[1][1]))
             number = search.input(self._number(suspect))
             places.append([search.output(each) for span in spans for each in total(number, search.within(span))])
@@ -89,7 +89,7 @@ class Challenge:
         for suspect, own in zip(suspects, places, strict=True):
             # A column that broke at the same time is a second symptom, and no explanation.
             broken = {each.column for each in suspects if abs(each.episode.start - suspect.episode.start) <= suspect.episode.series.axis.week and each.kind == "values_changed" and each.episode.is_gross}
-            series = suspect.episode.series if suspect.evidence.test == "filled" else replace(suspect.episode.series, model="share")
+            series = suspect.episode.series if suspect.evidence.test == "sized" else replace(suspect.episode.series, model="share")
             breakdowns = [
                 Breakdown(name, {value: numbers[own] for value, numbers in values.items()}, series)
                 for name, values in found.items()
@@ -114,7 +114,7 @@ class Challenge:
         column = self._table.profile.column(evidence.column or "")
         bare = sql.column(column.name)
         value = dialect.prepared(bare, column)
-        if evidence.test == "filled":
+        if evidence.test == "sized":
             return dialect.to_double(Operand(column, dialect, value).size)
         if evidence.test == "repeats":
             hit = _is_repeat(value, dating.day() or dating.year())
@@ -138,9 +138,9 @@ class Challenge:
         column = self._table.profile.column(suspect.column or "") if is_of_sizes(suspect) else None
         if column is None or column.kind == "text" or column.sensitive:
             return _Places(read, sums)
-        size = recount.input(call("ABS", self._dialect.to_double(self._dialect.finite(self._dialect.prepared(sql.column(column.name), column), column))))
+        size = recount.input(Operand(column, self._dialect, self._dialect.prepared(sql.column(column.name), column)).magnitude)
         usual = _span(episode, *((episode.stop, episode.stop + margin) if episode.is_opening else (episode.start - margin, episode.start)))
-        during = [recount.within(_span(episode, episode.start, episode.stop)), *([] if suspect.evidence.test == "filled" else [sql.equal(number, 1)])]
+        during = [recount.within(_span(episode, episode.start, episode.stop)), *([] if suspect.evidence.test == "sized" else [sql.equal(number, 1)])]
         medians = (recount.median(sql.when(sql.all_of(*where, *filter(None, inside[:1])), size)) for where in ([recount.within(usual)], during))
         return _Places(read, sums, [place for place in medians if place is not None])
 
@@ -176,11 +176,11 @@ class Challenge:
 
     def _series(self, suspect: Suspect, sums: Array, weights: Array) -> Series:
         timeline = self._table.timeline
-        if suspect.evidence.test != "filled":
+        if suspect.evidence.test != "sized":
             return timeline.share(sums, weights)
         if self._table.profile.column(suspect.column or "").kind == "text":
             sums = weights * np.log(np.maximum(sums / weights.clip(1), 0.5))
-        return Series("mean", timeline.axis, sums, weights, suspect.episode.series.variance or 1, weights / timeline.fraction)
+        return Series("mean", timeline.axis, sums, weights, suspect.episode.series.variance or 1, timeline.share(sums, weights).totals)
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ def _confined(suspect: Suspect, breakdowns: list[Breakdown], tried: int) -> Susp
     best, *others = (*segments(breakdowns, tried), None)
     if best is None:
         return suspect
-    is_partial = suspect.evidence.test != "filled" and best.level < _WHOLE_SEGMENT
+    is_partial = suspect.evidence.test != "sized" and best.level < _WHOLE_SEGMENT
     within = others[0].segment if others[0] and is_partial and not best.is_new else None
     suspect = confined_to(suspect, best.segment.replace(within=within), is_whole=not is_partial)
     return replace(suspect, excuse=_NEW_ROWS, needs="") if best.is_new and suspect.needs != "segment" else suspect
@@ -216,7 +216,7 @@ def confined_to(suspect: Suspect, segment: Segment, *, is_whole: bool) -> Suspec
     """With `is_whole`, a change of size is in all of the segment's rows, and so needs no bound."""
     evidence = replace(suspect.evidence, segment=segment)
     if is_whole and is_of_sizes(suspect) and suspect.variant != "absurd":
-        return replace(suspect, evidence=replace(evidence, test="filled", values=()), metric="mean" if suspect.kind != "format_change" else suspect.metric)
+        return replace(suspect, evidence=replace(evidence, test="sized", values=()), metric="mean" if suspect.kind != "format_change" else suspect.metric)
     return replace(suspect, evidence=evidence)
 
 

@@ -13,6 +13,7 @@ _LEAST_STEP = 0.05
 _CREEP = 0.2
 _HARMFUL_DAYS = 5
 """A fault that ended long ago stays an alarm if it touched so many days' worth of rows."""
+_HARMFUL_ROWS = 100
 _UNITS = (10, 12, 60, 100, 1000, 1024)
 _DENSE_ROWS = 5
 """With so many rows a day, a step overnight shows within weeks."""
@@ -35,8 +36,11 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
         return loudest
     rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
-    is_outage = episode.is_gross and episode.series.model != "mean" and episode.affected_steps >= axis.steps_in(14) and rows >= daily
-    return loudest if rows >= _HARMFUL_DAYS * daily else "warning" if is_outage else "info"
+    days = _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1) if episode.is_gross else 6 * _HARMFUL_DAYS
+    is_outage = episode.is_gross and episode.series.model == "share" and episode.affected_steps >= axis.steps_in(14) and rows >= daily
+    if rows < _HARMFUL_ROWS * context.table.sample_fraction:
+        return "info"
+    return loudest if rows >= days * daily else "warning" if is_outage else "info"
 
 
 def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
@@ -44,12 +48,13 @@ def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
     if kind == "scale_change":
         return _of_unit(suspect)
     if episode.series.model == "mean":
-        return "warning" if episode.size >= math.log(2) or kind == "format_change" or episode.series.axis.unit == "year" else "info"
+        is_step = episode.stands_out and (episode.is_lasting or episode.length >= episode.series.axis.year or kind == "format_change")
+        return "warning" if is_step else "info" if episode.stands_out else None
     if episode.series.model == "rate":
         is_old_level = episode.is_lasting and not context.is_recent(episode.first_day) and episode.length > episode.series.axis.year
         if suspect.evidence.segment:
             return "info" if is_old_level else "warning"
-        return "critical" if episode.is_gross else "info" if is_old_level else "warning"
+        return "critical" if episode.is_gross else "info" if is_old_level or not episode.stands_out else "warning"
     if not _has_mechanism(suspect):
         is_large = episode.size >= context.thresholds.missing_share and episode.length >= episode.series.axis.week
         return "info" if is_large else None
@@ -73,7 +78,7 @@ def _has_mechanism(suspect: Suspect) -> bool:
     episode = suspect.episode
     axis = episode.series.axis
     if axis.unit == "year" or episode.is_opening:
-        return axis.unit != "year" or episode.is_opening or episode.began_overnight
+        return episode.usual <= episode.level / 3 if episode.is_opening else episode.began_overnight
     has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
     if episode.is_gross or has_stopped:
         return episode.began_overnight or has_stopped or episode.length < axis.year
@@ -81,7 +86,7 @@ def _has_mechanism(suspect: Suspect) -> bool:
         return episode.affected_steps >= min(3, axis.week) or episode.level >= _HALF
     if episode.length < axis.week or _odds(episode.level) < _ODDS * _odds(episode.usual) or episode.size < _LEAST_STEP:
         return False
-    return _is_steady(episode) if episode.began_overnight else _is_creep(suspect)
+    return _is_steady(episode) and episode.stands_out if episode.began_overnight else _is_creep(suspect)
 
 
 def _odds(share: float) -> float:

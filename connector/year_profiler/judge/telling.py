@@ -102,10 +102,8 @@ def _of_rows(signal: Signal, episode: Episode, table: TableContext, when: str) -
 def _of_size(signal: Signal, suspect: Suspect, column: ColumnContext, when: str) -> Signal:
     episode, evidence, is_text = suspect.episode, suspect.evidence, column.profile.kind == "text"
     verb, factor = "has been" if episode.is_lasting else "was", suspect.factor
-    is_counted = evidence.test == "filled" or suspect.is_counted
-    rows, counted = _counted(episode, 1 if evidence.test == "filled" else episode.level)
-    if column.table.sample_fraction == 1:
-        counted = wording.rows(rows)
+    is_counted = evidence.test == "sized" or suspect.is_counted
+    rows, counted = _counted(episode, 1 if evidence.test == "sized" else episode.level)
     usual = math.exp(min(episode.usual, 700)) if episode.series.model == "mean" else 1
     seen, expected = usual * (factor or 1), usual
     if is_text:
@@ -119,11 +117,11 @@ def _of_size(signal: Signal, suspect: Suspect, column: ColumnContext, when: str)
     if column.profile.sensitive and not is_text:  # every number becomes a multiple of the usual size
         seen, expected = float(f"{factor or 1:.3g}"), 1
         signal = replace(signal, metric=metrics.RELATIVE_SIZE.key)
-        if evidence.test != "filled":
+        if evidence.test != "sized":
             bound = float(f"{math.sqrt(factor or 1):.2g}")
             signal = replace(signal, evidence=replace(evidence, values=(bound,), is_relative=True))
             what, is_counted = f"{what} in some rows", False
-    elif evidence.test != "filled":
+    elif evidence.test != "sized":
         bound = f"{'over' if evidence.test == 'above' else 'under'} {wording.amount(float(evidence.values[0]))}"
         what = f"{verb} {bound}{'' if is_counted else ' in some rows'}" + (f", which is {_how_far_off(factor, True)}," if factor else "")
     message = f"{column.name} {what} {when}{f' ({counted})' if is_counted else ''}{typical}"

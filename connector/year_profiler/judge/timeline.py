@@ -175,7 +175,7 @@ class ColumnTimeline:
         if self._is_text:
             variance /= max(sums.sum() / max(counts.sum(), 1), 1) ** 2
             sums = counts * np.log(np.maximum(sums / np.maximum(counts, 1), 0.5))
-        return Series("mean", axis, sums, counts, max(variance, 1e-4), self.values / self.timeline.fraction)
+        return Series("mean", axis, sums, counts, max(variance, 1e-4), self.timeline.share(counts, counts).totals)
 
     def spread(self, start: int, stop: int) -> float:
         """The variance of the logarithms of some steps' numbers."""

@@ -121,6 +121,7 @@ class EvidenceWriter:
         tests: dict[str, Callable[[], Node]] = {
             "zero": lambda: sql.equal(number, 0),
             "whole": lambda: sql.all_of(sql.negate(operand.has_fraction()), sql.op(number, exp.NEQ, 0)),
+            "sized": lambda: sql.not_null(value) if column.kind == "text" else sql.op(number, exp.NEQ, 0),
             "stand_in": operand.is_stand_in,
             "above": lambda: sql.op(size, exp.GT, bound),
             "below": lambda: sql.all_of(sql.op(size, exp.LT, bound), sql.op(size, exp.GT, 0)),

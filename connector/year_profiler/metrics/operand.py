@@ -103,7 +103,11 @@ class Operand:
         """A text's length, or the logarithm of a number's size: a change of unit moves that alike in every row."""
         if self.column.kind == "text":
             return self.length
-        return self.dialect.log(call("NULLIF", call("ABS", self.dialect.to_double(self.value)), 0))
+        return self.dialect.log(self.magnitude)
+
+    @property
+    def magnitude(self) -> Node:
+        return call("NULLIF", call("ABS", self.dialect.to_double(self.value)), 0)
 
     @property
     def log_to_sum(self) -> Node:

@@ -17,6 +17,7 @@ Test = Literal[
     "filled",
     "blank",
     "zero",
+    "sized",
     "whole",
     "stand_in",
     "above",

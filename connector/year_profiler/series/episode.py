@@ -87,6 +87,20 @@ class Episode:
         return int((evidence[self.start : self.stop] > 0).sum())
 
     @cached_property
+    def stands_out(self) -> bool:
+        """Whether its move is wider than the whole range in which the series lay, month by month, in the years before."""
+        series, axis = self.series, self.series.axis
+        width = max(min(self.length, axis.steps_in(28)), 1)
+        stops = np.arange(max(width, self.start - 3 * axis.year), self.start + 1)
+        sums, weights = (each[stops] - each[stops - width] for each in series.running)
+        levels = (sums / weights.clip(TINY))[weights > TINY]
+        if axis.unit == "year" or not len(levels):
+            return True
+        low, high = np.quantile(levels, (0.05, 0.95))
+        edge = high if self.direction > 0 else low
+        return bool((self.level - edge) * self.direction >= (high - low) / 2)
+
+    @cached_property
     def began_overnight(self) -> bool:
         return self._jump(self.start, self.series.level(self.start, min(self.stop, self.start + self._year)), 1)
 

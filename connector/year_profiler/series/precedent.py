@@ -6,9 +6,9 @@ was perfect needs few rows, and a wild one needs many. An alarm rests on its own
 only give the episode its end.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -74,14 +74,13 @@ def _set_aside(past: _Past, episode: Episode, *, is_habit: bool) -> None:
 
 def _alarms(past: _Past, least: float, strictness: float, direction: int) -> Iterator[Episode]:
     """Give the first alarm of each length of window."""
-    shorter = np.zeros(past.windows.axis.length)
+    shorter = None
     for length in past.windows.axis.windows:
-        windows = _Windows(past, length, direction)
+        windows = shorter = _Windows(past, length, direction, shorter)
         is_open = windows.is_judged & (windows.starts >= past.resume)
         if not is_open.any():
             return
-        shorter = windows.precedent(shorter)
-        if (is_alarm := is_open & windows.exceed(windows.level, shorter, least, strictness)).any():
+        if (is_alarm := is_open & windows.exceed(windows.level, least, strictness)).any():
             at = int(np.argmax(is_alarm))
             usual = float(windows.usual[at])
             yield Episode(past.windows, at + 1 - length, at + 1, 1 - usual if windows.is_inverse else usual)
@@ -90,7 +89,7 @@ def _alarms(past: _Past, least: float, strictness: float, direction: int) -> Ite
 class _Windows:
     """All windows of one length, each at its last step. A share that falls is turned into one that rises."""
 
-    def __init__(self, past: _Past, length: int, direction: int) -> None:
+    def __init__(self, past: _Past, length: int, direction: int, shorter: "_Windows | None" = None) -> None:
         series, before, axis = past.windows, past.baseline, past.windows.axis
         self.is_inverse = series.model == "share" and direction < 0
         if self.is_inverse:
@@ -114,6 +113,12 @@ class _Windows:
         self._is_known = (starts - earliest >= axis.baseline // 2) & (self.weight > 1e-6) & (self._usual_weight > 1e-6)
         self._is_known &= rows >= min(_LEAST_BASELINE_ROWS, axis.baseline)
         self.is_judged = self._is_known & (self._history >= axis.baseline)
+        self._lookback = max((1 if series.model == "share" else 2) * axis.year, 6 * length)
+        self._furthest, self._scatter = self._precedent(), self._dispersion()
+        if shorter:  # until a table has had a few windows of this length, the shorter ones speak for them
+            is_young = np.arange(axis.length) - first < axis.baseline + 3 * length
+            self._furthest = np.maximum(self._furthest, shorter._furthest * is_young)
+            self._scatter = np.maximum(self._scatter, shorter._scatter * (is_young | (series.model != "rate")))
 
     def _moved(self, level: Array) -> Array:
         """How far a level is from the usual one, on a scale that has no end."""
@@ -128,34 +133,52 @@ class _Windows:
         spread = level * (1 - level) if model == "share" else level if model == "rate" else self._series.variance
         return np.asarray(np.sqrt(np.maximum(spread, 0) / weight))
 
-    def precedent(self, of_shorter: Array) -> Array:
-        """By first step: the furthest that an earlier window moved, less what chance may have added."""
-        axis, middle = self._series.axis, (self.level + self.usual) / 2
-        chance = 2 * np.hypot(self._noise(middle, self.weight), self._noise(self.usual, self._usual_weight))
-        moves = np.where(self._is_known, np.maximum(self._moved(self.level - self._direction * chance), 0), 0)
-        years = 1 if self._series.model == "share" else 2
-        furthest = np.r_[0, trailing_max(moves, max(years * axis.year, 6 * self._length))[:-1]]
-        # Until a table has had a few windows of this length, the shorter ones speak for them.
-        history = np.arange(axis.length) - (self.starts - self._history)[0]
-        return np.asarray(np.where(history < axis.baseline + 3 * self._length, np.maximum(furthest, of_shorter), furthest))
+    @cached_property
+    def _chance(self) -> Array:
+        """The standard error of a window's move, if its rows are independent."""
+        pooled = (self.level * self.weight + self.usual * self._usual_weight) / (self.weight + self._usual_weight)
+        return np.hypot(self._noise(pooled, self.weight), self._noise(pooled, self._usual_weight))
 
-    def exceed(self, level: Array, precedent: Array, least: float, strictness: float) -> Array:
-        series, usual, weight = self._series, self.usual, self.weight
-        allowed = np.minimum(_BEYOND * strictness**0.5 * precedent[self.starts], 50)
+    def _precedent(self) -> Array:
+        """By first step: the furthest that an earlier window moved, less what chance may have added."""
+        moves = np.maximum(self._moved(self.level - self._direction * 2 * self._chance), 0)
+        return np.r_[0, trailing_max(moves * self._is_known, self._lookback)[:-1]]
+
+    def _dispersion(self) -> Array:
+        """By first step: how many times more than chance the earlier windows varied, as where rows come in batches."""
+        squares = ((self.level - self.usual) / np.maximum(self._chance, TINY)) ** 2 * self._is_known
+        steps = np.arange(len(squares))
+        sums, counts = (np.r_[0, np.cumsum(each)] for each in (squares, self._is_known))
+        back = np.maximum(steps - self._lookback, 0)
+        return np.asarray(np.maximum((sums[steps] - sums[back]) / np.maximum(counts[steps] - counts[back], 1), 1))
+
+    def exceed(self, level: Array, least: float, strictness: float) -> Array:
+        series, usual, way = self._series, self.usual, self._direction
+        allowed = np.minimum(_BEYOND * strictness**0.5 * self._furthest[self.starts], 50)
+        is_enough = (level - usual if series.model == "share" else self._moved(level)) >= least
         if series.model == "mean":
-            noise = np.hypot(self._noise(usual, weight), self._noise(usual, self._usual_weight))
-            return self._moved(level) >= np.maximum(least, allowed + math.sqrt(2 * _SURPRISE * strictness) * noise)
-        if series.model == "rate":
-            bar = (usual + self._direction * 2 * self._noise(usual, self._usual_weight)) * np.exp(self._direction * allowed)
-            bar, is_enough = np.maximum(bar, TINY), self._moved(level) >= least
-            surprise = weight * (_divergence(level, bar) - level + bar)
+            beyond = usual + way * allowed
+        elif series.model == "rate":
+            usual = np.maximum(usual + way * 2 * self._noise(usual, self._usual_weight), TINY)
+            beyond = np.maximum(usual * np.exp(way * allowed), TINY)
         else:
+            is_all = (level > 1 - TINY) & (self.weight >= 3) & (self._length >= 3)
+            is_enough &= ((level - usual) * self.weight >= LEAST_HITS * strictness) | is_all
             doubt = 2 * self._noise(np.maximum(usual, np.minimum(self._yearly, 0.5)), self._usual_weight)
-            bar = np.clip(1 - (1 - usual - doubt - 2 / self._yearly_weight) * np.exp(-allowed), TINY, 1 - TINY)
-            is_all = (level > 1 - TINY) & (weight >= 3) & (self._length >= 3)
-            is_enough = (level - usual >= least) & (((level - usual) * weight >= LEAST_HITS * strictness) | is_all)
-            surprise = weight * (_divergence(level, bar) + _divergence(1 - level, 1 - bar))
-        return np.asarray(is_enough & (self._direction * (level - bar) > 0) & (surprise >= _SURPRISE * strictness))
+            usual = np.minimum(usual + doubt + 2 / self._yearly_weight, 1 - TINY)
+            beyond = np.minimum(1 - (1 - usual) * np.exp(-allowed), 1 - TINY)
+        is_enough &= way * (level - beyond) > 0
+        if not is_enough.any():
+            return is_enough
+        surprise = np.minimum(self._surprise(level, beyond), self._surprise(level, usual) / self._scatter[self.starts])
+        return np.asarray(is_enough & (surprise >= _SURPRISE * strictness))
+
+    def _surprise(self, level: Array, expected: Array) -> Array:
+        """The logarithm of how unlikely `level` is."""
+        if self._series.model == "mean":
+            return np.asarray(((level - expected) / self._chance) ** 2 / 2)
+        rest = _divergence(1 - level, 1 - expected) if self._series.model == "share" else expected - level
+        return np.asarray(self.weight * (_divergence(level, expected) + rest))
 
 
 def _divergence(seen: Array, expected: Array) -> Array:
@@ -169,8 +192,7 @@ def resolution(series: Series, least: float, strictness: float) -> float | None:
     lately = series.without(0, series.axis.length - 2 * series.axis.year)
     windows = _Windows(_Past(lately, lately), series.axis.week, 1)
     rises = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1])
-    precedent = windows.precedent(np.zeros(series.axis.length))
     for rise in rises[rises <= 1 - windows.usual[-1] + TINY] if windows.is_judged[-1] else ():
-        if windows.exceed(np.minimum(windows.usual + rise, 1), precedent, least, strictness)[-1]:
+        if windows.exceed(np.minimum(windows.usual + rise, 1), least, strictness)[-1]:
             return float(rise)
     return None

@@ -1,5 +1,6 @@
 """Telling whether the calendar explains an episode: the same happened at that date, or at that feast, in other years."""
 
+import warnings
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cache, lru_cache
@@ -72,5 +73,7 @@ def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:
 @cache
 def _feasts(country: str, year: int) -> dict[str, date]:
     """The first day of each."""
-    calendar = holidays.country_holidays(country, years=year)
+    with warnings.catch_warnings():  # of years that a calendar doesn't cover
+        warnings.simplefilter("ignore")
+        calendar = holidays.country_holidays(country, years=year)
     return {name.split(" (")[0]: day for day in sorted(calendar, reverse=True) for name in calendar.get_list(day)}

@@ -21,17 +21,17 @@ from year_profiler.judge.timeline import ColumnTimeline
 from year_profiler.judge.unfinished import is_first_status, is_waiting
 from year_profiler.records.days import Array
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Episode
+from year_profiler.series import Axis, Episode
 from year_profiler.series.episode import opening
 from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import is_seasonal
 
 _RARE = 0.1
 """A label has come or gone if it has at most this part of its share on the other side."""
-_UNUSUAL = 4
-"""Times the column's typical turnover."""
-_LIKE = 1 / 3
-_MOST_PEAKS = 12
+_BEYOND = 2.5
+"""Times the greatest turnover of the years before."""
+_LARGE = 0.15
+_MOST_PEAKS = 24
 _STUCK = 0.99
 
 
@@ -85,8 +85,8 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     # The last label stands for the texts that are too rare to be listed.
     counts = np.vstack([days.counts, (days.counted - days.counts.sum(0)).clip(0)])
     peaks = _peaks(counts, days) if days.labels else []
-    for peak in sorted(peaks):
-        if _rotates(peak, peaks, axis.year if axis.unit != "year" else 2):
+    for peak in sorted(peaks, key=lambda each: each.step):
+        if _rotates(peak, peaks, axis):
             continue
         evidence = _evidence(column, days, peak.labels, counts[:, peak.step : peak.step + peak.width].sum(1))
         series = days.share(evidence)
@@ -97,6 +97,8 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
             is_new = episode.usual <= 2 * _RARE * episode.level
             is_told = any(abs(episode.start - end) <= axis.week for each in found for end in (each.start, each.stop))
             is_told = is_told or any(each.start < episode.start <= each.start + axis.year / 2 < each.stop for each in found) and episode.is_lasting
+            # Old labels that only gain must have taken over for good, or wholly.
+            is_swap = is_swap and (is_new or episode.level >= _STUCK or (episode.length >= axis.baseline and episode.stands_out))
             if is_told or not (is_swap or is_new) or episode.start < peak.step - axis.year or is_seasonal(episode):
                 continue
             found.append(episode)
@@ -127,31 +129,36 @@ def _peaks(counts: Array, days: ColumnTimeline) -> list[_Peak]:
         came = (np.maximum(ever, before) <= _RARE * after) & ((after * rows >= 3) | (ever == 0)) & (after > 0)
         went = (after <= _RARE * before) & (before * rows >= LEAST_HITS / 2)
         arrived, departed = (after * came).sum(0), (before * went).sum(0)
-        turnover = np.maximum(arrived, np.where(departed >= 0.2, departed, 0))
+        turnover = np.maximum(arrived, np.where(departed >= _LARGE, departed, 0))
         is_judged = (weeks >= begins) & (rows > 0) & (past_rows >= 30)
-        typical = np.quantile(turnover[is_judged], 0.5) if is_judged.sum() > 3 * width else 0
-        is_peak = is_judged & (turnover > _UNUSUAL * typical) & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
-        for week in np.flatnonzero(is_peak).tolist():
-            gained = after[:, week] - before[:, week]
-            labels = came[:, week] if arrived[week] >= departed[week] / 2 or departed[week] < 0.2 else gained >= gained.max() / 4
-            step, stop = int(edges[week]), int(edges[min(week + width, len(weeks))])
-            peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(departed[week] >= turnover[week] / 2))
-            candidates.append((turnover[week] * rows[week] ** 0.25, peak))
+        is_enough = is_judged & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
+        moves, reach = np.maximum(arrived, departed * (turnover >= _LARGE)) * is_judged * (rows >= LEAST_HITS), 2 * year
+        is_pure = (arrived >= _LARGE) & (departed >= arrived / 2)
+        for week in np.flatnonzero(is_enough).tolist():
+            # What the years before can't tell of a table's first ones, those after must.
+            earlier = moves[max(0, week - width - reach) : max(0, week - width)]
+            later = moves[week + width + year // 6 : int(begins) + reach]
+            others = np.r_[earlier, later]
+            usual = np.quantile(others, 0.9 if axis.unit != "year" else 0.5) if is_pure[week] and len(others) else others.max(initial=0)
+            if turnover[week] >= _BEYOND * usual:
+                gained = after[:, week] - before[:, week]
+                labels = came[:, week] if arrived[week] >= turnover[week] / 2 else gained >= gained.max() / 4
+                step, stop = int(edges[week]), int(edges[min(week + width, len(weeks))])
+                peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(is_pure[week]))
+                candidates.append((turnover[week] * rows[week] ** 0.25, peak))
     peaks: list[_Peak] = []
     for _, peak in sorted(candidates, key=lambda pair: -pair[0]):
-        weight = counts[:, peak.step : peak.step + peak.width].sum(1) * peak.labels if len(peaks) < 3 * _MOST_PEAKS else None
-        near = (each for each in peaks if abs(each.step - peak.step) <= max(each.width, peak.width) + 2 * axis.baseline * (axis.unit == "day"))
-        if weight is not None and not any(weight[each.labels].sum() >= weight.sum() / 2 for each in near):
+        weight = counts[:, peak.step : peak.step + peak.width].sum(1) * peak.labels
+        near = (each for each in peaks if abs(each.step - peak.step) <= max(each.width, peak.width) + axis.year // 3)
+        if len(peaks) < _MOST_PEAKS and not any(weight[each.labels].sum() >= weight.sum() / 2 for each in near):
             peaks.append(peak)
     return peaks
 
 
-def _rotates(peak: _Peak, peaks: Sequence[_Peak], year: int) -> bool:
-    others = [each.step - peak.step for each in peaks if each is not peak and each.share >= _LIKE * peak.share]
-    others = [ahead for ahead in others if abs(ahead) > year / 26]
-    if peak.is_swap:
-        return sum(abs(ahead) <= 2.1 * year for ahead in others) >= (2 if peak.share < 0.5 else 2)
-    return any(-year <= ahead < 0 for ahead in others) or sum(abs(ahead) <= 2.1 * year for ahead in others) >= 3
+def _rotates(peak: _Peak, peaks: Sequence[_Peak], axis: Axis) -> bool:
+    """Whether other labels replace each other as well, in most years or oftener."""
+    others = (abs(each.step - peak.step) for each in peaks if each.is_swap and each.share >= peak.share / 2)
+    return sum(axis.year / 13 < apart <= 2.1 * axis.year for apart in others) >= 2
 
 
 def _evidence(column: ColumnContext, days: ColumnTimeline, labels: Array, rows: Array) -> Evidence:
@@ -175,6 +182,7 @@ def _lost(counts: Array, episode: Episode, gained: Array) -> Array:
     during = counts[:, start : min(episode.stop, start + span)].sum(1)
     expected = before / max(before.sum(), 1) * during.sum()
     is_lost = (during <= 2 * _RARE * expected) & (before > 0) & ~gained
+    is_lost[-1] &= episode.size > 0.5
     return np.asarray(is_lost & (expected[is_lost].sum() >= LEAST_HITS) & ((expected >= 3) | (episode.size > 0.5)))
 
 
@@ -182,7 +190,7 @@ def _odd_start(column: ColumnContext, days: ColumnTimeline, evidence: Evidence, 
     series = days.share(evidence)
     if series and (episode := opening(series, getattr(column.thresholds, threshold))):
         suspect = _suspect(column, episode, evidence, [], threshold)
-        yield replace(suspect, severity="warning" if episode.is_gross else "info", excuse=None, variant="swap")
+        yield replace(suspect, severity="warning" if episode.level >= 0.5 and episode.usual <= 0.02 else "info", excuse=None, variant="swap")
 
 
 def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: Sequence[object], threshold: str) -> Suspect:

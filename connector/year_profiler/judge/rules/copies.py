@@ -43,7 +43,7 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
         is_second_load = added >= _DOUBLED and 1 <= growth * (1 - added / 2) and growth * (1 - added) <= 2
         if is_second_load or (are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED))):
             variant = "" if growth * (1 - added / 2) >= 1 else "alike"
-            yield Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim, variant=variant)
+            yield Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim, "critical" if is_second_load else None, variant=variant)
 
 
 def _repeats_its_key(table: TableContext) -> bool:

@@ -14,8 +14,10 @@ from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import Segment
 from year_profiler.series import Episode, Series
 from year_profiler.series.seasons import is_seasonal
+from year_profiler.series.series import trailing_max
 
 _LEAST_MISSED = 20
+_LEAST_DAYS, _LONGER = 20, 3
 _MOST_FEEDS = 12
 _NOTICEABLE = 0.1
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
@@ -36,7 +38,7 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
         series = Series("rate", axis, feeds[label], days.values - feeds[label])
         since = int(np.argmax(feeds[label] > 0))
         for episode in column.episodes(series, "row_ratio", (-1,), since) if missed[label] >= _LEAST_MISSED else ():
-            is_silent = episode.level <= episode.usual / 20 and episode.length >= axis.week
+            is_silent = episode.level <= episode.usual / 50 and episode.length >= axis.week and _was_steady(episode)
             if is_silent and episode.began_overnight and _is_missed(column, episode) and not is_seasonal(episode):
                 found.append((label, episode))
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
@@ -55,14 +57,20 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
 
 
 def _longest_silence(rows: Array, values: Array) -> float:
-    """Roughly the most rows that a value missed in one gap. It spares most values the detector."""
+    """Roughly the rows that a value missed in its worst gap, among those far longer than all before them."""
     steps, others = np.flatnonzero(rows), np.r_[0, np.cumsum(values)]
-    if len(steps) < 8:
-        return 0
-    gaps = others[np.r_[steps[1:], len(rows)]] - others[steps + 1]
-    back = np.maximum(np.arange(len(steps)) - 28, 0)
-    own = np.cumsum(rows[steps])
-    return float((gaps * (own - own[back]) / (others[steps + 1] - others[steps[back] + 1]).clip(1))[7:].max())
+    gaps = others[np.r_[steps[1:], len(rows)]] - others[steps + 1] if len(steps) > _LEAST_DAYS else steps[:0]
+    back, own = np.maximum(np.arange(len(gaps)) - _LEAST_DAYS, 0), np.cumsum(rows[steps[: len(gaps)]])
+    missed = gaps * (own - own[back]) / (others[steps[: len(gaps)] + 1] - others[steps[back] + 1]).clip(1)
+    is_unheard_of = gaps >= _LONGER * np.r_[0, trailing_max(gaps, 200)[:-1]][: len(gaps)]
+    return float((missed * is_unheard_of)[_LEAST_DAYS:].max(initial=0))
+
+
+def _was_steady(episode: Episode) -> bool:
+    """Whether it had come in nearly every week that had other rows, for months."""
+    series, week = episode.series, episode.series.axis.week
+    weeks = [series.total(stop - week, stop) for stop in range(episode.start, max(0, episode.start - 26 * week), -week)]
+    return sum(rows > 0 for rows, _ in weeks) >= max(8, 0.85 * sum(others > 0 for _, others in weeks))
 
 
 def _is_missed(column: ColumnContext, episode: Episode) -> bool:

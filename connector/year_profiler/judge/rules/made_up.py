@@ -91,16 +91,17 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
     if not least or not most or len(least.days) != len(most.days) or days.timeline.axis.unit != "day":
         return
     is_same = days.timeline.dense([replace(least, numbers=1.0 * (least.numbers == most.numbers))]) > 0
-    is_telling = days.values > 1
+    is_telling, varies = days.values > 1, days.sizes is None or days.sizes.variance > 1e-3
     series = days.timeline.share(days.values * (is_same & is_telling), days.values * is_telling)
     for episode in rises(column, series, "value_share", may_open=False):
         steps, numbers = days.timeline.steps(least)
         (value, count), *_ = Counter(numbers[(steps >= episode.start) & (steps < episode.stop)].tolist()).most_common(1)
-        if episode.level >= _STUCK and episode.usual <= 0.5 and not is_waiting(column, episode):
+        if episode.level >= _STUCK and episode.usual <= _SELDOM and episode.affected_steps >= 3 and varies and not is_waiting(column, episode):
             whole = replace(episode, series=days.timeline.share(days.values * is_same, days.values))
             is_one = count == (days.values[episode.start : episode.stop] > 0).sum() and whole.level == 1
             claim = f"{column.name} is stuck on {wording.quoted(value) if is_one else 'one value a day'} in"
-            yield Suspect("frozen", whole, Evidence("filled", column=column.name), "distinctCount", claim)
+            if value != 0 and (is_one or episode.was_perfect):
+                yield Suspect("frozen", whole, Evidence("filled", column=column.name), "distinctCount", claim)
 
 
 @rule("placeholder", "frozen", applies=_has_many_values, needs=[metrics.TOP_VALUES])

@@ -23,6 +23,7 @@ def rises(context: Context, series: Series | None, threshold: str, *, may_open: 
     if series is None or not series.sums.any():
         return
     least = getattr(context.thresholds, threshold)
+    series = series if series.axis.unit == "year" else series.without(0, context.table.timeline.begins)
     first = opening(series, _CLEAR_FALL * least)
     found, since = [first] if first else [], first.stop if first else 0
     yield from found if may_open else ()

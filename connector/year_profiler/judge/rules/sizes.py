@@ -63,7 +63,7 @@ def _or_the_start(episode: Episode) -> Episode:
 
 def _suspect(column: ColumnContext, episode: Episode) -> Suspect:
     """Where the spread grew with the mean, only some rows have moved, and further than the mean has."""
-    evidence, change = Evidence("filled", column=column.name), episode.level - episode.usual
+    evidence, change = Evidence("sized", column=column.name), episode.level - episode.usual
     if column.profile.kind != "text" and episode.series.axis.unit != "year" and not episode.is_opening:
         before = column.timeline.spread(episode.start - episode.series.axis.baseline, episode.start)
         stop = min(episode.stop, episode.start + episode.series.axis.baseline)
@@ -82,6 +82,7 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     is_steady = (_is_measure(column) or is_small_count(column.profile)) and not _crosses_zero(column)
     least = max(math.log(column.thresholds.scale_ratio), 0 if is_steady else _GROSS)
     found = [each for each in (_suspect(column, step) for step in _steps(column)) if abs(math.log(each.factor or 1)) >= least]
+    found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
     yield from found
     if not _is_measure(column):
         return
@@ -94,7 +95,10 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
             episode = breach.episode
             is_absurd = way > 0 and breach.peak - breach.record >= max(_ABSURD, breach.record - breach.typical)
             is_told = any(each.episode.start <= episode.stop and episode.start <= each.episode.stop for each in found)
-            if (is_absurd or (episode.affected_steps >= 3 and episode.began_overnight)) and not is_told:
+            # A long tail breaks its record now and then, but by less than the record lies from the middle.
+            middle = way * days.sizes.level(episode.start - axis.year, episode.start) if days.sizes else breach.typical
+            is_apart = breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
+            if (is_absurd or (is_apart and episode.affected_steps >= 3 and episode.began_overnight)) and not is_told:
                 bound = float(f"{math.exp(way * breach.bound):.2g}")
                 evidence = Evidence("above" if way > 0 else "below", column=column.name, values=(bound,))
                 yield Suspect("scale_change", episode, evidence, "max" if way > 0 else "min", variant="absurd" * is_absurd)
@@ -147,8 +151,13 @@ def fractions(column: ColumnContext) -> Iterator[Suspect]:
     claim = "is a whole number other than 0"
     for suspect in share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim) if column.table.years else ():
         episode = suspect.episode
-        if not episode.is_opening and episode.usual <= 0.6 and episode.began_overnight:
+        if not episode.is_opening and episode.usual <= 0.6 and episode.began_overnight and _had_fractions(column, episode):
             yield suspect if episode.is_gross or episode.was_perfect else replace(suspect, needs="segment")
+
+
+def _had_fractions(column: ColumnContext, episode: Episode) -> bool:
+    """As against zeros, which are neither."""
+    return column.timeline.metric("fraction_count")[: episode.start][-episode.series.axis.baseline :].sum() >= 30
 
 
 @rule("format_change", applies=lambda column: not column.gives_the_year, needs=[metrics.MEAN_LENGTH])
@@ -158,7 +167,7 @@ def lengths(column: ColumnContext) -> Iterator[Suspect]:
         return
     is_prose = column.profile.role == "free_text"
     least = math.log(column.thresholds.level_ratio * (1.5 if is_prose else 1))
-    found = [episode for episode in _steps(column) if episode.size >= least]
+    found = [episode for episode in _steps(column) if episode.size >= least and (episode.affected_steps >= 3 or episode.series.axis.unit != "day")]
     for episode in found:
         yield replace(_suspect(column, episode), kind="format_change", metric="meanLength")
     shortest = column.timeline.extreme("min_length")

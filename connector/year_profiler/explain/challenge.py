@@ -14,7 +14,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import Row
-from year_profiler.explain.segments import Breakdown, segments
+from year_profiler.explain.segments import Breakdown, Confined, segments
 from year_profiler.judge.close_up import REACH
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.roles import may_be_segment, typical_distinct
@@ -49,20 +49,21 @@ def needs_recount(suspect: Suspect, table: TableContext) -> bool:
         return False
     is_coarse = table.has_days and suspect.episode.series.axis.unit == "year"
     is_number = is_of_sizes(suspect) and table.profile.column(suspect.column or "").kind != "text"
-    return is_coarse or is_number or suspect.needs == "days" or suspect.evidence.segment is not None
+    return is_coarse or is_number or suspect.needs in ("count", "days") or suspect.evidence.segment is not None
 
 
 def needs_search(suspect: Suspect, table: TableContext) -> bool:
     """Whether it has rows before it to compare with, and spares enough rows for a segment or a mix to explain it."""
     episode = suspect.episode
     is_counted = episode.series.model != "rate" and suspect.kind != "frozen" and suspect.evidence.test != "repeats"
-    is_in_all = episode.series.model == "share" and episode.size > 0.92 and bool(suspect.claim) and not suspect.needs
+    is_in_all = episode.series.model == "share" and episode.size > 0.92 and bool(suspect.claim) and suspect.needs != "segment" and episode.was_perfect
     is_alike = (episode.series.axis.unit == "year") != table.has_days
     return is_counted and is_alike and episode.start > 0 and not (episode.is_opening or is_in_all or suspect.excuse)
 
 
 class Challenge:
-    def __init__(self, table: TableContext, tally: Tally, writer: EvidenceWriter) -> None:
+    def __init__(self, table: TableContext, tally: Tally, writer: EvidenceWriter, suspects: Sequence[Suspect]) -> None:
+        self._recodings = [each for each in suspects if each.kind == "values_changed" and "in place of" in each.claim]
         self._table, self._tally, self._writer, self._dialect = table, tally, writer, tally.plan.dialect
         shown = {target.name for target in tally.sound_targets() if "topValues" in target.metrics}
         columns = sorted((c for c in table.profile.columns if may_be_segment(c) and c.name in shown), key=lambda c: (c.role == "measure", typical_distinct(c)))
@@ -87,15 +88,17 @@ class Challenge:
         found = search.read(send(search.statement()))
         tried, answers = sum(map(len, found.values())), []
         for suspect, own in zip(suspects, places, strict=True):
-            # A column that broke at the same time is a second symptom, and no explanation.
-            broken = {each.column for each in suspects if abs(each.episode.start - suspect.episode.start) <= suspect.episode.series.axis.week and each.kind == "values_changed" and each.episode.is_gross}
             series = suspect.episode.series if suspect.evidence.test == "sized" else replace(suspect.episode.series, model="share")
             breakdowns = [
                 Breakdown(name, {value: numbers[own] for value, numbers in values.items()}, series)
                 for name, values in found.items()
-                if name != suspect.column and name not in broken
+                if name != suspect.column
             ]
-            answers.append(None if any(each.is_by_mix for each in breakdowns) else _confined(suspect, breakdowns, tried))
+            # New values in a column that was recoded at the same time are a second symptom, and no explanation.
+            recoded = {each.column for each in self._recodings if abs((each.episode.first_day - suspect.episode.first_day).days) <= 14}
+            confined = [each for each in segments(breakdowns, tried, is_loose=suspect.needs == "segment" and bool(suspect.claim)) if not (each.is_new and each.segment.column in recoded)]
+            is_by_kind = not confined and any(each.is_by_kind for each in breakdowns)
+            answers.append(None if is_by_kind or any(each.is_by_mix for each in breakdowns) else _confined(suspect, confined))
         return answers
 
     def recounted(self, suspects: Sequence[Suspect], send: Send) -> list[Suspect | None]:
@@ -166,12 +169,12 @@ class Challenge:
             fitted = replace(episode, series=series, usual=usual)
             if series.total(episode.start, episode.stop)[1] == 0 or fitted.size == 0:
                 return None
-            if (segment or series.model != episode.series.model or suspect.metric != "mean") and suspect.variant != "absurd":
+            if (segment or series.model != episode.series.model or suspect.metric in ("max", "min", "minLength")) and suspect.variant != "absurd":
                 fitted = fitted.fitted(series.axis.steps_in(28))
         last = series.axis.step(places.read[1]) + 1
         fitted = replace(fitted, stop=min(fitted.stop, last)) if last < series.axis.length else fitted
         suspect = replace(suspect, episode=fitted, evidence=replace(suspect.evidence, segment=segment), rest=rest[0] if rest else None)
-        suspect = replace(suspect, needs="" if suspect.needs == "days" else suspect.needs, is_counted=True)
+        suspect = replace(suspect, needs="segment" if suspect.needs == "segment" else "", is_counted=True)
         return _with_sizes(suspect, episode, [float(whole[place]) for place in places.medians], context.thresholds.scale_ratio) if is_of_sizes(suspect) else suspect
 
     def _series(self, suspect: Suspect, sums: Array, weights: Array) -> Series:
@@ -202,8 +205,8 @@ def _is_repeat(value: Node, order: Node) -> Node:
     return sql.when(sql.op(sql.over(call("ROW_NUMBER"), [value], [order]), exp.GT, 1), 1, 0)
 
 
-def _confined(suspect: Suspect, breakdowns: list[Breakdown], tried: int) -> Suspect:
-    best, *others = (*segments(breakdowns, tried), None)
+def _confined(suspect: Suspect, confined: Sequence[Confined]) -> Suspect:
+    best, *others = (*confined, None)
     if best is None:
         return suspect
     is_partial = suspect.evidence.test != "sized" and best.level < _WHOLE_SEGMENT
@@ -229,6 +232,8 @@ def _with_sizes(suspect: Suspect, asked: Episode, medians: Sequence[float], unit
     if len(medians) == 2 and all(medians) and abs(now - then) <= 0.05 * now:
         suspect = replace(suspect, medians=(medians[0], medians[1]))
         factor = medians[1] / medians[0]
+        if series.model == "share" and suspect.variant != "absurd" and max(factor, 1 / factor) < 30:
+            return None  # a second group of values, and no other unit
         if series.model == "mean" and math.log(factor) * episode.direction < episode.size / 2 and not episode.is_lasting:
             return None  # a few rows moved the mean
     suspect = replace(suspect, factor=factor)

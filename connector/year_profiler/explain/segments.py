@@ -53,14 +53,27 @@ class Breakdown:
     def is_by_mix(self) -> bool:
         """Whether each kind of row stayed as it was, and only their shares of the rows changed."""
         by_mix = ((self._usual - self._overall) * self._rows).sum()
-        return bool(self._total) and by_mix / self._total >= _BY_MIX
+        # A column that was itself empty before, or has become so, says nothing of kinds of row.
+        filled = [rows[self._is_named].sum() / max(rows.sum(), 1) for rows in (self._before, self._rows)]
+        return bool(self._total) and by_mix / self._total >= _BY_MIX and abs(filled[0] - filled[1]) < 0.5
 
-    def confined(self, tried: int) -> Confined | None:
+    @property
+    def is_by_kind(self) -> bool:
+        """Whether each kind of row has it always or never, as in an event log, and no known kind has changed."""
+        is_there, levels = self._rows >= _LEAST_ROWS, self._sums / self._rows.clip(1)
+        stayed = self._is_old & is_there
+        rates = np.r_[levels[is_there & self._is_named], self._usual[self._is_old]]
+        is_split = stayed.any() or (len(set(np.round(self._usual[self._is_old]))) > 1 and self._is_old.sum() > 1)
+        is_sharp = len(rates) > 1 and np.minimum(rates, 1 - rates).max() <= 0.02 and self._rows[is_there & self._is_named].sum() >= 0.9 * self._rows.sum()
+        return bool(self._series.model == "share" and is_split and is_sharp and (np.abs(levels - self._usual)[stayed] <= 0.02).all())
+
+    def confined(self, tried: int, *, is_loose: bool) -> Confined | None:
         rows, way = self._rows, math.copysign(1, self._total)
         excess = (self._sums - self._usual * rows) * way
         changes = excess / rows.clip(1)
         lead = int(np.argmax(np.where(excess >= excess.max() / 2, changes, -np.inf)))
         is_in = self._is_named & (changes >= changes[lead] * 0.6) & (excess >= excess[lead] / 8)
+        is_in &= (np.arange(len(rows)) == lead) | (not is_loose)
         is_in &= rows + self._before >= LEAST_HOLDERS
         inside, outside = rows[is_in].sum(), rows[~is_in].sum()
         if not 0 < is_in.sum() <= _MOST_VALUES or outside < max(_LEAST_ROWS, 0.1 * rows.sum()) or excess[is_in].sum() <= 0:
@@ -72,15 +85,19 @@ class Breakdown:
         # Where the other rows have a share or a mean of their own, it drifts by itself.
         drifts = self._series.model == "mean" or self._usual[~is_in] @ rows[~is_in] >= excess.sum() / 4
         holds = excess[is_in].sum() >= (0.5 if drifts and change >= 0.5 else 0.9) * excess.sum()
-        if not (is_sure and holds and rest <= _NORMAL * change and (is_in.sum() == 1 or inside <= rows.sum() / 2)):
+        holds = (holds and rest <= _NORMAL * change) or (is_loose and change >= 0.5 and rest <= 0.3 * change)
+        if not (is_sure and holds and (is_in.sum() == 1 or inside <= rows.sum() / 2)):
             return None
         values = tuple(value for value, kept in zip(self._values, is_in, strict=True) if kept and value is not None)
         return Confined(Segment(column=self.column, values=values), change, level, inside, not self._is_old[is_in].any())
 
 
-def segments(breakdowns: list[Breakdown], tried: int) -> Iterator[Confined]:
-    """Give those that hold it, the best first. `breakdowns` come in order of how many values their columns have."""
-    found = [each for breakdown in breakdowns if (each := breakdown.confined(tried))]
+def segments(breakdowns: list[Breakdown], tried: int, *, is_loose: bool) -> Iterator[Confined]:
+    """Give those that hold it, the best first. `breakdowns` come in order of how many values their columns have.
+
+    With `is_loose`, one value will do in which it is all or nothing, whatever else goes on in the other rows.
+    """
+    found = [each for breakdown in breakdowns if (each := breakdown.confined(tried, is_loose=is_loose))]
     while found:
         best = next(each for each in found if each.change * _BETTER >= max(other.change for other in found))
         found.remove(best)

@@ -9,6 +9,17 @@ _OF_THE_MIX = ("level_shift", "values_changed", "format_change", "frozen")
 """What changes by itself when some kind of row is lost or added."""
 
 
+def told_once(suspects: Sequence[Suspect]) -> list[Suspect]:
+    """After the challenge, two ways to a fault may have led to the same rows."""
+
+    def is_same(one: Suspect, other: Suspect) -> bool:
+        overlap = min(one.episode.stop, other.episode.stop) - max(one.episode.start, other.episode.start)
+        is_alike = (one.column, one.evidence.test, one.evidence.segment) == (other.column, other.evidence.test, other.evidence.segment)
+        return is_alike and overlap > other.episode.length / 2
+
+    return [each for each in suspects if each.needs != "segment" or not any(is_same(o, each) for o in suspects if o is not each and (o.needs != "segment" or o.episode.start < each.episode.start or (o.episode.start == each.episode.start and id(o) < id(each))))]
+
+
 def without_echoes(suspects: Sequence[Suspect], is_known: Callable[[Suspect], bool]) -> list[Suspect]:
     """`suspects` come in the order of their rules. One that is a finding already stays one."""
     places = {id(suspect): place for place, suspect in enumerate(suspects)}
@@ -29,7 +40,7 @@ def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
         return bool(abs(starts[0] - starts[1]) <= 1 or starts[0] <= starts[1] <= stops[1] <= stops[0] or (stops[0] + 1 == starts[1] and not is_by_day))
     axis = one.series.axis
     slack = max(axis.steps_in(3), min(axis.steps_in(28), max(other.delay, other.length // 8)))
-    is_inside = not one.is_lasting and one.start <= other.start and other.stop <= one.stop + slack
+    is_inside = not one.is_lasting and one.length <= 3 * axis.year and one.start <= other.start and other.stop <= one.stop + slack
     may_be_way_back = other.series.model != "share" or suspect.kind in _OF_THE_MIX
     return abs(other.start - one.start) <= slack or is_inside or (may_be_way_back and abs(other.start - one.stop) <= slack)
 
@@ -52,15 +63,18 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
     if cause.column is None:
         if cause.kind == "duplicate_rows" and suspect.kind in ("row_surge", "lost_uniqueness"):
             return cause.variant != "alike"
+        # Lost rows make no value up. Added ones may bring their own.
+        is_alongside = _starts_alike(cause, suspect) and cause.episode.is_lasting == suspect.episode.is_lasting
+        is_novel = suspect.episode.was_perfect and not (is_alongside and cause.kind == "row_surge") or (suspect.episode.is_lasting and not cause.episode.is_lasting)
         is_other_column = other_feed is None or other_feed.column != suspect.column
-        return suspect.kind in _OF_THE_MIX and suspect.variant != "sign" and is_other_column and not (suspect.episode.is_gross and suspect.episode.is_lasting)
+        return suspect.kind in _OF_THE_MIX and suspect.variant != "sign" and is_other_column and not is_novel
     if suspect.kind == "out_of_order" and cause.kind in ("placeholder", "frozen", "out_of_order"):
         return cause.column in (suspect.column, *suspect.evidence.values) and (is_earlier or cause.kind != "out_of_order")
     if cause.column != suspect.column or not is_earlier:
         return False
     if cause.evidence.test == "null":  # nulls take values away, but make none up
         is_mild = suspect.kind in _OF_THE_MIX and suspect.variant != "sign" and not suspect.episode.is_gross
-        return is_mild and (cause.kind != "starts_filled" or suspect.episode.start <= cause.episode.stop)
+        return is_mild and (cause.kind != "starts_filled" or suspect.episode.series.model == "mean")
     return cause.kind != suspect.kind or _starts_alike(cause, suspect)
 
 

@@ -6,6 +6,7 @@ from year_profiler.judge.context import RECENT_DAYS, Context
 from year_profiler.judge.signal import Suspect
 from year_profiler.records.findings import Severity
 from year_profiler.series import Episode
+from year_profiler.series.precedent import LEAST_HITS
 
 _HALF = 0.5
 _ODDS = 3
@@ -37,7 +38,7 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
         return loudest
     rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
     days = _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1) if episode.is_gross else 6 * _HARMFUL_DAYS
-    is_outage = episode.is_gross and episode.series.model == "share" and episode.affected_steps >= axis.steps_in(14) and rows >= daily
+    is_outage = episode.is_gross and episode.series.model == "share" and episode.affected_steps >= axis.steps_in(10) and rows >= daily
     if rows < _HARMFUL_ROWS * context.table.sample_fraction:
         return "info"
     return loudest if rows >= days * daily else "warning" if is_outage else "info"
@@ -48,16 +49,17 @@ def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
     if kind == "scale_change":
         return _of_unit(suspect)
     if episode.series.model == "mean":
-        is_step = episode.stands_out and (episode.is_lasting or episode.length >= episode.series.axis.year or kind == "format_change")
+        is_step = episode.stands_out and (episode.is_lasting or (episode.ended_overnight and (episode.length >= episode.series.axis.year or kind == "format_change")))
         return "warning" if is_step else "info" if episode.stands_out else None
     if episode.series.model == "rate":
         is_old_level = episode.is_lasting and not context.is_recent(episode.first_day) and episode.length > episode.series.axis.year
         if suspect.evidence.segment:
-            return "info" if is_old_level else "warning"
+            is_small = not context.is_recent(episode.first_day) and episode.excess < _HARMFUL_ROWS
+            return "info" if is_old_level or is_small or episode.length > episode.series.axis.year and not episode.is_lasting else "warning"
         return "critical" if episode.is_gross else "info" if is_old_level or not episode.stands_out else "warning"
     if not _has_mechanism(suspect):
         is_large = episode.size >= context.thresholds.missing_share and episode.length >= episode.series.axis.week
-        return "info" if is_large else None
+        return "info" if is_large or (episode.was_perfect and episode.affected_steps >= episode.series.axis.baseline) else None
     if kind in ("duplicate_rows", "lost_uniqueness"):
         return "critical" if episode.size >= _CREEP and suspect.variant != "alike" else "warning"
     is_loss = kind in ("null_spike", "stops_filled", "blank_spike", "placeholder", "frozen") or suspect.variant == "sign"
@@ -78,12 +80,12 @@ def _has_mechanism(suspect: Suspect) -> bool:
     episode = suspect.episode
     axis = episode.series.axis
     if axis.unit == "year" or episode.is_opening:
-        return episode.usual <= episode.level / 3 if episode.is_opening else episode.began_overnight
+        return episode.usual <= episode.level / 2.5 if episode.is_opening else episode.began_overnight
     has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
     if episode.is_gross or has_stopped:
         return episode.began_overnight or has_stopped or episode.length < axis.year
     if episode.was_perfect and episode.began_overnight:
-        return episode.affected_steps >= min(3, axis.week) or episode.level >= _HALF
+        return (episode.affected_steps >= min(3, axis.week) and episode.excess >= LEAST_HITS) or episode.level >= _HALF
     if episode.length < axis.week or _odds(episode.level) < _ODDS * _odds(episode.usual) or episode.size < _LEAST_STEP:
         return False
     return _is_steady(episode) and episode.stands_out if episode.began_overnight else _is_creep(suspect)

@@ -28,8 +28,8 @@ class Suspect:
     """Why it may be no fault."""
     variant: str = ""
     """Columns share a finding only if this is the same."""
-    needs: Literal["", "days", "segment"] = ""
-    """What the rows must show of it before it counts."""
+    needs: Literal["", "count", "days", "segment"] = ""
+    """What the rows must show of it: its exact count, if they can; or its days or its segment, before it counts."""
     factor: float | None = None
     """For a change of size: by how much, as far as the sums tell."""
     medians: tuple[float, float] | None = None

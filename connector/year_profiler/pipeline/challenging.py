@@ -84,7 +84,7 @@ class Challenger:
 
     def challenge(self, judge: Judge, tried: Tried) -> Tried:
         """Try the suspects that no earlier run has paid for."""
-        table, challenge = judge.table, Challenge(judge.table, self.tally, judge.writer)
+        table, challenge = judge.table, Challenge(judge.table, self.tally, judge.writer, tried.suspects)
         urgent = sorted(tried.suspects, key=lambda each: (severity_of(each, table.of(each.column)) in (None, "info") and not table.is_recent(each.episode.last_day), -each.episode.last_day.toordinal()))
         suspects: dict[int, Suspect | None] = {place: each if challenge.can_search(each) else replace(each, awaits_segment=False) for place, each in enumerate(urgent)}
 

@@ -11,7 +11,7 @@ from year_profiler.judge import rules
 from year_profiler.judge.between_runs import add_run, find_changes
 from year_profiler.judge.between_runs.losses import follow_losses, open_losses, without_counts
 from year_profiler.judge.context import TableContext
-from year_profiler.judge.echoes import without_echoes
+from year_profiler.judge.echoes import told_once, without_echoes
 from year_profiler.judge.findings import to_findings
 from year_profiler.judge.recommend import recommend_tests
 from year_profiler.judge.reconcile import Extent, Standing, is_same_fault, reconcile
@@ -119,7 +119,7 @@ class Judge:
     def fresh(self, tried: Tried) -> list[Finding]:
         """Word the suspects. One that couldn't be recounted gives way to its known finding, or else has no segment."""
         signals, standing = [each for each in self._reports if isinstance(each, Signal)], {f.id: f for f in tried.settled}
-        for suspect in tried.suspects:
+        for suspect in told_once(tried.suspects):
             if needs_recount(suspect, self.table) and not suspect.is_counted:
                 if known := self._known(suspect):
                     standing[known.id] = known

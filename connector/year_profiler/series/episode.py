@@ -124,14 +124,23 @@ class Episode:
 
     def fitted(self, reach: int, earliest: int = 0) -> "Episode":
         """Move its start by up to `reach` steps, and its stop as far as it goes, to where the series really moves."""
-        episode, series = self, self.series
-        for _ in range(2):
-            onset = min(episode.stop, episode.start + max(reach, series.axis.baseline // 2))
-            first = max(earliest, self.start - reach)
-            gains = series.evidence(episode.usual, series.level(episode.start, onset, episode.level))[first:onset]
-            start = onset - 1 - int(np.argmax(np.cumsum(gains[::-1])))
-            episode = replace(episode, start=start).extended()
-        return episode
+        episode, first = self, max(earliest, self.start - reach)
+        for _ in range(2):  # the stretch with the most evidence, whose level then gives better evidence
+            gains = np.r_[0, np.cumsum(self.series.evidence(self.usual, episode.level)[first : self.stop])]
+            stop = max(1, int(np.argmax(gains - np.minimum.accumulate(gains))))
+            start = stop - 1 - int(np.argmin(gains[:stop][::-1]))
+            episode = replace(self, start=first + start, stop=first + stop)
+        longer = episode.extended()
+        onset = replace(longer, stop=min(longer.stop, max(episode.stop, episode.start + self.series.axis.baseline // 2)))
+        gains = self.series.evidence(self.usual, onset.level)[first : onset.stop]
+        return replace(onset, start=onset.stop - 1 - int(np.argmax(np.cumsum(gains[::-1])))).extended()
+
+    def from_its_step(self) -> "Episode":
+        """For one that began with a trickle: begin where it got halfway, if it did so overnight."""
+        part = slice(self.start, min(self.stop, self.start + self._year))
+        gains = (self.series.sums - (self.usual + self.series.level(part.start, part.stop)) / 2 * self.series.weights)[part]
+        later = replace(self, start=part.stop - 1 - int(np.argmax(np.cumsum(gains[::-1]))))
+        return later if not self.began_overnight and later.began_overnight else self
 
     def extended(self) -> "Episode":
         """Stop where the series is back for long enough, and for longer than at any time within."""
@@ -140,7 +149,7 @@ class Episode:
         best, steps = np.maximum.accumulate(gains), np.arange(len(gains))
         peaks = np.maximum.accumulate(np.where(np.diff(best, prepend=-np.inf) > 0, steps, 0))
         since, is_back = steps - peaks, best - gains >= _BACK
-        is_over = is_back & (since >= np.clip(peaks / 2, axis.week, axis.steps_in(91)))
+        is_over = is_back & (since >= np.clip(peaks / 2, axis.week, axis.steps_in(91))) & (steps >= self.length)
         peak = int(peaks[np.argmax(is_over) if is_over.any() else -1])
         has_ended = is_over.any() or (is_back[-1] and since[-1] > since[: peak + 1].max()) or since[-1] > axis.year
         return replace(self, stop=self.start + peak + 1 if has_ended else axis.length)
@@ -156,6 +165,8 @@ def opening(series: Series, least: float) -> Episode | None:
     stop = first + max(series.axis.steps_in(28), series.steps_holding(30, first, 1))
     newest = series.level(series.axis.length - series.axis.baseline, series.axis.length, 1)
     low = min(newest, float((years.sums[is_judged] / years.weights[is_judged]).min()))
+    if series.level(first, stop) < series.level(first, third := first + series.steps_holding(series.running[1][-1] / 3, first, 1)) - least / 2:
+        stop = third if series.level(first, stop) - low >= least / 2 else stop
     if series.level(first, stop) - low < least:
         return None
     # Halfway between the two levels, a slow fall is cut in its middle.

@@ -23,6 +23,7 @@ class Breach(NamedTuple):
     typical: float
     """The median of that year's greatest by step."""
     peak: float
+    """The greatest of its first weeks."""
 
 
 def breaches(axis: Axis, greatest: Array, margin: float) -> Iterator[Breach]:
@@ -42,7 +43,7 @@ def breaches(axis: Axis, greatest: Array, margin: float) -> Iterator[Breach]:
         series = Series("share", axis, 1.0 * (greatest > bound), 1.0 * has_rows)
         episode = Episode(series, start, min(start + 2 * axis.week, axis.length), 0).fitted(2 * axis.week, resume)
         before = sound[max(0, start - 2 * axis.year) : start]
-        peak = float(greatest[episode.start : episode.stop].max())
+        peak = float(greatest[start : start + 4 * axis.week].max())
         yield Breach(episode, bound, float(records[start]), float(np.median(before[np.isfinite(before)])), peak)
         resume = max(episode.stop, start + 1)
         if episode.affected_steps >= 3:  # a lone outlier is a precedent, and a found fault is none

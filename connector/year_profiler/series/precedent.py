@@ -26,6 +26,8 @@ _LEAST_BASELINE_ROWS = 20
 _HABIT = 5
 """After so many episodes in a year, the next ones are how the series behaves."""
 _MOST_EPISODES = 80
+_DENSE = 10
+"""With so many rows a day, the longest windows show nothing that shorter ones don't."""
 
 
 @dataclass
@@ -76,6 +78,8 @@ def _alarms(past: _Past, least: float, strictness: float, direction: int) -> Ite
     """Give the first alarm of each length of window."""
     shorter = None
     for length in past.windows.axis.windows:
+        if length > 2 * past.windows.axis.baseline and np.median(past.windows.weights) >= _DENSE:
+            return
         windows = shorter = _Windows(past, length, direction, shorter)
         is_open = windows.is_judged & (windows.starts >= past.resume)
         if not is_open.any():
@@ -109,6 +113,7 @@ class _Windows:
         self.level, self.weight = between(series, starts, stops)
         self.usual, self._usual_weight = between(before, np.maximum(starts - max(axis.baseline, 2 * length), earliest), starts)
         self._yearly, self._yearly_weight = between(before, np.maximum(starts - max(axis.year, 2 * length), earliest), starts)
+        self._past_year = between(before, np.maximum(starts - axis.year, 0), starts)[0] if series.model != "share" else self._yearly
         rows = self._usual_weight * (self.usual if series.model == "rate" else 1)
         self._is_known = (starts - earliest >= axis.baseline // 2) & (self.weight > 1e-6) & (self._usual_weight > 1e-6)
         self._is_known &= rows >= min(_LEAST_BASELINE_ROWS, axis.baseline)
@@ -141,12 +146,20 @@ class _Windows:
 
     def _precedent(self) -> Array:
         """By first step: the furthest that an earlier window moved, less what chance may have added."""
-        moves = np.maximum(self._moved(self.level - self._direction * 2 * self._chance), 0)
+        is_sure = self._is_all(self.level) & (np.abs(self.level - self.usual) >= 3 * self._chance)
+        moves = np.maximum(self._moved(self.level - self._direction * 2 * self._chance * ~is_sure), 0)
         return np.r_[0, trailing_max(moves * self._is_known, self._lookback)[:-1]]
+
+    def _is_all(self, level: Array) -> Array:
+        """Whether next to all rows are hits, or are missing."""
+        if self._series.model == "share":
+            return level >= 0.99
+        return (level <= self.usual / 20) & (self._series.model == "rate")
 
     def _dispersion(self) -> Array:
         """By first step: how many times more than chance the earlier windows varied, as where rows come in batches."""
-        squares = ((self.level - self.usual) / np.maximum(self._chance, TINY)) ** 2 * self._is_known
+        moves = (self.level - self.usual) / np.maximum(self._chance, TINY) * self._is_known
+        squares = 2 * np.minimum(moves, 0) ** 2 if self._series.model == "rate" and self._direction < 0 else moves**2
         steps = np.arange(len(squares))
         sums, counts = (np.r_[0, np.cumsum(each)] for each in (squares, self._is_known))
         back = np.maximum(steps - self._lookback, 0)
@@ -156,6 +169,8 @@ class _Windows:
         series, usual, way = self._series, self.usual, self._direction
         allowed = np.minimum(_BEYOND * strictness**0.5 * self._furthest[self.starts], 50)
         is_enough = (level - usual if series.model == "share" else self._moved(level)) >= least
+        if series.model != "share":  # or it is only the way back from some weeks that were odd themselves
+            is_enough &= way * (self._past_year - level) <= -np.abs(level - usual) / 3
         if series.model == "mean":
             beyond = usual + way * allowed
         elif series.model == "rate":
@@ -170,7 +185,9 @@ class _Windows:
         is_enough &= way * (level - beyond) > 0
         if not is_enough.any():
             return is_enough
-        surprise = np.minimum(self._surprise(level, beyond), self._surprise(level, usual) / self._scatter[self.starts])
+        # Batches make counts vary upward. What they say of a stop is in the precedent.
+        scatter = np.where(self._is_all(level) & (series.model == "rate"), 1, self._scatter[self.starts])
+        surprise = np.minimum(self._surprise(level, beyond), self._surprise(level, usual) / scatter)
         return np.asarray(is_enough & (surprise >= _SURPRISE * strictness))
 
     def _surprise(self, level: Array, expected: Array) -> Array:

@@ -51,6 +51,16 @@ class Series:
 
     def evidence(self, usual: float, level: float) -> Array:
         """For each step: the logarithm of how much likelier `level` makes it than `usual` does."""
+        return self._likelihoods(usual, level) * self._tempering
+
+    @cached_property
+    def _tempering(self) -> Array:
+        """One large batch mustn't outvote weeks of other rows."""
+        if self.model == "rate" or not self.weights.any():
+            return np.ones(1)
+        return np.minimum(1, 3 * np.quantile(self.weights[self.weights > 0], 0.6) / self.weights.clip(TINY))
+
+    def _likelihoods(self, usual: float, level: float) -> Array:
         if self.model == "mean":
             return (self.sums - (usual + level) / 2 * self.weights) * (level - usual) / max(self.variance, 1e-4)
         if self.model == "rate":

@@ -21,7 +21,7 @@ from year_profiler.judge.timeline import ColumnTimeline
 from year_profiler.judge.unfinished import is_first_status, is_waiting
 from year_profiler.records.days import Array
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Axis, Episode
+from year_profiler.series import Axis, Episode, episodes
 from year_profiler.series.episode import opening
 from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import is_seasonal
@@ -31,8 +31,11 @@ _RARE = 0.1
 _BEYOND = 2.5
 """Times the greatest turnover of the years before."""
 _LARGE = 0.15
+_SURER = 0.7
+"""Codes that come and go are surer news than other shares, so a smaller part of the rows will do."""
 _MOST_PEAKS = 24
 _STUCK = 0.99
+ALL_LISTED = 64
 
 
 class _Peak(NamedTuple):
@@ -82,36 +85,49 @@ def shapes(column: ColumnContext) -> Iterator[Suspect]:
 def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     is_shape, axis, found = days.measured.lists_shapes, days.timeline.axis, list[Episode]()
     threshold = "format_share" if is_shape else "value_share"
-    # The last label stands for the texts that are too rare to be listed.
-    counts = np.vstack([days.counts, (days.counted - days.counts.sum(0)).clip(0)])
-    peaks = _peaks(counts, days) if days.labels else []
+    # The last label stands for the texts that are too rare to be listed, where no others are missing.
+    unlisted = (days.counted - days.counts.sum(0)).clip(0)
+    is_complete = unlisted.sum() <= 0.01 * days.counted.sum() and len(days.labels) < (ALL_LISTED if axis.unit != "year" or not is_shape else 12)
+    counts = np.vstack([days.counts, unlisted])
+    peaks = _peaks(counts, days, is_complete) if days.labels else []
     for peak in sorted(peaks, key=lambda each: each.step):
         if _rotates(peak, peaks, axis):
             continue
         evidence = _evidence(column, days, peak.labels, counts[:, peak.step : peak.step + peak.width].sum(1))
-        series = days.share(evidence)
+        series, recurs = days.share(evidence), False
         assert series is not None
-        for episode in column.episodes(series, threshold):
+        least = column.least(series, threshold) * (_SURER if threshold not in column.floors else 1)
+        for episode in map(Episode.from_its_step, episodes(series, least, column.strictness, since=days.timeline.begins * (axis.unit != "year"))):
             lost = _lost(counts, episode, peak.labels)
-            is_swap = lost.any() and _share(counts, lost, episode.start - 2 * axis.baseline, episode.start) >= episode.size / 2
-            is_new = episode.usual <= 2 * _RARE * episode.level
-            is_told = any(abs(episode.start - end) <= axis.week for each in found for end in (each.start, each.stop))
-            is_told = is_told or any(each.start < episode.start <= each.start + axis.year / 2 < each.stop for each in found) and episode.is_lasting
-            # Old labels that only gain must have taken over for good, or wholly.
-            is_swap = is_swap and (is_new or episode.level >= _STUCK or (episode.length >= axis.baseline and episode.stands_out))
-            if is_told or not (is_swap or is_new) or episode.start < peak.step - axis.year or is_seasonal(episode):
+            is_added = _came_with_own_rows(days, episode)
+            is_swap = not is_added and lost.any() and _share(counts, lost, episode.start - 2 * axis.baseline, episode.start) >= episode.size / 2
+            is_new = series.level(0, episode.start) <= _RARE * episode.level and episode.usual <= 2 * _RARE * episode.level
+            # Old labels that only gain must have taken over for long, or wholly.
+            is_held = episode.length >= axis.baseline or (episode.level >= _STUCK and episode.affected_steps >= min(3, axis.week))
+            is_own = peak.step - axis.baseline <= episode.start < peak.step + peak.width
+            is_told = any(each.start - axis.week <= episode.start <= each.start + axis.year / 2 and episode.start < each.stop for each in found)
+            is_way_back = not is_new and any(abs(episode.start - each.stop) <= axis.week for each in found)
+            is_news = (is_own and (is_new or (is_swap and is_held and episode.stands_out))) or (recurs and is_swap)
+            if is_told or is_way_back or not is_news or is_seasonal(episode):
                 continue
             found.append(episode)
+            recurs = recurs or (is_new and is_swap and episode.affected_steps >= min(3, axis.week))
             if is_first_status(column, episode, evidence.values) or is_waiting(column, episode):
                 continue
             if is_swap and episode.is_lasting and episode.start <= 1.1 * axis.year and episode.length >= 3 * axis.year:
-                yield from _odd_start(column, days, _evidence(column, days, lost, counts.sum(1)), threshold)
+                suspects = _odd_start(column, days, _evidence(column, days, lost, counts.sum(1)), threshold)
             else:
                 gone = [days.labels[place] for place in np.argsort(-counts.sum(1)) if lost[place] and is_swap and place < len(days.labels)]
-                yield _suspect(column, episode, evidence, gone, threshold)
+                suspect = _suspect(column, episode, evidence, gone, threshold)
+                if is_added:
+                    suspect = replace(suspect, excuse="they came with rows of their own, and replace nothing")
+                elif not (is_new or recurs or episode.is_lasting or suspect.kind == "frozen"):
+                    suspect = replace(suspect, severity="info")
+                suspects = iter([suspect] if not is_added or episode.length >= axis.baseline / 2 else [])
+            yield from (each if is_complete or each.needs else replace(each, needs="count") for each in suspects)
 
 
-def _peaks(counts: Array, days: ColumnTimeline) -> list[_Peak]:
+def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak]:
     axis = days.timeline.axis
     edges = np.r_[0, np.arange(axis.length % axis.week or axis.week, axis.length + 1, axis.week)]
     running = np.c_[np.zeros(len(counts)), np.cumsum(np.add.reduceat(counts, edges[:-1], axis=1), 1)]
@@ -123,17 +139,21 @@ def _peaks(counts: Array, days: ColumnTimeline) -> list[_Peak]:
         rows = running[:, high.clip(0, len(weeks))] - running[:, low.clip(0, len(weeks))]
         return rows / rows.sum(0).clip(1), rows.sum(0)
 
-    ever, past_rows = mix(weeks - year, weeks)
+    ever, past_rows = mix(weeks - year if axis.unit != "year" else 0 * weeks, weeks)
     for width in {"day": (1, 4, 26), "month": (1, 4), "year": (1, 2)}[axis.unit]:
         (after, rows), (before, _) = mix(weeks, weeks + width), mix(weeks - (8 if axis.unit == "day" else 1) - width + 1, weeks)
         came = (np.maximum(ever, before) <= _RARE * after) & ((after * rows >= 3) | (ever == 0)) & (after > 0)
         went = (after <= _RARE * before) & (before * rows >= LEAST_HITS / 2)
+        came[-1] &= is_complete
+        went[-1] = False
         arrived, departed = (after * came).sum(0), (before * went).sum(0)
         turnover = np.maximum(arrived, np.where(departed >= _LARGE, departed, 0))
         is_judged = (weeks >= begins) & (rows > 0) & (past_rows >= 30)
         is_enough = is_judged & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
         moves, reach = np.maximum(arrived, departed * (turnover >= _LARGE)) * is_judged * (rows >= LEAST_HITS), 2 * year
         is_pure = (arrived >= _LARGE) & (departed >= arrived / 2)
+        is_found = np.convolve(is_pure, np.ones(2 * width + 1))[width:-width] > 0
+        moves *= ~is_found if (is_pure * is_judged).sum() <= 3 * width else 1  # a found swap is no precedent
         for week in np.flatnonzero(is_enough).tolist():
             # What the years before can't tell of a table's first ones, those after must.
             earlier = moves[max(0, week - width - reach) : max(0, week - width)]
@@ -141,10 +161,10 @@ def _peaks(counts: Array, days: ColumnTimeline) -> list[_Peak]:
             others = np.r_[earlier, later]
             usual = np.quantile(others, 0.9 if axis.unit != "year" else 0.5) if is_pure[week] and len(others) else others.max(initial=0)
             if turnover[week] >= _BEYOND * usual:
-                gained = after[:, week] - before[:, week]
+                gained = np.r_[after[:-1, week] - before[:-1, week], 0]
                 labels = came[:, week] if arrived[week] >= turnover[week] / 2 else gained >= gained.max() / 4
                 step, stop = int(edges[week]), int(edges[min(week + width, len(weeks))])
-                peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(is_pure[week]))
+                peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(is_pure[week] and running[labels, week].sum() <= _RARE * rows[week] * turnover[week]))
                 candidates.append((turnover[week] * rows[week] ** 0.25, peak))
     peaks: list[_Peak] = []
     for _, peak in sorted(candidates, key=lambda pair: -pair[0]):
@@ -173,6 +193,13 @@ def _share(counts: Array, labels: Array, start: int, stop: int) -> float:
     return float(rows[labels].sum() / max(rows.sum(), 1))
 
 
+def _came_with_own_rows(days: ColumnTimeline, episode: Episode) -> bool:
+    """Whether the other rows are as many as ever, though their share has fallen by much."""
+    rows, span = days.timeline.row_series, episode.series.axis.baseline
+    growth = rows.level(episode.start, min(episode.stop, episode.start + span)) / max(rows.level(episode.start - span, episode.start), 1e-9)
+    return episode.size >= _LARGE and episode.series.axis.unit != "year" and growth * max(1 - episode.size, 0.2) >= 1 - episode.size / 4
+
+
 def _lost(counts: Array, episode: Episode, gained: Array) -> Array:
     """Which labels all but vanished when it began."""
     axis = episode.series.axis
@@ -193,6 +220,12 @@ def _odd_start(column: ColumnContext, days: ColumnTimeline, evidence: Evidence, 
         yield replace(suspect, severity="warning" if episode.level >= 0.5 and episode.usual <= 0.02 else "info", excuse=None, variant="swap")
 
 
+def _are_respelled(came: Sequence[object], went: Sequence[object]) -> bool:
+    """Whether the new labels are old ones in another letter case, or with other spaces and signs."""
+    new, old = ({"".join(filter(str.isalnum, str(label).lower())) for label in each} for each in (came, went))
+    return 2 * len(new & old) >= len(new)
+
+
 def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: Sequence[object], threshold: str) -> Suspect:
     is_shape, names = evidence.test == "shaped", wording.listed([wording.quoted(each) for each in evidence.values], 2)
     instead = f" in place of {wording.listed([wording.quoted(each) for each in gone], 2)}" if gone else ""  # type: ignore[arg-type]
@@ -205,7 +238,7 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
     is_large = episode.size >= getattr(column.thresholds, threshold)
     if not episode.began_overnight and not episode.is_opening:
         return replace(suspect, severity="info", excuse="it came on over weeks, and a pipeline breaks overnight", needs="" if is_large else "segment")
-    if gone or (is_large and not episode.is_lasting) or (is_shape and is_large):
+    if (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting)):
         return suspect
     # A code that was added and has stayed is a part of the table by now.
     return suspect if column.is_recent(episode.first_day) or (column.table.timeline.axis.length - episode.start) * (episode.series.axis.unit == "day") in range(1, 93) else replace(suspect, severity="info")

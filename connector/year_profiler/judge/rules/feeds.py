@@ -9,16 +9,13 @@ from year_profiler.judge.roles import may_be_segment
 from year_profiler.judge.rule import rule
 from year_profiler.judge.signal import Suspect
 from year_profiler.judge.unfinished import is_status
-from year_profiler.records.days import Array
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import Segment
 from year_profiler.series import Episode, Series
 from year_profiler.series.seasons import is_seasonal
-from year_profiler.series.series import trailing_max
 
 _LEAST_MISSED = 20
 _LEAST_DAYS, _LONGER = 20, 3
-_MOST_FEEDS = 12
 _NOTICEABLE = 0.1
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
 
@@ -32,15 +29,12 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     feeds = {} if days.measured.lists_shapes else dict(zip(days.labels, days.counts, strict=True))
     feeds |= {label: days.timeline.dense([part]) for label, part in days.measured.silent.items()}
     is_complete = days.measured.silent or days.counts.sum() >= 0.99 * days.values.sum()
-    missed = {label: _longest_silence(rows, days.values) for label, rows in feeds.items() if is_complete}
-    found = []
-    for label in sorted(missed, key=lambda label: -missed[label])[:_MOST_FEEDS]:
-        series = Series("rate", axis, feeds[label], days.values - feeds[label])
-        since = int(np.argmax(feeds[label] > 0))
-        for episode in column.episodes(series, "row_ratio", (-1,), since) if missed[label] >= _LEAST_MISSED else ():
-            is_silent = episode.level <= episode.usual / 50 and episode.length >= axis.week and _was_steady(episode)
-            if is_silent and episode.began_overnight and _is_missed(column, episode) and not is_seasonal(episode):
-                found.append((label, episode))
+    found = [
+        (label, episode)
+        for label, rows in feeds.items()
+        for episode in (_silences(Series("rate", axis, rows, days.values - rows), column.strictness) if is_complete else ())
+        if episode.began_overnight and _was_steady(episode) and _is_missed(column, episode) and not is_seasonal(episode)
+    ]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
     for label, episode in found:
         together = [each for each, other in found if (other.start, other.stop) == (episode.start, episode.stop)]
@@ -56,14 +50,24 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
         yield Suspect("row_drop", whole, evidence, "rowCount", excuse=excuse, rest=others)
 
 
-def _longest_silence(rows: Array, values: Array) -> float:
-    """Roughly the rows that a value missed in its worst gap, among those far longer than all before them."""
-    steps, others = np.flatnonzero(rows), np.r_[0, np.cumsum(values)]
-    gaps = others[np.r_[steps[1:], len(rows)]] - others[steps + 1] if len(steps) > _LEAST_DAYS else steps[:0]
-    back, own = np.maximum(np.arange(len(gaps)) - _LEAST_DAYS, 0), np.cumsum(rows[steps[: len(gaps)]])
-    missed = gaps * (own - own[back]) / (others[steps[: len(gaps)] + 1] - others[steps[back] + 1]).clip(1)
-    is_unheard_of = gaps >= _LONGER * np.r_[0, trailing_max(gaps, 200)[:-1]][: len(gaps)]
-    return float((missed * is_unheard_of)[_LEAST_DAYS:].max(initial=0))
+def _silences(series: Series, strictness: float) -> Iterator[Episode]:
+    """Find the gaps in which far more other rows came than in any gap before. A stray row doesn't end one."""
+    steps, (own, others), axis = np.flatnonzero(series.sums), series.running, series.axis
+    if len(steps) <= _LEAST_DAYS:
+        return
+    stops, back = np.r_[steps[1:], axis.length], steps[np.maximum(np.arange(len(steps)) - _LEAST_DAYS, 0)]
+    gaps = others[stops] - others[steps + 1]
+    missed = gaps * (own[steps + 1] - own[back]) / (others[steps + 1] - others[back]).clip(1)
+    is_long = (missed >= _LEAST_MISSED * strictness) & (stops - steps > axis.week) & (np.arange(len(steps)) >= _LEAST_DAYS)
+    resume = 0
+    for place in np.flatnonzero(is_long).tolist():
+        start, lately = int(steps[place]) + 1, (steps[:place] >= steps[place] - axis.year) & (stops[:place] > resume) | ((stops - steps)[:place] > axis.year / 2)
+        if start >= resume and gaps[place] >= _LONGER * strictness * gaps[:place][lately].max(initial=0):
+            start += int(np.argmax(series.weights[start:] > 0))
+            episode = Episode(series, start, int(stops[place]), series.level(start - axis.baseline, start))
+            episode = max(episode, episode.extended(), key=lambda each: each.stop if each.level <= each.usual / 50 else 0)
+            resume = episode.stop
+            yield episode
 
 
 def _was_steady(episode: Episode) -> bool:

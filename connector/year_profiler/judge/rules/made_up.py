@@ -75,6 +75,8 @@ def zeros(column: ColumnContext) -> Iterator[Suspect]:
         is_next = column.profile.role == "measure" and (least[before] == 1).mean() > 0.5 if episode.start else False
         if fall >= episode.size / 2 and not episode.is_opening:
             yield replace(suspect, claim=f"{column.name} is 0 in place of null in", variant="0")
+        elif episode.is_lasting and episode.level >= _STUCK and episode.usual > _SELDOM and episode.length >= axis.year:
+            yield replace(suspect, variant="0")
         elif episode.usual > _SELDOM or was_nearing_zero(column, episode):
             continue
         elif episode.is_opening:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from year_profiler import metrics
 from year_profiler.judge.context import ColumnContext
 from year_profiler.judge.rule import rule
@@ -10,10 +12,12 @@ from year_profiler.judge.rules.shares import share_suspects
 from year_profiler.judge.signal import Suspect
 from year_profiler.judge.unfinished import is_waiting
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Episode
+from year_profiler.series import Episode, Series
+from year_profiler.series.series import trailing_max
 
 _TRACE = 0.05
 """A column is empty if it has under this part of the values that it has when in use."""
+_STUBBORN_DAYS = 12
 _LEAST_MISSED = 20
 """With fewer values missed, a sparse column may be empty by chance."""
 
@@ -22,7 +26,8 @@ _LEAST_MISSED = 20
 def nulls(column: ColumnContext) -> Iterator[Suspect]:
     """Find a column that is null more often than it ever was, or that was empty until some day."""
     found = list(share_suspects("null_spike", column, Evidence("null"), "missing_share", "nullProportion", "is null"))
-    if birth := _birth(column):
+    birth = _birth(column)
+    if birth and not (found and found[0].episode.is_opening and found[0].episode.stop > birth.stop + birth.series.axis.year):
         found = [each for each in found if each.episode.start >= birth.stop]
         claim = f"{column.name} was not yet in use: it is null in"
         yield Suspect("starts_filled", birth, Evidence("null", column=column.name), "nullProportion", claim, "info")
@@ -37,6 +42,25 @@ def nulls(column: ColumnContext) -> Iterator[Suspect]:
             yield replace(suspect, kind="stops_filled", claim=f"{column.name} stopped being filled: it is null in")
         else:
             yield suspect
+    told = [each.episode for each in found if not each.episode.is_opening]
+    for episode in _stubborn(column.timeline.share(Evidence("null"))):
+        if all(each.stop <= episode.start or episode.stop <= each.start or not (each.is_gross or each.was_perfect or each.length > 10 * episode.length) for each in told):
+            evidence, claim = Evidence("null", column=column.name), f"{column.name} is null in"
+            yield Suspect("null_spike", episode, evidence, "nullProportion", claim, needs="segment")
+
+
+def _stubborn(series: Series | None) -> Iterator[Episode]:
+    """Find a share that stays a little up for weeks on end. Amid other nulls, that is all one dead station shows."""
+    if series is None or series.axis.unit != "day" or not series.sums.any():
+        return
+    steps = np.flatnonzero(series.weights >= 50)
+    shares = series.sums[steps] / series.weights[steps]
+    floors, resume = -trailing_max(-shares, _STUBBORN_DAYS), series.axis.baseline
+    is_up = (floors * series.weights[steps] >= 5) & (floors < 0.5)
+    for place in np.flatnonzero(is_up).tolist():
+        if (first := place + 1 - _STUBBORN_DAYS) >= resume and floors[place] > 3 * (usual := float(np.median(shares[max(0, first - 364) : first]))):
+            resume = first + int(np.argmax(np.r_[shares[first:] < 0.7 * floors[place], True]))
+            yield Episode(series, int(steps[first]), int(steps[resume - 1]) + 1 if resume < len(steps) else series.axis.length, usual)
 
 
 def _last_year(episode: Episode) -> int:

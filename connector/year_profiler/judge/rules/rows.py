@@ -51,7 +51,8 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
         if is_deepening(episode, found) and not episode.is_gross:
             continue
         found.append(episode)
-        if is_seasonal(episode) or not episode.began_overnight or _is_a_missing_year(table, episode):
+        has_stopped = episode.direction < 0 and episode.level <= episode.usual / 20 and episode.length >= axis.baseline
+        if is_seasonal(episode) or not (episode.began_overnight or has_stopped) or _is_a_missing_year(table, episode):
             continue
         episode = replace(episode, series=whole)
         suspect = Suspect("row_drop", episode, Evidence("rows_by_day" if table.has_days else "rows_by_period"), "rowCount")

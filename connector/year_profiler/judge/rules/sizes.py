@@ -24,6 +24,8 @@ _GROSS = math.log(30)
 """Ids, and numbers on both sides of zero, move by less than this without any fault."""
 _BEYOND_RECORD = math.log(3)
 _ABSURD = math.log(100)
+_NO_UNIT = math.log(3e6)
+"""A larger factor is rounding dust against real numbers."""
 _ONE_SIGN = 0.1
 _SHORTER = math.log(1.08)
 
@@ -49,7 +51,8 @@ def _steps(column: ColumnContext) -> list[Episode]:
             series = series.without(step, step + 1) if cover < 0.8 and is_alike else series
     for episode in column.episodes(series, "level_ratio", (1, -1)) if series else ():
         is_news = episode.size >= _GROSS or not (is_seasonal(episode) or is_deepening(episode, found))
-        found += [_or_the_start(episode)] if is_news and episode.began_overnight else []
+        is_enough = episode.affected_steps >= 2 or episode.series.total(episode.start, episode.stop)[1] >= 10 or np.median(episode.series.weights) == 1
+        found += [_or_the_start(episode)] if is_news and is_enough and episode.began_overnight else []
     return found
 
 
@@ -81,7 +84,7 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     """Find a change of unit, such as cents for dollars, in all rows or in a few."""
     is_steady = (_is_measure(column) or is_small_count(column.profile)) and not _crosses_zero(column)
     least = max(math.log(column.thresholds.scale_ratio), 0 if is_steady else _GROSS)
-    found = [each for each in (_suspect(column, step) for step in _steps(column)) if abs(math.log(each.factor or 1)) >= least]
+    found = [each for each in (_suspect(column, step) for step in _steps(column)) if _NO_UNIT > abs(math.log(each.factor or 1)) >= least]
     found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
     yield from found
     if not _is_measure(column):
@@ -93,15 +96,16 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     for way, extremes in sides.items():
         for breach in breaches(axis, extremes, _BEYOND_RECORD):
             episode = breach.episode
-            is_absurd = way > 0 and breach.peak - breach.record >= max(_ABSURD, breach.record - breach.typical)
+            is_absurd = way > 0 and breach.peak - np.nanmax(extremes[: episode.start], initial=breach.record) >= max(_ABSURD, breach.record - breach.typical)
             is_told = any(each.episode.start <= episode.stop and episode.start <= each.episode.stop for each in found)
             # A long tail breaks its record now and then, but by less than the record lies from the middle.
             middle = way * days.sizes.level(episode.start - axis.year, episode.start) if days.sizes else breach.typical
-            is_apart = breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
-            if (is_absurd or (is_apart and episode.affected_steps >= 3 and episode.began_overnight)) and not is_told:
+            is_apart = _NO_UNIT > breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
+            is_absurd = is_absurd and breach.record > 0 > episode.affected_steps - 3 or is_absurd and breach.record > 0 and not is_apart
+            if (is_absurd or (is_apart and episode.affected_steps >= 3 and episode.level >= 0.2 and episode.began_overnight)) and not is_told:
                 bound = float(f"{math.exp(way * breach.bound):.2g}")
                 evidence = Evidence("above" if way > 0 else "below", column=column.name, values=(bound,))
-                yield Suspect("scale_change", episode, evidence, "max" if way > 0 else "min", variant="absurd" * is_absurd)
+                yield Suspect("scale_change", episode, evidence, "max" if way > 0 else "min", variant="absurd" if is_absurd else "")
 
 
 def _crosses_zero(column: ColumnContext) -> bool:

@@ -59,10 +59,10 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
         return other_feed is not None and _starts_alike(cause, suspect) and _accounts_for(cause, suspect)
     if suspect.kind == "duplicate_rows":
         # Rows come to look alike when a column that told them apart loses its values.
-        return (suspect.variant == "alike" and cause.column is not None and cause.kind != "lost_uniqueness") or (cause.kind == "duplicate_rows" and is_earlier)
+        return ((suspect.variant == "alike" or cause.episode.is_gross) and cause.column is not None and cause.kind != "lost_uniqueness") or (cause.kind == "duplicate_rows" and is_earlier)
     if cause.column is None:
         if cause.kind == "duplicate_rows" and suspect.kind in ("row_surge", "lost_uniqueness"):
-            return cause.variant != "alike"
+            return True
         # Lost rows make no value up. Added ones may bring their own.
         is_alongside = _starts_alike(cause, suspect) and cause.episode.is_lasting == suspect.episode.is_lasting
         is_novel = suspect.episode.was_perfect and not (is_alongside and cause.kind == "row_surge") or (suspect.episode.is_lasting and not cause.episode.is_lasting)

@@ -37,7 +37,7 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
         return loudest
     rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
-    days = _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1) if episode.is_gross else 6 * _HARMFUL_DAYS
+    days = _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1) if episode.is_gross or loudest == "critical" else 6 * _HARMFUL_DAYS
     is_outage = episode.is_gross and episode.series.model == "share" and episode.affected_steps >= axis.steps_in(10) and rows >= daily
     if rows < _HARMFUL_ROWS * context.table.sample_fraction:
         return "info"
@@ -84,7 +84,7 @@ def _has_mechanism(suspect: Suspect) -> bool:
     has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
     if episode.is_gross or has_stopped:
         return episode.began_overnight or has_stopped or episode.length < axis.year
-    if episode.was_perfect and episode.began_overnight:
+    if episode.was_perfect and (episode.began_overnight or episode.length <= axis.baseline):
         return (episode.affected_steps >= min(3, axis.week) and episode.excess >= LEAST_HITS) or episode.level >= _HALF
     if episode.length < axis.week or _odds(episode.level) < _ODDS * _odds(episode.usual) or episode.size < _LEAST_STEP:
         return False

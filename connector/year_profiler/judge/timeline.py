@@ -80,9 +80,13 @@ class Timeline:
             return Series("rate", axis, rows, 1.0 * ((rows > 0) | is_due))
         big = self._big_days()
         weeks = np.pad(np.where(big > 0, rows / np.maximum(big, 1), rows), (0, -axis.length % 7)).reshape(-1, 7)
-        parts = np.vstack([np.zeros(7), np.cumsum(weeks / np.maximum(weeks.sum(1, keepdims=True), 1), 0)])
-        ends = np.minimum(np.maximum(np.arange(len(weeks)), 26), len(weeks) - 1)
-        lately = parts[ends] - parts[np.maximum(ends - 104, 0)]
+        parts, lately = weeks / weeks.sum(1, keepdims=True).clip(1), np.zeros_like(weeks)
+        for first in range(0, len(weeks), 13):
+            stop = min(max(first, 26), len(weeks) - 1)
+            past = parts[max(0, stop - 104) : stop][weeks[max(0, stop - 104) : stop].any(1)]
+            # The median isn't moved by holidays or by a fault, but it takes rows on most days.
+            is_busy = len(past) and np.median(past, axis=0).sum() > 0.85
+            lately[first : first + 13] = np.median(past, axis=0) if is_busy else past.sum(0) if len(past) else 1
         shape = 7 * lately / np.maximum(lately.sum(1, keepdims=True), 1e-9)
         return Series("rate", axis, rows, np.where(big > 0, big, shape.ravel()[: axis.length]))
 

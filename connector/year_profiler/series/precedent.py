@@ -185,8 +185,8 @@ class _Windows:
         is_enough &= way * (level - beyond) > 0
         if not is_enough.any():
             return is_enough
-        # Batches make counts vary upward. What they say of a stop is in the precedent.
-        scatter = np.where(self._is_all(level) & (series.model == "rate"), 1, self._scatter[self.starts])
+        # What batches say of all or nothing is mostly in the precedent.
+        scatter = self._scatter[self.starts] ** np.where(self._is_all(level), 0 if series.model == "rate" else 0.5, 1)
         surprise = np.minimum(self._surprise(level, beyond), self._surprise(level, usual) / scatter)
         return np.asarray(is_enough & (surprise >= _SURPRISE * strictness))
 

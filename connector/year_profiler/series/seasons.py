@@ -60,7 +60,8 @@ def _recurs(episode: Episode, starts: list[int]) -> bool:
         if is_asked and start >= axis.week and start + length <= axis.length and series.total(start, start + length)[1]:
             usual = series.level(start - slack - axis.baseline, max(start - slack, axis.week), episode.usual)
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
-    return sum(answers) > len(answers) / 2 or sum(answers) >= 2
+    # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.
+    return sum(answers) >= 2 or (answers == [True] and not (episode.is_gross and episode.was_perfect))
 
 
 def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:

@@ -129,7 +129,7 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
 
 def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak]:
     axis = days.timeline.axis
-    edges = np.r_[0, np.arange(axis.length % axis.week or axis.week, axis.length + 1, axis.week)]
+    edges = np.unique(np.r_[0, np.arange(axis.length - 1, 0, -axis.week), axis.length])  # the newest step stands alone
     running = np.c_[np.zeros(len(counts)), np.cumsum(np.add.reduceat(counts, edges[:-1], axis=1), 1)]
     weeks, year = np.arange(len(edges) - 1), max(3, axis.year // axis.week)
     begins = np.argmax(running.sum(0) > 0) if axis.unit == "year" else max(np.argmax(running.sum(0) > 0) - 1, days.timeline.begins // axis.week) + axis.baseline // axis.week
@@ -159,6 +159,9 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
             earlier = moves[max(0, week - width - reach) : max(0, week - width)]
             later = moves[week + width + year // 6 : int(begins) + reach]
             others = np.r_[earlier, later]
+            # A set of codes that was closed for a year needs no longer past.
+            if axis.unit != "year" and week >= begins + year and not (arrived * is_judged)[week - year : week - width].any() and arrived[week] >= turnover[week]:
+                others = others[:0]
             usual = np.quantile(others, 0.9 if axis.unit != "year" else 0.5) if is_pure[week] and len(others) else others.max(initial=0)
             if turnover[week] >= _BEYOND * usual:
                 gained = np.r_[after[:-1, week] - before[:-1, week], 0]

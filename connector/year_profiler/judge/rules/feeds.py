@@ -16,7 +16,7 @@ from year_profiler.series.seasons import is_seasonal
 
 _LEAST_MISSED = 20
 _LEAST_DAYS, _LONGER = 20, 3
-_NOTICEABLE = 0.1
+_NOTICEABLE = 0.2
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
 
 
@@ -81,4 +81,4 @@ def _is_missed(column: ColumnContext, episode: Episode) -> bool:
     share, rows = episode.usual / (1 + episode.usual), column.table.timeline.row_series
     span = rows.axis.baseline
     after = rows.level(episode.start, min(episode.stop, episode.start + span))
-    return share < _NOTICEABLE or after <= rows.level(episode.start - span, episode.start) * (1 - share / 3) or share < 2 * _NOTICEABLE
+    return share < _NOTICEABLE or after <= rows.level(episode.start - span, episode.start) * (1 - share / 3)

@@ -134,7 +134,7 @@ def copied_column(column: ColumnContext) -> Iterator[Suspect]:
         for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):
             episode = suspect.episode
             is_sudden = episode.ended_overnight if episode.is_opening else episode.began_overnight
-            if episode.is_gross and episode.usual <= 2 * _SELDOM and is_sudden:
+            if episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
                 yield replace(suspect, severity="warning", variant="copy")
 
 

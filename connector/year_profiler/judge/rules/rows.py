@@ -60,12 +60,18 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
             is_large = episode.size >= np.log(table.thresholds.row_ratio) and episode.length >= axis.week
             has_begun = episode.start - table.timeline.begins >= (3 * axis.year if episode.is_lasting else 0)
             yield from [replace(suspect, kind="row_surge", severity="info")] if is_large and has_begun and not is_way_back else ()
-        elif is_way_back and not episode.is_gross:
+        elif not episode.is_gross and (is_way_back or not _is_plain(table, episode)):
             continue
         elif excuse := _excuse(table, episode):
             yield from [replace(suspect, excuse=excuse)] if episode.length > _LONG_WEEKEND or axis.unit != "day" else ()
         else:
             yield suspect
+
+
+def _is_plain(table: TableContext, episode: Episode) -> bool:
+    """Until a table has seen all its seasons, only a large fall counts."""
+    is_young = episode.start - table.timeline.begins < episode.series.axis.year
+    return not is_young or episode.size >= np.log(table.thresholds.row_ratio)
 
 
 def _finished(table: TableContext, series: Series) -> Series:

@@ -29,7 +29,7 @@ def rises(context: Context, series: Series | None, threshold: str, *, may_open: 
     yield from found if may_open else ()
     for episode in context.episodes(series, threshold, since=since):
         is_news = not _is_known_level(episode, found) and not is_deepening(episode, found)
-        if is_news and ((episode.is_gross and episode.was_perfect) or not is_seasonal(episode)):
+        if is_news and not is_seasonal(episode):
             found.append(episode)
             yield episode
     if series.axis.unit != "year":
@@ -74,4 +74,8 @@ def was_nearing_zero(column: ColumnContext, episode: Episode) -> bool:
         return False
     span = max(axis.week, sizes.steps_holding(30, episode.start, -1))
     usual = sizes.level(episode.start - axis.year, episode.start)
-    return not episode.began_overnight or sizes.level(episode.start - span, episode.start, usual) < usual - np.log(2)
+    has_shrunk = sizes.level(episode.start - span, episode.start, usual) < usual - np.log(2)
+    # Values that were turned round lie as far from zero as ever.
+    least = np.nanmin(column.timeline.extreme("min")[episode.start : episode.start + axis.week], initial=0)
+    is_mirrored = episode.was_perfect and episode.length <= axis.baseline and -least >= np.exp(min(usual, 700)) / 2
+    return bool(has_shrunk or not (episode.began_overnight or is_mirrored))

@@ -12,7 +12,7 @@ from year_profiler.judge.context import ColumnContext
 from year_profiler.judge.roles import is_calendar_part, is_small_count
 from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.codes import lists_codes
-from year_profiler.judge.rules.shares import is_deepening, rises, share_suspects, was_nearing_zero
+from year_profiler.judge.rules.shares import is_deepening, share_suspects, was_nearing_zero
 from year_profiler.judge.signal import Suspect
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.profile import FEW_NUMBERS
@@ -87,8 +87,6 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     found = [each for each in (_suspect(column, step) for step in _steps(column)) if _NO_UNIT > abs(math.log(each.factor or 1)) >= least]
     found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
     yield from found
-    if not _is_measure(column):
-        return
     days, axis = column.timeline, column.timeline.timeline.axis
     least_ones, greatest = days.extreme("min"), days.extreme("max")
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -101,8 +99,10 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
             # A long tail breaks its record now and then, but by less than the record lies from the middle.
             middle = way * days.sizes.level(episode.start - axis.year, episode.start) if days.sizes else breach.typical
             is_apart = _NO_UNIT > breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
-            is_absurd = is_absurd and breach.record > 0 > episode.affected_steps - 3 or is_absurd and breach.record > 0 and not is_apart
-            if (is_absurd or (is_apart and episode.affected_steps >= 3 and episode.level >= 0.2 and episode.began_overnight)) and not is_told:
+            is_absurd = is_absurd and breach.record > 0 and (episode.affected_steps < 3 or not is_apart) and _is_measure(column)
+            # An id may move to any new range, but not to just a hundred times its old one.
+            is_apart = is_apart and (_is_measure(column) or abs(breach.peak - breach.record - _ABSURD) < 0.2)
+            if (is_absurd or (is_apart and episode.affected_steps >= 3 and episode.level >= 0.2 and (episode.began_overnight or episode.length <= axis.baseline))) and not is_told:
                 bound = float(f"{math.exp(way * breach.bound):.2g}")
                 evidence = Evidence("above" if way > 0 else "below", column=column.name, values=(bound,))
                 yield Suspect("scale_change", episode, evidence, "max" if way > 0 else "min", variant="absurd" if is_absurd else "")
@@ -125,28 +125,28 @@ def levels(column: ColumnContext) -> Iterator[Suspect]:
         yield replace(_suspect(column, episode), kind="level_shift", needs="" if is_plain else "segment")
 
 
-@rule("level_shift", applies=lambda c: c.profile.role in ("measure", "key", "rising_id"), needs=[metrics.NEGATIVE_COUNT])
+@rule("level_shift", applies=_has_sizes, needs=[metrics.NEGATIVE_COUNT])
 def signs(column: ColumnContext) -> Iterator[Suspect]:
     """Find values with the other sign, unless they only passed through zero."""
     days, found = column.timeline, list[Episode]()
-    shares = {test: days.share(Evidence(test)) for test in ("negative", "positive")}  # type: ignore[arg-type]
-    negative, positive, made_up = shares["negative"], shares["positive"], days.share(Evidence("stand_in"))
-    if not negative or not positive or not negative.sums.any() or not positive.sums.any():
+    negative, positive, made_up = (days.share(Evidence(test)) for test in ("negative", "positive", "stand_in"))
+    is_yearly = all(year.distinct_count == 1 for year in column.filled_years)  # as a rate of growth is
+    if not negative or not positive or not negative.sums.any() or not positive.sums.any() or is_yearly:
         return
-    is_yearly = days.timeline.axis.unit == "year" and all(year.distinct_count == 1 for year in column.filled_years)
-    for sign, other in sorted(((negative, positive), (positive, negative)), key=lambda pair: pair[0].sums.sum()):
-        is_rare = sign.sums.sum() <= other.sums.sum()
-        for episode in rises(column, sign, "value_share") if is_rare else column.episodes(sign, "value_share"):
-            steps = episode.start, episode.stop
-            is_way_back = any(abs(episode.start - each.stop) <= episode.series.axis.week or abs(episode.stop - each.start) <= 1 for each in found)
-            # Values that were zero before have changed no sign.
-            had_other = episode.is_opening or other.level(episode.start - episode.series.axis.baseline, episode.start) >= episode.level / 4
-            is_flip = episode.usual <= _ONE_SIGN / (1 if episode.size > 0.25 else 20) or (episode.is_gross and episode.size > 0.6)
-            is_sudden = episode.ended_overnight and episode.is_gross if episode.is_opening else not was_nearing_zero(column, episode)
-            if is_flip and had_other and is_sudden and not (is_way_back or is_yearly or (made_up and made_up.level(*steps) >= episode.level / 2 and sign is negative)):
-                found.append(episode)
-                evidence = Evidence("negative" if sign is negative else "positive", column=column.name)
-                yield Suspect("level_shift", episode, evidence, "negativeCount", f"{column.name} is {evidence.test} in", variant="sign")
+    axis = negative.axis
+    for episode in sorted((e for sign in (negative, positive) for e in column.episodes(sign, "value_share")), key=lambda e: e.start):
+        other = positive if episode.series.sums[episode.start : episode.stop].sum() == negative.total(episode.start, episode.stop)[0] else negative
+        is_way_back = any(abs(episode.start - each.stop) <= axis.week or each.start < episode.start < each.stop for each in found)
+        # Values that were zero before have changed no sign, and -999 is a stand-in.
+        had_other = other.level(episode.start - axis.baseline, episode.start) >= episode.level / 4
+        is_made_up = other is positive and made_up and made_up.level(episode.start, episode.stop) >= episode.level / 2
+        is_flip = episode.was_perfect or (episode.usual <= _ONE_SIGN and episode.size > 0.25) or (episode.is_gross and episode.size > 0.6)
+        if is_flip and had_other and not (is_way_back or is_made_up or was_nearing_zero(column, episode) or is_seasonal(episode)):
+            found.append(episode)
+            if (start := _or_the_start(episode)) is not episode:
+                episode, other = replace(start, series=other, usual=other.level(episode.start, episode.stop)), negative if other is positive else positive
+            evidence = Evidence("negative" if other is positive else "positive", column=column.name)
+            yield Suspect("level_shift", episode, evidence, "negativeCount", f"{column.name} is {evidence.test} in", variant="sign")
 
 
 @rule("format_change", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=0)

@@ -26,10 +26,10 @@ def test_usable_years_and_verdicts():
                  (100 + {NOISE}) * if(y >= 2018, 1000, 1) AS weight"""
     result = Table(by_year(select, counts=[1000] * 9, first=2014)).profile()
     assert [(column.verdict, column.usable_years) for column in result.columns[2:]] == [
-        ("flagged", "empty before 2016; sound since, except 2019"),
-        ("passed", "sound from 2014 to 2022"),
+        ("flagged", "empty before 2016; no fault found since, except 2019"),
+        ("passed", "no fault found from 2014 to 2022"),
         ("empty", "empty in every year"),
-        ("flagged", "sound from 2014 to 2017; changed from 2018"),
+        ("flagged", "no fault found from 2014 to 2017; changed from 2018"),
     ]
 
 

@@ -117,7 +117,7 @@ def test_a_column_is_born_and_retired():
     result = table.profile()
     assert flags(result) == [("stops_filled", ["x"], 2022), ("starts_filled", ["x"], 2017)]
     assert [len(table.rows(finding.sql)) for finding in result.findings] == [2000, 2000]
-    assert result.column("x").usable_years == "empty before 2017; sound from 2017 to 2021; empty from 2022"
+    assert result.column("x").usable_years == "empty before 2017; no fault found from 2017 to 2021; empty from 2022"
 
 
 def test_a_column_that_stops_in_mid_year_is_one_finding():
@@ -132,8 +132,8 @@ def test_columns_that_go_empty_together_are_one_finding():
     result = table.profile()
     assert flags(result) == [("null_spike", ["a", "c"], 2018)]
     assert result.findings[0].message == (
-        "a is null in 100% of rows from 1 January 2018 to 31 December 2018 (1,000 rows), against 0% usually; "
-        "c changed at the same time."
+        "a is null in 100% of rows from 1 January 2018 to 31 December 2018 (1,000 rows), against 0% before; "
+        "c changed at about the same time."
     )
     assert result.findings[0].severity == "critical"
 

@@ -109,7 +109,7 @@ def test_a_table_dated_by_month_is_judged_by_month():
 
 
 def test_what_is_still_broken_ranks_first_and_a_short_episode_long_ago_is_info():
-    query = changed(shop(2000), "email", "NULL", where(date(2022, 5, 2), date(2022, 5, 11)))
+    query = changed(shop(2000), "email", "NULL", where(date(2022, 5, 2), date(2022, 5, 3)))
     query = changed(query, "amount", "amount * 100", where(ago(60), ago(40)))
     findings = Table(changed(query, "region", "upper(region[1])", where(ago(15)))).profile().findings
     assert [(finding.columns, finding.severity) for finding in findings] == [

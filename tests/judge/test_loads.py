@@ -24,7 +24,8 @@ def test_a_partly_loaded_year(lost):
     (finding,) = result.findings
     first, last = (int(f"{day:%Y%m%d}") for day in (finding.first_day, finding.last_day))
     assert sum(rows for day, rows in table.rows(finding.sql) if first <= day <= last) == finding.seen
-    assert result.column("season").usable_years == "sound from 2015 to 2021, except 2018"
+    bad = "from 1 September 2018 to 30 September 2018" if lost == "month(d) = 9" else "2018"
+    assert result.column("season").usable_years == f"no fault found from 2015 to 2021, except {bad}"
 
 
 def test_a_half_load_shows_under_fast_growth():

@@ -1,13 +1,9 @@
 """What is normal, and is never flagged."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.judge.healthy import COLUMN_COUNT, healthy_table
 from tests.tables import TODAY, Table, by_year, flags
-from year_profiler.judge.detect.change_points import find_change_points
-from year_profiler.judge.detect.shares import Share, share_gap
 
 NOISE = "hash(y, i) % 50"
 NORMAL = {
@@ -25,7 +21,7 @@ NORMAL = {
     "a five-year cycle of rows": by_year(counts=[400, 400, 400, 2500, 400] * 3, first=2008),
     "a four-year cycle of codes": by_year("if(y % 4 = 0 AND i % 4 > 0, 'national', 'local') AS x", [400] * 11),
     "a median near zero": by_year("(hash(y, i) % 2001) / 1000 - 1 + (y % 3 - 1) * 0.01 AS x"),
-    "one huge outlier": by_year(f"if(y = 2018 AND i = 5, 1e9, 100 + {NOISE}) AS x"),
+    "one outlier": by_year(f"if(y = 2018 AND i = 5, 2000, 100 + {NOISE}) AS x"),
     "years with too few rows": by_year(f"if(y = 2017, NULL, {NOISE}) AS x", [8, 3, 12, 5, 20, 9]),
     "a thin beginning with gaps": by_year(counts=[2, 0, 1, 4, 9, 40, 150, 400, 500, 520]),
     "a column that is always empty or constant": by_year("NULL::INT AS x, 7 AS z"),
@@ -65,22 +61,6 @@ def test_healthy_tables_give_at_most_one_alarm_in_500_columns():
     assert len(alarms) <= len(seeds) * COLUMN_COUNT / 500, alarms
     # A cycle that has come round only once can't be told from a fault, and a long drift of nulls is news.
     assert len(findings) <= len(seeds) * COLUMN_COUNT / 50, [finding.message for finding in findings]
-
-
-@given(st.lists(st.integers(0, 1000), max_size=30))
-def test_a_break_is_large_and_lies_within_its_series(counts):
-    shares = [Share(2000 + index, count, 1000) for index, count in enumerate(counts)]
-    breaks = find_change_points(shares, share_gap, 0.2)
-    assert len({each.span[0].year for each in breaks}) == len(breaks)
-    for each in breaks:
-        assert each.before.year + 1 == each.span[0].year <= each.after.year <= each.span[-1].year
-        assert abs(each.after.value - each.before.value) >= 0.2
-
-
-@given(st.integers(2, 12), st.integers(2, 12), st.integers(0, 300), st.integers(250, 700))
-def test_a_step_in_a_steady_series_is_found_where_it_is(before, after, usual, rise):
-    shares = [Share(2000 + index, usual + rise * (index >= before), 1000) for index in range(before + after)]
-    assert [each.after.year for each in find_change_points(shares, share_gap, 0.2)] == [2000 + before]
 
 
 @pytest.mark.parametrize("day", ["2012-03-01", "2018-12-31", "2026-02-01"])

@@ -7,9 +7,10 @@ from year_profiler.pipeline import judge_again
 from year_profiler.settings import parse_settings
 
 
-def spiked(percent):
-    spike = f"if(y = 2018 AND i % 100 < {percent}, NULL, hash(y, i) % 50)"
-    return by_year(f"{spike} AS a, {spike} AS b")
+def spiked(percent, *, has_days=True):
+    spike = f"if(y = 2018 AND i * 37 % 100 < {percent}, NULL, hash(y, i) % 50)"
+    query = by_year(f"{spike} AS a, {spike} AS b")
+    return query if has_days else f"SELECT * REPLACE (year(d) AS d) FROM ({query})"
 
 
 @pytest.mark.matrix
@@ -28,7 +29,14 @@ def spiked(percent):
     ],
 )
 def test_settings_decide_what_is_flagged(percent, settings, columns):
-    assert flags(Table(spiked(percent)).profile(settings)) == ([("null_spike", columns, 2018)] if columns else [])
+    result = Table(spiked(percent, has_days=False)).profile(settings)
+    assert flags(result) == ([("null_spike", columns, 2018)] if columns else [])
+
+
+@pytest.mark.parametrize(("floor", "columns"), [(None, ["a", "b"]), (0.05, ["a", "b"]), (0.5, None)])
+def test_by_day_a_threshold_is_only_a_floor_that_the_user_sets(floor, columns):
+    result = Table(spiked(15)).profile({"thresholds": {"missingShare": floor}})
+    assert flags(result) == ([("null_spike", columns, 2018)] if columns else [])
 
 
 def test_a_rule_that_is_off_is_not_replaced_by_another():
@@ -38,8 +46,8 @@ def test_a_rule_that_is_off_is_not_replaced_by_another():
 
 def test_a_snapshot_is_judged_again_with_no_connection():
     table = Table(spiked(15))
-    assert flags(table.profile()) == []
-    result = judge_again(table.snapshot, parse_settings({"sensitivity": "high"}), TODAY)
+    assert flags(table.profile({"thresholds": {"missingShare": 0.5}})) == []
+    result = judge_again(table.snapshot, parse_settings({}), TODAY)
     assert flags(result) == [("null_spike", ["a", "b"], 2018)]
     assert result.cost.statements == 0
     assert len(table.rows(result.findings[0].sql)) == 150
@@ -87,7 +95,7 @@ def test_an_accepted_fault_that_spreads_keeps_its_id_and_speaks_again(worse):
             {"accepted": [{"id": finding.id, "note": note}], "rules": [{"disable": "history_changed"}]}
         )
 
-    assert accepting("Known").column("a").usable_years == "sound from 2015 to 2021, except 2018"
+    assert accepting("Known").column("a").usable_years == "no fault found from 2015 to 2021, except 2018"
     table.fill(by_year(worse))
     assert [each.id for each in accepting("Known").findings] == [finding.id]
     assert accepting("Known, also now").findings == ()

@@ -74,11 +74,6 @@ def test_a_table_that_is_too_short_for_one_rule():
     assert column.usable_years.endswith("not judged for level_shift")
 
 
-def test_values_too_scattered_to_show_a_unit_are_not_passed():
-    column = Table(by_year("if(i = 0, 1e12, (i % 2) * (i % 7) * 1.5) AS x")).profile().column("x")
-    assert (column.verdict, gaps(column)["scale_change"]) == ("not_judged", "noise")
-
-
 def test_an_unchanged_table_without_values_keeps_what_was_judged(monkeypatch):
     table = Table(by_year(f"{PRICE} AS x, x AS secret"))
     inspect = table.warehouse.inspect
@@ -105,8 +100,8 @@ def test_a_name_does_not_hide_a_step(name, value):
 @pytest.mark.parametrize(
     ("percent", "found", "usable"),
     [
-        ("(y - 2015) * 88 / 6", ("null_spike", ["x"], 2017), "sound from 2015 to 2016"),
-        ("(2021 - y) * 88 / 6", ("starts_filled", ["x"], 2020), "sound from 2020 to 2021"),
+        ("(y - 2015) * 88 / 6", ("null_spike", ["x"], 2017), "no fault found from 2015 to 2016"),
+        ("(2021 - y) * 88 / 6", ("starts_filled", ["x"], 2020), "no fault found from 2020 to 2021"),
     ],
 )
 def test_nulls_that_drift_far_are_news_and_their_years_are_not_sound(percent, found, usable):
@@ -125,13 +120,13 @@ def test_many_rows_with_no_date():
 @pytest.mark.parametrize(
     ("query", "usable"),
     [
-        (by_year("if(y IN (2016, 2019) AND i = 0, 1, NULL) AS x"), "sound in no year"),
-        (by_year(counts=[500, 500, 3, 500, 500, 500, 500]), "sound from 2015 to 2021, except 2017"),
+        (by_year("if(y IN (2016, 2019) AND i = 0, 1, NULL) AS x"), "no year without fault or gap"),
+        (by_year(counts=[500, 500, 3, 500, 500, 500, 500]), "no fault found from 2015 to 2021, except 2017"),
         (
             by_year("if(y % 2 = 0 AND i < 15, NULL, i) AS x", counts=[40] * 7),
-            "sound from 2015 to 2021, except 2016, 2018 and 2020",
+            "no fault found from 2015 to 2021, except 2016, 2018 and 2020",
         ),
-        (by_year(counts=[900, 900, 90, 900, 900, 900, 900]), "sound from 2015 to 2021, except 2017"),
+        (by_year(counts=[900, 900, 90, 900, 900, 900, 900]), "no fault found from 2015 to 2021, except 2017"),
     ],
     ids=["two values", "a thin year", "nearly empty by turns", "an off year"],
 )

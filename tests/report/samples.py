@@ -119,7 +119,7 @@ def with_views():
 
 @cache
 def once_stuck():
-    """x is stuck from 2015 to 2018, and sound since."""
+    """x is stuck from 2015 to 2018, and no fault found since."""
     return Table(by_year("if(y < 2019, 7, hash(y, i) % 50) AS x")).profile().replace(name="stuck")
 
 

@@ -134,7 +134,10 @@ def is_same_fault(before: Finding, now: Finding | Extent) -> bool:
 
 
 def _overlap(before: Finding, now: Finding | Extent) -> bool:
-    """Whether two findings share a day, as far as their days are known."""
+    """Whether two findings share a day and, as far as that is known, some rows."""
+    one, other = before.segment, now.segment
+    if one and other and one.values and one.column == other.column and set(one.values).isdisjoint(other.values):
+        return False
     if not before.first_day or not now.first_day:
         return True
     return before.first_day <= (now.last_day or date.max) and now.first_day <= (before.last_day or date.max)

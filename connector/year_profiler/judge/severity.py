@@ -39,7 +39,7 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
     rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
     days = _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1) if episode.is_gross or loudest == "critical" else 6 * _HARMFUL_DAYS
     is_outage = episode.is_gross and episode.series.model == "share" and episode.affected_steps >= axis.steps_in(10) and rows >= daily
-    if rows < _HARMFUL_ROWS * context.table.sample_fraction:
+    if rows < _HARMFUL_ROWS * context.table.sample_fraction * (0.6 if episode.series.model == "rate" else 1):
         return "info"
     return loudest if rows >= days * daily else "warning" if is_outage else "info"
 

@@ -49,7 +49,7 @@ def placed(signal: Signal, episode: Episode) -> Signal:
     is_lasting = episode.is_lasting and (days is not None or first < last)
     signal = replace(signal, evidence=replace(signal.evidence, spans=(span,), days=days), lasting=is_lasting)
     if _is_history(signal, episode):  # the news is that it ended
-        ended = int(axis.years[min(episode.stop, axis.length - 1)])
+        ended = int(axis.years[min(episode.stop + episode.series.steps_holding(0.5, episode.stop, 1) - 1, axis.length - 1)])
         return replace(signal, year=ended, through_year=ended, last_day=days and days[1])
     return replace(signal, year=first, through_year=last, first_day=days and days[0], last_day=days and days[1])
 

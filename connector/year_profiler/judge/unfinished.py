@@ -22,9 +22,23 @@ def is_waiting(column: ColumnContext, episode: Episode) -> bool:
     if not episode.is_lasting or episode.series.axis.unit == "year":
         return False
     age = (episode.last_day - episode.first_day).days + 1
-    if column.profile.kind in DATES and age <= 1.5 * _longest_wait(column, episode) + 2:
-        return True
+    steps, is_own_date = slice(episode.start, None), column.profile.kind in DATES
+    hits = episode.series.sums[steps].sum()
+    for other in column.table.columns:
+        if other.timeline is other.by_year or other.gives_the_year:
+            continue
+        missing = other.timeline.timeline.read_rows[steps].sum() - other.timeline.values[steps].sum()
+        # Other columns wait with a date, as an outcome does with its day.
+        if other.profile.kind in DATES and (other is column or 0.8 * hits <= missing <= 1.5 * hits) and age <= 1.5 * _longest_wait(other, episode) + 2:
+            return True
+        is_open = [_is_open(label) for label in other.timeline.labels] if is_status(other) and other is not column else []
+        if any(is_open) and age <= _OPEN_DAYS * (1 + 2 * is_own_date) and 0.8 * hits <= other.timeline.counts[is_open, steps].sum() <= 1.2 * hits:
+            return True
     return _moves_with_today(column, episode)
+
+
+def _is_open(value: Value) -> bool:
+    return not _OPEN_WORDS.isdisjoint(words(str(value)))
 
 
 def is_status(column: ColumnContext) -> bool:
@@ -33,7 +47,7 @@ def is_status(column: ColumnContext) -> bool:
 
 def is_first_status(column: ColumnContext, episode: Episode, values: Sequence[Value]) -> bool:
     """Whether the newest rows have the status that all rows start with."""
-    is_open = len(values) <= 3 and any(word in _OPEN_WORDS for value in values for word in words(str(value)))
+    is_open = len(values) <= 3 and any(map(_is_open, values))
     is_young = (episode.last_day - episode.first_day).days <= _OPEN_DAYS
     return episode.is_lasting and (
         (is_open and (is_young or is_status(column))) or (is_status(column) and is_young and len(values) == 1)

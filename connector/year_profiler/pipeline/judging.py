@@ -198,7 +198,7 @@ def _extent(report: Suspect | Signal) -> Extent:
         blank = Signal(report.kind, None, None, report.evidence, "", 0, 0, None, "", column=report.column)
         report = placed(blank, report.episode)
     columns = (report.column,) if report.column else ()
-    return Extent(report.kind, columns, report.year, report.lasting, report.first_day, report.last_day)
+    return Extent(report.kind, columns, report.year, report.lasting, report.first_day, report.last_day, report.evidence.segment)
 
 
 def _basis(suspect: Suspect) -> str:

@@ -133,7 +133,19 @@ class Episode:
         longer = episode.extended()
         onset = replace(longer, stop=min(longer.stop, max(episode.stop, episode.start + self.series.axis.baseline // 2)))
         gains = self.series.evidence(self.usual, onset.level)[first : onset.stop]
-        return replace(onset, start=onset.stop - 1 - int(np.argmax(np.cumsum(gains[::-1])))).extended()
+        return replace(onset, start=onset.stop - 1 - int(np.argmax(np.cumsum(gains[::-1])))).extended()._with_the_year(earliest)
+
+    def _with_the_year(self, earliest: int) -> "Episode":
+        """Move an end to a nearby turn of the year, if the rows fit that about as well. Much changes with the year."""
+        axis, gains = self.series.axis, self.series.evidence(self.usual, self.level)
+        turns = np.flatnonzero(np.diff(axis.years)) + 1
+
+        def moved(step: int) -> int:
+            near = turns[(np.abs(turns - step) <= axis.steps_in(14)) & (turns >= earliest)].tolist()
+            return next((turn for turn in near if abs(gains[slice(*sorted((turn, step)))].sum()) <= _BACK / 2 + 1), step)
+
+        is_long = axis.unit == "day" and self.length > axis.baseline
+        return replace(self, start=moved(self.start), stop=self.stop if self.is_lasting else moved(self.stop)) if is_long else self
 
     def from_its_step(self) -> "Episode":
         """For one that began with a trickle: begin where it got halfway, if it did so overnight."""
@@ -172,7 +184,7 @@ def opening(series: Series, least: float) -> Episode | None:
     # Halfway between the two levels, a slow fall is cut in its middle.
     episode = Episode(series, first, stop, (series.level(first, stop) + 9 * low) / 10, is_opening=True).extended()
     after = series.total(episode.stop, episode.stop + max(series.axis.year, series.steps_holding(100, episode.stop, 1)))
-    if after[1] < 30:
+    if min(after[1], series.total(first, episode.stop)[1]) < 30:
         return None
     episode = replace(episode, usual=after[0] / after[1])
     rows = min(after[1], series.total(first, episode.stop)[1])

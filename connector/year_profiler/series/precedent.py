@@ -9,6 +9,7 @@ only give the episode its end.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -25,6 +26,7 @@ LEAST_HITS = 10
 _LEAST_BASELINE_ROWS = 20
 _HABIT = 5
 """After so many episodes in a year, the next ones are how the series behaves."""
+_LONGEST_BEAT = 45
 _MOST_EPISODES = 80
 _DENSE = 10
 """With so many rows a day, the longest windows show nothing that shorter ones don't."""
@@ -52,15 +54,24 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
             break
         episode = replace(alarm, series=series).fitted(alarm.length, past.resume)
         episode = replace(episode, delay=max(1, alarm.stop - episode.start))
-        last = found[-1] if found else None
-        if last and last.direction == episode.direction and 0 <= episode.start - last.stop < axis.week:
-            joined = replace(found.pop(), stop=episode.stop)
-            episode = max(joined, joined.extended(), key=lambda each: each.stop)
+        if repeats := _repeats(episode, found):
+            joined = replace(found[-repeats], stop=episode.stop)
+            found[-repeats:], episode = [], max(joined, joined.extended().extended(), key=lambda each: each.stop)
         lately = sum(each.start > episode.start - axis.year and not is_seasonal(each) for each in found[-2 * _HABIT :])
         _set_aside(past, episode, is_habit=lately >= _HABIT)
         past.resume = max(past.resume, alarm.stop)
         found.append(episode)
     return found
+
+
+def _repeats(episode: Episode, found: Sequence[Episode]) -> int:
+    """How many of the last episodes are one with this: after a short pause, or on a beat of some weeks."""
+    axis = episode.series.axis
+    alike = list(takewhile(lambda each: each.direction == episode.direction and each.stop <= episode.start, found[:-3:-1]))
+    if alike and episode.start - alike[0].stop < max(axis.week, min(alike[0].length, episode.length) / 2):
+        return 1
+    beats = np.diff([each.start for each in (*alike[::-1], episode)])
+    return 2 * int(len(beats) == 2 and axis.unit == "day" and beats.max() <= min(_LONGEST_BEAT, 1.15 * beats.min()))
 
 
 def _set_aside(past: _Past, episode: Episode, *, is_habit: bool) -> None:
@@ -112,7 +123,7 @@ class _Windows:
 
         self.level, self.weight = between(series, starts, stops)
         self.usual, self._usual_weight = between(before, np.maximum(starts - max(axis.baseline, 2 * length), earliest), starts)
-        self._yearly, self._yearly_weight = between(before, np.maximum(starts - max(axis.year, 2 * length), earliest), starts)
+        self._yearly, self._yearly_weight = between(before, np.maximum(np.minimum(starts - axis.year, np.searchsorted(before.running[1], before.running[1][starts] - 500)), earliest), starts)
         self._past_year = between(before, np.maximum(starts - axis.year, 0), starts)[0] if series.model != "share" else self._yearly
         rows = self._usual_weight * (self.usual if series.model == "rate" else 1)
         self._is_known = (starts - earliest >= axis.baseline // 2) & (self.weight > 1e-6) & (self._usual_weight > 1e-6)

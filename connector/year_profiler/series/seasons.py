@@ -1,7 +1,8 @@
 """Telling whether the calendar explains an episode: the same happened at that date, or at that feast, in other years."""
 
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
@@ -11,25 +12,37 @@ from year_profiler.series.episode import Episode
 
 _CALENDARS = ("US", "GB", "DE", "GR", "BR", "CN", "JP", "IN", "SA", "IL")
 """Between them they have the moving feasts of most of the world."""
-_YEARS = 4
+_YEARS, _LONGEST_BEAT = 4, 5
+_MILD = {"share": 0.0, "mean": math.log(2), "rate": 0.0}
+"""A smaller move is a cycle as soon as it has come round once."""
 _NEAR = timedelta(3)
 _LONGEST_FEAST = 21
 
 
 @lru_cache(maxsize=256)
 def is_seasonal(episode: Episode) -> bool:
-    """Whether most of the nearest other years made at least half the same move. Earlier years are asked first."""
+    """Whether other years made at least half the same move at that date: most of the nearest, or some on a beat."""
     axis = episode.series.axis
-    if axis.unit == "year" or episode.is_opening or episode.length > axis.year * 0.8:
+    if axis.unit == "year" or episode.is_opening:
         return False
-    shifts = [*range(-1, -_YEARS - 1, -1), *range(1, _YEARS)]
-    if _recurs(episode, [episode.start + round(years * (365.25 if axis.unit == "day" else 12)) for years in shifts]):
+    shifts, is_long = [*range(-1, -_YEARS - 1, -1), *range(1, _YEARS)], episode.length > axis.year * 0.8
+    # No cycle of the world empties a column for a year, or changes its unit.
+    may_be_cycle = episode.series.model == "rate" or not episode.is_gross
+
+    def starts(years: Iterable[int]) -> list[int]:
+        return [episode.start + round(each * (365.25 if axis.unit == "day" else 12)) for each in years]
+
+    if (may_be_cycle or not is_long) and _recurs(episode, starts(shifts), least=1 + is_long):
         return True
+    is_yearlong = is_long or (episode.is_lasting and axis.years[episode.start] != axis.years[max(0, episode.start - 4 * axis.week)])
+    for beat in range(2, _LONGEST_BEAT + 1) if may_be_cycle and is_yearlong else ():
+        if _recurs(episode, starts((-beat, -2 * beat, beat, 2 * beat)), least=2 - (episode.size < _MILD[episode.series.model])):
+            return True
     if axis.unit != "day" or episode.length > _LONGEST_FEAST or episode.series.model != "rate":
         return False
     for country, name, day in _feasts_near(episode):
         others = (_feasts(country, day.year + years).get(name) for years in shifts)
-        if _recurs(episode, [episode.start + (other - day).days for other in others if other]):
+        if _recurs(episode, [episode.start + (other - day).days for other in others if other], least=1):
             return True
     return False
 
@@ -45,23 +58,25 @@ def has_other_years(episode: Episode) -> bool:
     return episode.start >= axis.year + axis.week or episode.stop + axis.year <= axis.length
 
 
-def _recurs(episode: Episode, starts: list[int]) -> bool:
+def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
     series, axis = episode.series, episode.series.axis
-    length = min(episode.length, axis.baseline)
+    length = min(episode.length, max(axis.baseline, min(series.steps_holding(100, episode.start, 1), axis.year // 2)))
     slack = max(axis.steps_in(_NEAR.days) if axis.unit == "day" else 0, length // 3)
 
     def move(start: int, usual: float) -> float:
-        change = series.level(start, start + length, usual) - usual
-        return episode.direction * (change / usual if series.model == "rate" and usual else change)
+        level = series.level(start, start + length, usual)
+        if series.model != "rate" or not usual:
+            return episode.direction * (level - usual)
+        return episode.direction * (level / usual - 1 if episode.length <= axis.baseline else math.log(level / usual + 0.01))
 
     own, answers = move(episode.start, episode.usual), list[bool]()
     for start in starts:
         is_asked = start < episode.start or len(answers) < 2
-        if is_asked and start >= axis.week and start + length <= axis.length and series.total(start, start + length)[1]:
-            usual = series.level(start - slack - axis.baseline, max(start - slack, axis.week), episode.usual)
+        if is_asked and start >= axis.week and start + min(length, axis.baseline // 4) <= axis.length and series.total(start, start + length)[1]:
+            usual = series.level(start - slack - max(length, axis.baseline), max(start - slack, axis.week), episode.usual)
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
     # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.
-    return sum(answers) >= 2 or (answers == [True] and not (episode.is_gross and episode.was_perfect))
+    return sum(answers) >= 2 or (least == 1 and answers == [True] and not (episode.is_gross and episode.was_perfect))
 
 
 def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:

@@ -14,7 +14,7 @@ import numpy as np
 from year_profiler import metrics
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext
-from year_profiler.judge.roles import is_calendar_part, is_small_count
+from year_profiler.judge.roles import is_calendar_part, is_small_count, typical_distinct
 from year_profiler.judge.rule import rule
 from year_profiler.judge.signal import Suspect
 from year_profiler.judge.timeline import ColumnTimeline
@@ -66,18 +66,23 @@ def codes(column: ColumnContext) -> Iterator[Suspect]:
             yield replace(suspect, variant="")
 
 
+def _has_turnover(column: ColumnContext) -> bool:
+    total = column.profile.all_years
+    return total is not None and (total.distinct_count or 0) >= 3 * typical_distinct(column.profile)
+
+
 def _may_have_shapes(column: ColumnContext) -> bool:
     """Sentences have no shape to speak of, and a few codes are judged as they are."""
     total = column.profile.all_years
     is_prose = total and total.shapes is None and (total.spaced_count or 0) > total.values_count / 2
-    is_coded = column.profile.role in ("code", "flag") and not column.profile.sensitive
+    is_coded = column.profile.role in ("code", "flag") and not column.profile.sensitive and not _has_turnover(column)
     return not (column.gives_the_year or is_coded) and not (is_prose and "shapes" not in column.table.lacks)
 
 
 @rule("format_change", applies=_may_have_shapes, needs=[metrics.SHAPES])
 def shapes(column: ColumnContext) -> Iterator[Suspect]:
     """Find texts that change their shape, such as from 9-9 to A-9-9."""
-    if not lists_codes(column) or not column.table.has_days:
+    if not lists_codes(column) or not column.table.has_days or _has_turnover(column):
         days = column.timeline if column.timeline.measured.lists_shapes else column.shapes_by_year
         yield from (replace(suspect, variant="") for suspect in _changes(column, days))
 
@@ -107,7 +112,7 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
             is_own = peak.step - axis.baseline <= episode.start < peak.step + peak.width
             is_told = any(each.start - axis.week <= episode.start <= each.start + axis.year / 2 and episode.start < each.stop for each in found)
             is_way_back = not is_new and any(abs(episode.start - each.stop) <= axis.week for each in found)
-            is_news = (is_own and (is_new or (is_swap and is_held and episode.stands_out))) or (recurs and is_swap)
+            is_news = (is_own and (is_new or (is_swap and is_held and episode.stands_out and not _is_lost_feed(days, episode)))) or (recurs and is_swap)
             if is_told or is_way_back or not is_news or is_seasonal(episode):
                 continue
             found.append(episode)
@@ -121,7 +126,7 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
                 suspect = _suspect(column, episode, evidence, gone, threshold)
                 if is_added:
                     suspect = replace(suspect, excuse="they came with rows of their own, and replace nothing")
-                elif not (is_new or recurs or episode.is_lasting or suspect.kind == "frozen"):
+                elif not (is_new or recurs or suspect.kind == "frozen" or (episode.is_lasting and _share(counts, lost, episode.start + 1, episode.stop) < 0.01)):
                     suspect = replace(suspect, severity="info")
                 suspects = iter([suspect] if not is_added or episode.length >= axis.baseline / 2 else [])
             yield from (each if is_complete or each.needs else replace(each, needs="count") for each in suspects)
@@ -152,6 +157,7 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
         is_enough = is_judged & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
         moves, reach = np.maximum(arrived, departed * (turnover >= _LARGE)) * is_judged * (rows >= LEAST_HITS), 2 * year
         is_pure = (arrived >= _LARGE) & (departed >= arrived / 2)
+        novel = (after * (came & (running[:, :-1] <= _RARE * after * rows))).sum(0) * is_judged
         is_found = np.convolve(is_pure, np.ones(2 * width + 1))[width:-width] > 0
         moves *= ~is_found if (is_pure * is_judged).sum() <= 3 * width else 1  # a found swap is no precedent
         for week in np.flatnonzero(is_enough).tolist():
@@ -163,11 +169,12 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
             if axis.unit != "year" and week >= begins + year and not (arrived * is_judged)[week - year : week - width].any() and arrived[week] >= turnover[week]:
                 others = others[:0]
             usual = np.quantile(others, 0.9 if axis.unit != "year" else 0.5) if is_pure[week] and len(others) else others.max(initial=0)
-            if turnover[week] >= _BEYOND * usual:
+            is_annual = any(novel[max(0, at - year // 13) : max(0, at + year // 13 + 1)].max(initial=0) >= novel[week] / 3 > 0 for at in (week - year, week + year)) and axis.unit != "year"
+            if turnover[week] >= _BEYOND * usual and not is_annual:
                 gained = np.r_[after[:-1, week] - before[:-1, week], 0]
                 labels = came[:, week] if arrived[week] >= turnover[week] / 2 else gained >= gained.max() / 4
                 step, stop = int(edges[week]), int(edges[min(week + width, len(weeks))])
-                peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(is_pure[week] and running[labels, week].sum() <= _RARE * rows[week] * turnover[week]))
+                peak = _Peak(step, stop - step, float(turnover[week]), labels, bool(is_pure[week] and novel[week] >= _LARGE))
                 candidates.append((turnover[week] * rows[week] ** 0.25, peak))
     peaks: list[_Peak] = []
     for _, peak in sorted(candidates, key=lambda pair: -pair[0]):
@@ -196,11 +203,22 @@ def _share(counts: Array, labels: Array, start: int, stop: int) -> float:
     return float(rows[labels].sum() / max(rows.sum(), 1))
 
 
+def _growth(days: ColumnTimeline, episode: Episode) -> float:
+    """By how much the table's rows grew when it began."""
+    rows, span = days.timeline.row_series, episode.series.axis.baseline
+    before = rows.level(episode.start - span, episode.start)
+    return rows.level(episode.start, min(episode.stop, episode.start + span)) / max(before, 1e-9)
+
+
 def _came_with_own_rows(days: ColumnTimeline, episode: Episode) -> bool:
     """Whether the other rows are as many as ever, though their share has fallen by much."""
-    rows, span = days.timeline.row_series, episode.series.axis.baseline
-    growth = rows.level(episode.start, min(episode.stop, episode.start + span)) / max(rows.level(episode.start - span, episode.start), 1e-9)
-    return episode.size >= _LARGE and episode.series.axis.unit != "year" and growth * max(1 - episode.size, 0.2) >= 1 - episode.size / 4
+    is_large = episode.size >= _LARGE and episode.series.axis.unit != "year"
+    return is_large and _growth(days, episode) * max(1 - episode.size, 0.2) >= 1 - episode.size / 4
+
+
+def _is_lost_feed(days: ColumnTimeline, episode: Episode) -> bool:
+    """Whether labels gained in share only because the rows of others are gone."""
+    return _growth(days, episode) * episode.level - episode.usual < episode.size / 2 and episode.series.axis.unit != "year"
 
 
 def _lost(counts: Array, episode: Episode, gained: Array) -> Array:

@@ -39,15 +39,18 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     for label, episode in found:
         together = [each for each, other in found if (other.start, other.stop) == (episode.start, episode.stop)]
         earlier = sum(episode.start - axis.year < end < episode.start - axis.week and rows >= feeds[label][-2 * axis.year :].sum() / 5 for end, rows in ends)
-        if earlier >= 2 or label != together[0] or len(together) > 3:
+        span = slice(episode.start, episode.start + axis.baseline)
+        newcomers = sum(rows[span].sum() for rows in feeds.values() if not rows[: max(0, episode.start - axis.week)].any())
+        is_replaced = newcomers >= feeds[label][max(0, episode.start - axis.baseline) : episode.start].sum() / 2 * min(1, episode.length / axis.baseline)
+        # The newer rows may not have reached a status yet.
+        if is_replaced or (is_status(column) and episode.is_lasting) or earlier >= 2 or label != together[0] or len(together) > 3:
             continue
         rows = sum(feeds[each] for each in together)
         series = Series("rate", axis, rows, days.values - rows)
         whole = Episode(series, episode.start, episode.stop, series.level(episode.start - axis.baseline, episode.start), episode.delay)
         evidence = Evidence("rows_by_day", segment=Segment(column=column.name, values=tuple(together)))
-        excuse = "it is a status, which the newer rows may not have reached yet" if is_status(column) and whole.is_lasting else None
         others = Series("rate", axis, days.values - rows, series.weights)
-        yield Suspect("row_drop", whole, evidence, "rowCount", excuse=excuse, rest=others)
+        yield Suspect("row_drop", whole, evidence, "rowCount", rest=others)
 
 
 def _silences(series: Series, strictness: float) -> Iterator[Episode]:

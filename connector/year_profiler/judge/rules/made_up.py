@@ -102,7 +102,7 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
             whole = replace(episode, series=days.timeline.share(days.values * is_same, days.values))
             is_one = count == (days.values[episode.start : episode.stop] > 0).sum() and whole.level == 1
             claim = f"{column.name} is stuck on {wording.quoted(value) if is_one else 'one value a day'} in"
-            if value != 0 and (is_one or episode.was_perfect):
+            if value != 0 and (is_one or (episode.was_perfect and column.profile.kind in NUMBERS)):
                 yield Suspect("frozen", whole, Evidence("filled", column=column.name), "distinctCount", claim)
 
 
@@ -134,7 +134,10 @@ def copied_column(column: ColumnContext) -> Iterator[Suspect]:
         for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):
             episode = suspect.episode
             is_sudden = episode.ended_overnight if episode.is_opening else episode.began_overnight
-            if episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
+            around = slice(max(0, episode.start - episode.series.axis.baseline), episode.stop + episode.series.axis.baseline)
+            its = next(each.timeline.values[around] for each in column.table.columns if each.name == other)
+            # Where the other column is null, the two couldn't be equal.
+            if its.sum() >= 0.98 * column.timeline.values[around].sum() and episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
                 yield replace(suspect, severity="warning", variant="copy")
 
 

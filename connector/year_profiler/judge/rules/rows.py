@@ -10,7 +10,7 @@ import numpy as np
 from year_profiler.judge.calendar import core
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.rule import rule
-from year_profiler.judge.rules.shares import is_deepening
+from year_profiler.judge.rules.shares import by_years, is_deepening
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
 from year_profiler.series import Episode, Series
@@ -46,7 +46,13 @@ def missing_years(table: TableContext) -> Iterator[Signal]:
 def row_counts(table: TableContext) -> Iterator[Suspect]:
     """Find days that have far fewer or more rows than their place in the week, the month and the year lets expect."""
     whole, axis, found = table.timeline.row_series, table.timeline.axis, list[Episode]()
-    for episode in table.episodes(_finished(table, whole), "row_ratio", (-1, 1)):
+    by_step = table.episodes(_finished(table, whole), "row_ratio", (-1, 1))
+    is_whole = np.isin(axis.years, [year.year for year in table.years if year.year not in table.covers])
+    told = [each for each in by_step if each.direction < 0 and each.began_overnight]
+    for episode in by_years(table, replace(whole, sums=whole.sums * is_whole, weights=whole.weights * is_whole), "row_ratio", told, -1):
+        if not episode.is_lasting and episode.level < whole.level(episode.start - axis.year, episode.start):
+            yield Suspect("row_drop", replace(episode, series=whole), Evidence("rows_by_day"), "rowCount")
+    for episode in by_step:
         is_way_back = any(each.direction != episode.direction and each.start < episode.start <= each.stop + axis.baseline for each in found)
         if is_deepening(episode, found) and not episode.is_gross:
             continue
@@ -57,8 +63,11 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
         episode = replace(episode, series=whole)
         suspect = Suspect("row_drop", episode, Evidence("rows_by_day" if table.has_days else "rows_by_period"), "rowCount")
         if episode.direction > 0:
-            is_large = episode.size >= np.log(table.thresholds.row_ratio) and episode.length >= axis.week
-            has_begun = episode.start - table.timeline.begins >= (3 * axis.year if episode.is_lasting else 0)
+            # A surge does no harm, so it must be large, and larger still where it may be growth or a first season.
+            is_doubtful = episode.length > axis.year * 1.5 or episode.start - table.timeline.begins < axis.year * 0.9
+            onset = replace(episode, stop=min(episode.stop, episode.start + max(axis.baseline, 2)))
+            is_large = onset.size >= np.log(table.thresholds.row_ratio) * (1 + is_doubtful) and episode.length >= axis.week
+            has_begun = whole.total(episode.start - axis.year, episode.start)[0] >= 3 * table.thresholds.min_rows
             yield from [replace(suspect, kind="row_surge", severity="info")] if is_large and has_begun and not is_way_back else ()
         elif not episode.is_gross and (is_way_back or not _is_plain(table, episode)):
             continue

@@ -32,12 +32,18 @@ def rises(context: Context, series: Series | None, threshold: str, *, may_open: 
         if is_news and not is_seasonal(episode):
             found.append(episode)
             yield episode
-    if series.axis.unit != "year":
-        for slow in context.episodes(series.without(0, since).by_year, threshold):
-            start, stop = np.searchsorted(series.axis.years - series.axis.years[0], (slow.start, slow.stop)).tolist()
-            episode = Episode(series, start, stop, slow.usual, delay=series.axis.year).fitted(series.axis.year, since)
-            if all(min(each.stop, episode.stop) - max(each.start, episode.start) < 1 for each in found):
-                yield episode
+    yield from by_years(context, series.without(0, since), threshold, found)
+
+
+def by_years(context: Context, series: Series, threshold: str, found: Sequence[Episode], direction: int = 1) -> Iterator[Episode]:
+    """Find what shows only in whole years: a creep, or a fall against the trend. It is known too late to be an alarm."""
+    axis = series.axis
+    for slow in context.episodes(series.by_year, threshold, (direction,)) if axis.unit != "year" else ():
+        start, stop = np.searchsorted(axis.years - axis.years[0], (slow.start, slow.stop)).tolist()
+        episode = Episode(series, start, stop, slow.usual, delay=axis.year)
+        if all(min(each.stop, stop) - max(each.start, start) < 1 for each in found) and not slow.is_opening:
+            fitted = episode.fitted(axis.year) if series.model == "share" else episode
+            yield from [fitted] if fitted.length >= episode.length / 3 and fitted.size > 0 else ()
 
 
 def is_deepening(episode: Episode, earlier: Sequence[Episode]) -> bool:

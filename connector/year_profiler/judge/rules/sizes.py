@@ -50,7 +50,7 @@ def _steps(column: ColumnContext) -> list[Episode]:
             is_alike = abs(series.level(step, step + 1) - series.level(0, series.axis.length)) < _GROSS
             series = series.without(step, step + 1) if cover < 0.8 and is_alike else series
     for episode in column.episodes(series, "level_ratio", (1, -1)) if series else ():
-        is_news = episode.size >= _GROSS or not (is_seasonal(episode) or is_deepening(episode, found))
+        is_news = not is_seasonal(episode) and (episode.size >= _GROSS or not is_deepening(episode, found))
         is_enough = episode.affected_steps >= 2 or episode.series.total(episode.start, episode.stop)[1] >= 10 or np.median(episode.series.weights) == 1
         found += [_or_the_start(episode)] if is_news and is_enough and episode.began_overnight else []
     return found
@@ -122,7 +122,7 @@ def levels(column: ColumnContext) -> Iterator[Suspect]:
             continue
         # In a segment it may be a change of unit, which only the rows can show.
         is_plain = episode.size >= math.log(column.thresholds.level_ratio) and episode.length >= axis.steps_in(28)
-        yield replace(_suspect(column, episode), kind="level_shift", needs="" if is_plain else "segment")
+        yield replace(_suspect(column, episode), kind="level_shift", severity="info" if episode.is_opening else None, needs="" if is_plain else "segment")
 
 
 @rule("level_shift", applies=_has_sizes, needs=[metrics.NEGATIVE_COUNT])

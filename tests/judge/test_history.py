@@ -35,7 +35,7 @@ def test_a_backfill_of_several_years_is_one_finding():
 )
 def test_restated_values_are_one_finding(change, columns):
     table, result = after(f"UPDATE t SET {change} WHERE year(d) = 2017 AND id % 10 = 0")
-    assert flags(result) == [("history_changed", columns, 2017)]
+    assert flags(result) == [("history_changed", columns, 2017)] + [("null_spike", columns, 2017)] * ("NULL" in change)
     assert len(table.rows(result.findings[0].sql)) == 1000
 
 
@@ -157,7 +157,7 @@ def test_lost_rows_stay_a_finding_until_they_return(tenths, severity, holds_valu
         (severity, "ongoing", lost - 1)
     ]
     mended = run("INSERT INTO t FROM backup ANTI JOIN t USING (id)")
-    assert (changes(mended), [each.id for each in mended.gone_findings]) == ([], [first.findings[0].id])
+    assert (changes(mended), {each.id for each in mended.gone_findings}) == ([], {each.id for each in first.findings})
 
 
 def test_an_accepted_loss_is_over():

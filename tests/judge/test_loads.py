@@ -1,5 +1,7 @@
 """Faults of whole rows: one table finding, and none on the columns."""
 
+from datetime import date
+
 import pytest
 
 from tests.tables import Table, by_year, flags
@@ -105,7 +107,7 @@ def test_a_small_year_that_was_cut_off():
 
 def test_a_missing_last_year_shows_in_the_first_days_of_january():
     table = changed("DELETE FROM t WHERE year(d) = 2025 OR d > '2026-01-05'", first=2020)
-    assert flags(table.profile()) == [("missing_year", [], 2025)]
+    assert flags(table.profile(today=date(2026, 1, 6))) == [("missing_year", [], 2025)]
 
 
 def test_a_table_that_was_loaded_twice_in_full():

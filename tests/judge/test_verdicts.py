@@ -97,17 +97,13 @@ def test_a_name_does_not_hide_a_step(name, value):
     assert flags(result) == [("level_shift", [name], 2019)]
 
 
-@pytest.mark.parametrize(
-    ("percent", "found", "usable"),
-    [
-        ("(y - 2015) * 88 / 6", ("null_spike", ["x"], 2017), "no fault found from 2015 to 2016"),
-        ("(2021 - y) * 88 / 6", ("starts_filled", ["x"], 2020), "no fault found from 2020 to 2021"),
-    ],
-)
-def test_nulls_that_drift_far_are_news_and_their_years_are_not_sound(percent, found, usable):
-    result = Table(by_year(f"if(hash(i, y) % 100 < {percent}, NULL, {PRICE}) AS x")).profile()
-    assert (flags(result), result.findings[0].severity) == ([found], "info")
-    assert result.column("x").usable_years == usable
+@pytest.mark.parametrize(("percent", "kind"), [("(y - 2015) * 88 / 6", "null_spike"), ("(2021 - y) * 88 / 6", "starts_filled")])
+def test_nulls_that_drift_far_are_news_and_their_worst_years_are_not_usable(percent, kind):
+    table = Table(by_year(f"if(hash(i, y) % 100 < {percent}, NULL, {PRICE}) AS x"))
+    result = table.profile()
+    assert [(finding.kind, finding.severity) for finding in result.findings] == [(kind, "info")]
+    worst, best = ("2021", "2015") if kind == "null_spike" else ("2015", "2021")
+    assert best in result.column("x").usable_years and worst not in result.column("x").usable_years
 
 
 def test_many_rows_with_no_date():

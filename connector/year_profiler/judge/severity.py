@@ -32,7 +32,7 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
         return loudest
     timeline = context.table.timeline
     daily = timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
-    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and daily >= _DENSE_ROWS:
+    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (daily >= _DENSE_ROWS or (episode.delay >= axis.year and episode.usual > 0.1)):
         return "info"
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
         return loudest
@@ -50,6 +50,7 @@ def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
         return _of_unit(suspect)
     if episode.series.model == "mean":
         is_step = episode.stands_out and (episode.is_lasting or (episode.ended_overnight and (episode.length >= episode.series.axis.year or kind == "format_change")))
+        is_step = is_step and (episode.size >= math.log(2) or kind == "format_change" or (episode.is_lasting and episode.start >= 4 * episode.series.axis.year))
         return "warning" if is_step else "info" if episode.stands_out else None
     if episode.series.model == "rate":
         is_old_level = episode.is_lasting and not context.is_recent(episode.first_day) and episode.length > episode.series.axis.year

@@ -162,6 +162,7 @@ class Episode:
         peaks = np.maximum.accumulate(np.where(np.diff(best, prepend=-np.inf) > 0, steps, 0))
         since, is_back = steps - peaks, best - gains >= _BACK
         is_over = is_back & (since >= np.clip(peaks / 2, axis.week, axis.steps_in(91))) & (steps >= self.length)
+        is_over &= gains <= gains[np.maximum(steps - axis.week, 0)]
         peak = int(peaks[np.argmax(is_over) if is_over.any() else -1])
         has_ended = is_over.any() or (is_back[-1] and since[-1] > since[: peak + 1].max()) or since[-1] > axis.year
         return replace(self, stop=self.start + peak + 1 if has_ended else axis.length)

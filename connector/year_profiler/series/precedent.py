@@ -59,7 +59,7 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
             found[-repeats:], episode = [], max(joined, joined.extended().extended(), key=lambda each: each.stop)
         lately = sum(each.start > episode.start - axis.year and not is_seasonal(each) for each in found[-2 * _HABIT :])
         _set_aside(past, episode, is_habit=lately >= _HABIT)
-        past.resume = max(past.resume, alarm.stop)
+        past.resume = max(past.resume, episode.stop if repeats else alarm.stop)
         found.append(episode)
     return found
 
@@ -93,9 +93,7 @@ def _alarms(past: _Past, least: float, strictness: float, direction: int) -> Ite
             return
         windows = shorter = _Windows(past, length, direction, shorter)
         is_open = windows.is_judged & (windows.starts >= past.resume)
-        if not is_open.any():
-            return
-        if (is_alarm := is_open & windows.exceed(windows.level, least, strictness)).any():
+        if is_open.any() and (is_alarm := is_open & windows.exceed(windows.level, least, strictness)).any():
             at = int(np.argmax(is_alarm))
             usual = float(windows.usual[at])
             yield Episode(past.windows, at + 1 - length, at + 1, 1 - usual if windows.is_inverse else usual)

@@ -70,9 +70,10 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
         return episode.direction * (level / usual - 1 if episode.length <= axis.baseline else math.log(level / usual + 0.01))
 
     own, answers = move(episode.start, episode.usual), list[bool]()
+    rows = series.total(episode.start, episode.start + length)[1]
     for start in starts:
-        is_asked = start < episode.start or len(answers) < 2
-        if is_asked and start >= axis.week and start + min(length, axis.baseline // 4) <= axis.length and series.total(start, start + length)[1]:
+        is_asked = start < episode.start or len(answers) < 3
+        if is_asked and start >= axis.week and start + min(length, axis.baseline // 4) <= axis.length and series.total(start, start + length)[1] > rows / 10:
             usual = series.level(start - slack - max(length, axis.baseline), max(start - slack, axis.week), episode.usual)
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
     # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.

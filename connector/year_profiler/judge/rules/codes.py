@@ -159,7 +159,7 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
         is_pure = (arrived >= _LARGE) & (departed >= arrived / 2)
         novel = (after * (came & (running[:, :-1] <= _RARE * after * rows))).sum(0) * is_judged
         is_found = np.convolve(is_pure, np.ones(2 * width + 1))[width:-width] > 0
-        moves *= ~is_found if (is_pure * is_judged).sum() <= 3 * width else 1  # a found swap is no precedent
+        moves *= ~is_found if (np.diff(1 * (is_found & is_judged)) > 0).sum() <= 2 else 1  # a found swap is no precedent
         for week in np.flatnonzero(is_enough).tolist():
             # What the years before can't tell of a table's first ones, those after must.
             earlier = moves[max(0, week - width - reach) : max(0, week - width)]
@@ -169,7 +169,7 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
             if axis.unit != "year" and week >= begins + year and not (arrived * is_judged)[week - year : week - width].any() and arrived[week] >= turnover[week]:
                 others = others[:0]
             usual = np.quantile(others, 0.9 if axis.unit != "year" else 0.5) if is_pure[week] and len(others) else others.max(initial=0)
-            is_annual = any(novel[max(0, at - year // 13) : max(0, at + year // 13 + 1)].max(initial=0) >= novel[week] / 3 > 0 for at in (week - year, week + year)) and axis.unit != "year"
+            is_annual = any(novel[max(0, at - year // 13 - width) : max(0, at + year // 13 + 1)].max(initial=0) >= turnover[week] / 3 for at in (week - year, week + year)) and axis.unit != "year"
             if turnover[week] >= _BEYOND * usual and not is_annual:
                 gained = np.r_[after[:-1, week] - before[:-1, week], 0]
                 labels = came[:, week] if arrived[week] >= turnover[week] / 2 else gained >= gained.max() / 4

@@ -33,7 +33,7 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
         (label, episode)
         for label, rows in feeds.items()
         for episode in (_silences(Series("rate", axis, rows, days.values - rows), column.strictness) if is_complete else ())
-        if episode.began_overnight and _was_steady(episode) and _is_missed(column, episode) and not is_seasonal(episode)
+        if episode.excess >= _LEAST_MISSED / 2 and episode.began_overnight and _was_steady(episode) and _is_missed(column, episode) and not is_seasonal(episode)
     ]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
     for label, episode in found:

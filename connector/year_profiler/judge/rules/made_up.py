@@ -134,10 +134,10 @@ def copied_column(column: ColumnContext) -> Iterator[Suspect]:
         for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):
             episode = suspect.episode
             is_sudden = episode.ended_overnight if episode.is_opening else episode.began_overnight
-            around = slice(max(0, episode.start - episode.series.axis.baseline), episode.stop + episode.series.axis.baseline)
+            around = slice(max(0, episode.start - episode.series.axis.year), episode.stop + episode.series.axis.year)
             its = next(each.timeline.values[around] for each in column.table.columns if each.name == other)
             # Where the other column is null, the two couldn't be equal.
-            if its.sum() >= 0.98 * column.timeline.values[around].sum() and episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
+            if np.minimum(its, column.timeline.values[around]).sum() >= 0.98 * column.timeline.values[around].sum() and episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
                 yield replace(suspect, severity="warning", variant="copy")
 
 

@@ -51,7 +51,8 @@ def _steps(column: ColumnContext) -> list[Episode]:
             series = series.without(step, step + 1) if cover < 0.8 and is_alike else series
     for episode in column.episodes(series, "level_ratio", (1, -1)) if series else ():
         is_news = not is_seasonal(episode) and (episode.size >= _GROSS or not is_deepening(episode, found))
-        is_enough = episode.affected_steps >= 2 or episode.series.total(episode.start, episode.stop)[1] >= 10 or np.median(episode.series.weights) == 1
+        # One row says little, unless it is a day's total.
+        is_enough = episode.series.total(episode.start, episode.stop)[1] >= 10 or (episode.series.weights == 1).mean() > 0.7
         found += [_or_the_start(episode)] if is_news and is_enough and episode.began_overnight else []
     return found
 
@@ -156,7 +157,7 @@ def fractions(column: ColumnContext) -> Iterator[Suspect]:
     for suspect in share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim) if column.table.years else ():
         episode = suspect.episode
         if not episode.is_opening and episode.usual <= 0.6 and episode.began_overnight and _had_fractions(column, episode):
-            yield suspect if episode.is_gross or episode.was_perfect else replace(suspect, needs="segment")
+            yield suspect if episode.is_gross or (episode.was_perfect and episode.series.total(0, episode.start)[1] * episode.level > 100) else replace(suspect, needs="segment")
 
 
 def _had_fractions(column: ColumnContext, episode: Episode) -> bool:

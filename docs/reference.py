@@ -11,8 +11,6 @@ from pydantic.fields import FieldInfo
 
 from docs import examples
 from year_profiler.cli.app import app
-from year_profiler.judge.days.guards import DAY_GUARDS
-from year_profiler.judge.guards import GUARDS
 from year_profiler.settings.base import Section
 from year_profiler.settings.load import section_in
 from year_profiler.settings.model import ScanSettings, Settings
@@ -31,12 +29,6 @@ def commands() -> Iterator[str]:
             users.setdefault((flag, option.help), []).append(name)
     yield from ("", "| Flag | For | Meaning |", "| --- | --- | --- |")
     yield from (f"| `{flag}` | {', '.join(names)} | {meaning} |" for (flag, meaning), names in users.items())
-
-
-def guards() -> Iterator[str]:
-    yield from ("| Reason | Result |", "| --- | --- |")
-    for guard in (*GUARDS, *DAY_GUARDS):
-        yield f"| {guard.holds.__doc__.splitlines()[0]} | {'info' if guard.excuse else 'no finding'} |"
 
 
 def settings() -> Iterator[str]:
@@ -78,7 +70,6 @@ def _choices(annotation: Any) -> str:
 
 TABLES: dict[str, Callable[[], Iterable[str]]] = {
     "commands": commands,
-    "guards": guards,
     "kinds": examples.kinds,
     "settings": settings,
 }

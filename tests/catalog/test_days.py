@@ -54,7 +54,7 @@ def test_the_segment_is_paid_for_once_and_then_kept(desk):
     usual = desk.warehouse.scans("SALES")
     assert usual <= 3
     lose_amounts(desk)
-    for scans in (usual + 1, usual):
+    for scans in (usual + 2, usual):
         desk.run(RESCANNING)
         assert desk.warehouse.scans("SALES") == scans
         assert (latest(desk)["testCaseStatus"], values_in(latest(desk))["segment"]) == ("Failed", "REGION is 'south'")

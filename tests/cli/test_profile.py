@@ -115,7 +115,7 @@ def test_a_failed_table_exits_3_and_keeps_its_snapshot(shop):
     execute(shop, "CREATE VIEW guarded AS FROM visits")
     flags = ("--state", "state", "--table", "guarded", "--table", "visits")
     assert profile(shop, *flags).code == 0
-    [snapshot] = Path("state").glob("guarded*")
+    [snapshot] = Path("state").glob("guarded*.json")
     before = snapshot.read_bytes()
     execute(shop, f"CREATE OR REPLACE VIEW guarded AS {FAILING}")
     ran = profile(shop, *flags)
@@ -137,7 +137,7 @@ def test_state_spares_an_unchanged_file_and_notices_a_restated_year():
 @pytest.mark.parametrize(("content", "cause"), [("{", "readable"), ('{"formatVersion": 99}', "newer")])
 def test_a_snapshot_that_cannot_be_read_is_its_tables_error_and_stays(shop, content, cause):
     profile(shop, "--state", "state", "--exclude", "tmp*")
-    [snapshot] = Path("state").glob("orders*")
+    [snapshot] = Path("state").glob("orders*.json")
     snapshot.write_text(content)
     ran = profile(shop, "--state", "state", "--exclude", "tmp*")
     assert (ran.code, ran.statuses) == (2, {"orders": "misconfigured", "visits": "unchanged"})

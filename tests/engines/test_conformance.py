@@ -25,8 +25,8 @@ SIMPLE = by_year("(i % 4)::BIGINT AS a, 'k' || i % 5 AS b, (i % 90)::BIGINT AS c
 
 
 def most_scans(result):
-    """Three measure the table, and one more may explain the findings that have days."""
-    return 3 + any(finding.first_day and finding.kind != "stale" for finding in result.findings)
+    """Three measure the table, and two more may challenge the findings that have days."""
+    return 3 + 2 * any(finding.first_day and finding.kind != "stale" for finding in result.findings)
 
 
 def test_every_number_is_that_of_an_independent_query(engine):

@@ -25,7 +25,7 @@ def test_a_fault_in_one_segment_from_one_day(engine, column, value, kind):
     engine.load("shop", changed(SHOP, column, value, hit))
     result = engine.profile("shop")
     (finding,) = result.findings
-    assert engine.scans("shop") <= 4
+    assert engine.scans("shop") <= 5
     assert (finding.kind, finding.first_day, finding.last_day) == (kind, ago(40), None)
     assert not [skip for skip in result.skips if skip.reason == "not_explained"]
     if "lists" not in engine.lacks:

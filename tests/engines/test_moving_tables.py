@@ -139,7 +139,7 @@ def test_rows_deleted_in_mid_run_cost_neither_the_explanation_nor_the_next_run(o
     live = open_live(name, NULLS_LATELY)
     result = live.run(live.empty)
     [finding] = result.findings
-    assert (result.row_count, result.skips, "bucket" in live.scans[-1]) == (ROWS, (), True)
+    assert (result.row_count, result.skips, "slots" in live.scans[-1]) == (ROWS, (), True)
 
     live.engine.load("live", NULLS_LATELY)
     assert live.engine.count(finding.sql) == finding.rows_affected == 120  # on Snowflake, the old moment is gone by now

@@ -19,7 +19,7 @@ from year_profiler.settings import parse_settings
 
 ANY = {"COUNT", "HASH"}
 COMPARABLE = ANY | {"APPROX_COUNT_DISTINCT", "MIN", "MAX", "COALESCE"}
-NUMERIC = COMPARABLE | {"SUM", "STDDEV_SAMP", "MEDIAN", "ABS", "LN", "NULLIF"}
+NUMERIC = COMPARABLE | {"SUM", "STDDEV_SAMP", "MEDIAN", "ABS", "FLOOR", "LN", "NULLIF"}
 ACCEPTED = {
     "NUMBER": NUMERIC,
     "FLOAT": NUMERIC,

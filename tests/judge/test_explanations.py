@@ -103,3 +103,10 @@ def test_the_like_fault_is_told(name):
         table.fill(f"FROM ({query}) WHERE d <= '{ago(14)}'").profile(today=ago(14))
     findings = table.fill(query).profile().findings
     assert kind in [finding.kind for finding in findings if "may be no fault" not in finding.message]
+
+
+def test_a_lost_year_shows_in_a_table_with_a_four_year_cycle():
+    counts = [500, 500, 3000, 500] * 3
+    counts[9] = 60
+    findings = Table(by_year(counts=counts, first=2012)).profile().findings
+    assert [(finding.kind, finding.year) for finding in findings] == [("row_drop", 2021)]

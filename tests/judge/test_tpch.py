@@ -10,7 +10,7 @@ from tests.tables import Table, flags
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("scale", ["0.01", "0.1"])
+@pytest.mark.parametrize("scale", ["0.01", "0.003", "0.1"])
 @pytest.mark.parametrize(
     ("name", "year_column", "statuses"),
     [("orders", "o_orderdate", ["o_orderstatus"]), ("lineitem", "l_shipdate", ["l_returnflag", "l_linestatus"])],

@@ -83,11 +83,11 @@ def test_an_accepted_finding_is_quiet_until_its_numbers_move():
 
 @pytest.mark.parametrize(
     "worse",
-    ["if(y >= 2018 AND i < 400, NULL, i) AS a, i AS b", "if(y = 2018 AND i < 400, NULL, i) AS a, a AS b"],
+    ["if(y >= 2018 AND i % 5 < 2, NULL, i) AS a, i AS b", "if(y = 2018 AND i % 5 < 2, NULL, i) AS a, a AS b"],
     ids=["later years", "another column"],
 )
 def test_an_accepted_fault_that_spreads_keeps_its_id_and_speaks_again(worse):
-    table = Table(by_year("if(y = 2018 AND i < 400, NULL, i) AS a, i AS b"))
+    table = Table(by_year("if(y = 2018 AND i % 5 < 2, NULL, i) AS a, i AS b"))
     (finding,) = table.profile().findings
 
     def accepting(note):

@@ -74,7 +74,7 @@ def test_recent_years_between_full_passes(holds_values):
         (1000, 7),
         (900, 7),
     ]
-    assert flags(recent) == FLAGS
+    assert flags(recent) == [("history_changed", [], 2026), *FLAGS]
     total = recent.column("x").all_years
     assert (recent.row_count, total.null_count, total.distinct_count) == (6900, 400, pytest.approx(500, rel=0.02))
     assert "distinctCount" in total.estimated
@@ -107,15 +107,18 @@ IN_ONE_REGION = by_year(
 YEAR_END = date(2026, 1, 1)
 
 
-def test_only_a_new_finding_costs_one_more_scan():
+def test_a_finding_costs_a_search_once_and_a_recount_while_its_rows_change():
     table = Table(IN_ONE_REGION.replace("NULL", "hash(y, i) % 500"))
     healthy = table.profile(today=YEAR_END)
     assert (healthy.findings, healthy.cost.scans) == ((), 3)
     table.fill(IN_ONE_REGION)
-    for status, scans in (("new", 4), ("ongoing", 3), ("ongoing", 3)):
+    for status, scans in (("new", 5), ("ongoing", 3), ("ongoing", 4)):
+        if scans == 4:
+            table.db.execute("DELETE FROM t WHERE d = '2025-12-01' AND region = 'r1'")
         result = table.profile(today=YEAR_END)
-        (finding,) = result.findings
+        finding = result.findings[0]
         assert (finding.status, finding.segment.values, result.cost.scans) == (status, ("r1",), scans)
+        assert finding.rows_affected == len(table.rows(finding.sql))
 
 
 def test_a_fault_in_all_rows_has_no_segment_to_look_for():

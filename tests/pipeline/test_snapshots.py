@@ -33,7 +33,7 @@ def saved(tmp_path):
     table.profile()
     state = StateFolder(tmp_path)
     state.keep(state.slot("t"), table.snapshot)
-    (file,) = tmp_path.iterdir()
+    (file,) = tmp_path.glob("*.json")
     return table.snapshot, file
 
 

@@ -52,7 +52,7 @@ def reopened(snapshot):
 
 def lost_on_opening(stored):
     """But for the keys that a migration puts otherwise, which test_migrations.py checks."""
-    migrated = re.compile(r"\$\.(formatVersion|knowsDays|metricsDigest|acceptedAs\.\w+\.isByDay)")
+    migrated = re.compile(r"\$\.(formatVersion|knowsDays|explainedByDays|metricsDigest|acceptedAs\.\w+\.isByDay)")
     return [path for path in lost(stored, reopened(stored)) if not migrated.fullmatch(path)]
 
 

@@ -18,6 +18,11 @@ def test_only_a_snapshot_that_knows_no_days_is_measured_again():
     assert [reopened(each)["metricsDigest"] for each in (by_year, by_day)] == ["", by_day["metricsDigest"]]
 
 
+def test_the_ids_that_the_days_explained_are_not_taken_for_dismissed_suspects():
+    snapshot = stored(DATED, "orders") | {"explainedByDays": ["0123456789ab"]}
+    assert ("explainedByDays" in reopened(snapshot), reopened(snapshot)["dismissed"]) == (False, [])
+
+
 def test_an_acceptance_says_whether_its_number_is_of_whole_years():
     by_year, by_day = (reopened(stored(folder, "orders"))["acceptedAs"].values() for folder in (DATA, DATED))
     assert [(each["seen"], each["seenByYear"]) for each in by_year] == [(0.6, 0.6), (1, 1)]

@@ -25,7 +25,7 @@ from year_profiler.measure.evidence import EvidenceWriter
 from year_profiler.measure.tally import Tally
 from year_profiler.metrics.operand import Operand
 from year_profiler.records.days import Array, Sparse
-from year_profiler.records.findings import Segment
+from year_profiler.records.findings import Condition, Segment
 from year_profiler.records.source import Column
 from year_profiler.series import Episode, Series
 
@@ -47,7 +47,7 @@ def is_of_sizes(suspect: Suspect) -> bool:
 def needs_recount(suspect: Suspect, table: TableContext) -> bool:
     if suspect.episode.series.model == "rate":
         return False
-    is_coarse = table.has_days and suspect.episode.series.axis.unit == "year"
+    is_coarse = table.has_days and suspect.episode.series.axis.unit == "year" and suspect.evidence.test != "filled"
     is_number = is_of_sizes(suspect) and table.profile.column(suspect.column or "").kind != "text"
     return is_coarse or is_number or suspect.needs in ("count", "days") or suspect.evidence.segment is not None
 
@@ -97,6 +97,7 @@ class Challenge:
             # New values in a column that was recoded at the same time are a second symptom, and no explanation.
             recoded = {each.column for each in self._recodings if abs((each.episode.first_day - suspect.episode.first_day).days) <= 14}
             confined = [each for each in segments(breakdowns, tried, is_loose=suspect.needs == "segment" and bool(suspect.claim)) if not (each.is_new and each.segment.column in recoded)]
+            confined = [each for place, each in enumerate(confined) if not place or self._table.profile.column(each.segment.column).role != "measure"]
             is_by_kind = not confined and any(each.is_by_kind for each in breakdowns)
             answers.append(None if is_by_kind or any(each.is_by_mix for each in breakdowns) else _confined(suspect, confined))
         return answers
@@ -171,6 +172,9 @@ class Challenge:
                 return None
             if (segment or series.model != episode.series.model or suspect.metric in ("max", "min", "minLength")) and suspect.variant != "absurd":
                 fitted = fitted.fitted(series.axis.steps_in(28))
+        if segment and suspect.claim and suspect.needs != "segment" and series.axis is episode.series.axis and fitted.excess < episode.excess / 2:
+            # The segment held only the weeks that were searched.
+            return replace(suspect, evidence=replace(suspect.evidence, segment=None), is_counted=True, needs="", episode=replace(episode, series=self._series(suspect, *counted[-1])))
         last = series.axis.step(places.read[1]) + 1
         fitted = replace(fitted, stop=min(fitted.stop, last)) if last < series.axis.length else fitted
         suspect = replace(suspect, episode=fitted, evidence=replace(suspect.evidence, segment=segment), rest=rest[0] if rest else None)
@@ -210,7 +214,7 @@ def _confined(suspect: Suspect, confined: Sequence[Confined]) -> Suspect:
     if best is None:
         return suspect
     is_partial = suspect.evidence.test != "sized" and best.level < _WHOLE_SEGMENT
-    within = others[0].segment if others[0] and is_partial and not best.is_new else None
+    within = Condition(column=others[0].segment.column, values=others[0].segment.values) if others[0] and is_partial and not best.is_new else None
     suspect = confined_to(suspect, best.segment.replace(within=within), is_whole=not is_partial)
     return replace(suspect, excuse=_NEW_ROWS, needs="") if best.is_new and suspect.needs != "segment" else suspect
 

@@ -38,7 +38,9 @@ class Context:
 
     def episodes(self, series: Series, threshold: str, directions: Sequence[int] = (1,), since: int = 0) -> list[Episode]:
         begins = 0 if series.axis.unit == "year" else self.table.timeline.begins
-        return episodes(series, self.least(series, threshold), self.strictness, directions, max(since, begins))
+        least = self.least(series, threshold)
+        found = episodes(series, least, self.strictness, directions, max(since, begins))
+        return [each for each in found if each.size >= least or threshold not in self.floors]
 
     def label(self, year: int) -> str:
         return self.table.period.label(year)

@@ -109,6 +109,7 @@ def _worded(key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[
             column=lead.column,
             values=lead.evidence.values,
             spans=lead.evidence.spans,
+            is_by_day=lead.evidence.days is not None,
             seen_by_year=None if lead.seen_by_year is None else float(f"{lead.seen_by_year:.12g}"),
             awaits_segment=any(signal.awaits_segment for signal in signals),
             bases=tuple(sorted(signal.basis for signal in signals if signal.basis)),

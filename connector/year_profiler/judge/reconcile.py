@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from year_profiler.judge.acceptance import as_accepted, has_moved, has_outgrown
 from year_profiler.records.base import digest
-from year_profiler.records.findings import BETWEEN_RUNS, SEVERITIES, Acceptance, Finding, FindingKind, Segment
+from year_profiler.records.findings import BETWEEN_RUNS, SEVERITIES, Acceptance, Finding, FindingKind, Segment, Severity
 from year_profiler.records.snapshot import AcceptedAs
 
 _ALIKE_KINDS: tuple[tuple[FindingKind, ...], ...] = (
@@ -30,6 +30,8 @@ class Standing:
     accepted: tuple[Finding, ...] = ()
     gone: tuple[Finding, ...] = ()
     accepted_as: dict[str, AcceptedAs] = field(default_factory=dict)
+    judged_on: date | None = None
+    """For the last run: its day, if it judged the same rows by the same rules."""
 
 
 class Extent(NamedTuple):
@@ -69,7 +71,7 @@ def reconcile(
             finding = finding.replace(id=alias)
         before = known.get(finding.id)
         finding = finding.replace(
-            severity=_severity(finding, before, today),
+            severity=_severity(finding, before, today) if before else _of_a_new_one(finding, earlier),
             status="ongoing" if before and before.status != "accepted" else "new",
             first_seen=before.first_seen if before else today,
             after_first_run=before.after_first_run if before else earlier is not None,
@@ -93,9 +95,17 @@ def reconcile(
     )
 
 
-def _severity(finding: Finding, before: Finding | None, today: date) -> str:
+def _of_a_new_one(finding: Finding, earlier: Standing | None) -> Severity:
+    """A change of codes, formats or levels that months of runs have let pass shows only in hindsight."""
+    judged_on = earlier.judged_on if earlier else None
+    is_late = judged_on and finding.first_day and (judged_on - finding.first_day).days > _YOUNG_DAYS - 7
+    is_of_mix = finding.metric in ("topValues", "shapes", "meanLength") or finding.kind == "row_drop" and finding.segment
+    return "info" if is_late and (is_of_mix or finding.kind == "level_shift" and finding.metric == "mean") else finding.severity
+
+
+def _severity(finding: Finding, before: Finding, today: date) -> Severity:
     """It doesn't move while the fault stays the same, unless a young one turns out to be an alarm after all."""
-    if before is None or finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or "may be no fault" in finding.message:
+    if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or "may be no fault" in finding.message:
         return finding.severity
     starts = [each.first_day or date.min for each in (finding, before)]
     is_same = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS and not has_moved(finding, before.seen, before.expected)

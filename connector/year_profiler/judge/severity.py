@@ -32,7 +32,7 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
         return loudest
     timeline = context.table.timeline
     daily = timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
-    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (daily >= _DENSE_ROWS or (episode.delay >= axis.year and episode.usual > 0.1)):
+    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (daily >= _DENSE_ROWS or (episode.series.model == "share" and episode.usual > 0.1 and not episode.is_gross)):
         return "info"
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
         return loudest

@@ -63,7 +63,9 @@ def _judged(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJ
 def _usable_years(column: ColumnContext, findings: Sequence[Finding]) -> list[str]:
     life = lifespan(column)
     first, last = life.alive[0].year, life.alive[-1].year
-    alarms = [each for each in findings if each.severity != "info" and each.kind not in BETWEEN_RUNS]
+    # Years that are mostly without values are of no use, though nothing needs repair.
+    is_empty = {f.id for f in findings if f.kind in ("blank_spike", "placeholder") and (f.seen or 0) >= 0.5}
+    alarms = [f for f in findings if (f.severity != "info" or f.id in is_empty) and f.kind not in BETWEEN_RUNS]
     brief = [each for each in alarms if each.first_day and each.last_day and (each.last_day - each.first_day).days < _FEW_DAYS]
     brief = sorted(brief, key=lambda each: each.first_day or date.min) if len(brief) <= _MOST_BRIEF else []
     faulty = {year for each in alarms if each not in brief for year in each.years} | thin_years(column)

@@ -87,7 +87,11 @@ class Judge:
         since = self.table.profile.from_day if fault.columns or fault.kind == "duplicate_rows" else None
         if since and self.table.has_days and fault.year is not None:
             return (fault.first_day or date.min) >= since + timedelta(28)
-        return self.first_judged is None or fault.kind == "stale" or (fault.year or self.first_judged) >= self.first_judged
+        if self.first_judged is None or fault.kind == "stale" or fault.year is None:
+            return True
+        axis = self.table.timeline.axis
+        is_cut = self.table.has_days and axis.years[0] > self.table.years[0].year
+        return fault.year >= self.first_judged and not (is_cut and (fault.first_day or date.min) < axis.day(axis.baseline))
 
     def _known(self, suspect: Suspect) -> Finding | None:
         extent = _extent(suspect)
@@ -127,7 +131,9 @@ class Judge:
                 if suspect.evidence.segment:
                     suspect = next(each for each in self.untried().suspects if each.basis == suspect.basis)
             signals += filter(None, [tell(suspect, self.table)])
-        worded = self._worded(signals)
+        # What can't be measured this time may show as a vaguer kind, as copies do as a surge.
+        unjudged = [known for known in self.last.findings if not self.was_judged(known)]
+        worded = [f for f in self._worded(signals) if not any(k.kind != f.kind and is_same_fault(k, f) for k in unjudged)]
         return [*standing.values(), *(each.replace(id=digest(each.id, each.first_day)) if each.id in standing else each for each in worded)]
 
     @property
@@ -189,7 +195,11 @@ class Judge:
 
     def conclude(self, findings: Sequence[Finding], accepted: Sequence[Acceptance] = ()) -> tuple[TableProfile, Standing]:
         """Set the findings against what was known, and give each column its verdict."""
-        state = standing_of(findings, self.last, self.was_judged, accepted, self.table.settings, self.table.today)
+        profile, stored, earlier = self.table.profile, self.last.stored, self.last.standing
+        is_alike = stored and stored.rules_digest == rules_digest(profile.name, [c.name for c in profile.columns], self.table.settings)
+        if earlier and is_alike and all(each.kind not in BETWEEN_RUNS for each in findings) and self.last.day != self.table.today:
+            earlier = replace(earlier, judged_on=self.last.day)
+        state = standing_of(findings, earlier, self.was_judged, accepted, self.table.settings, self.table.today)
         return with_verdicts(self.table, state.open + state.accepted, self._gaps, self.looks), state
 
 
@@ -231,14 +241,14 @@ def judge_of_stored(
 
 def standing_of(
     findings: Sequence[Finding],
-    last: LastRun,
+    earlier: Standing | None,
     was_judged: Callable[[Finding], bool],
     accepted: Sequence[Acceptance],
     settings: Settings,
     today: date,
 ) -> Standing:
     acceptances = [*accepted, *(Acceptance(**each.model_dump(exclude={"table"})) for each in settings.accepted)]
-    return reconcile(last.standing, findings, was_judged, acceptances, today)
+    return reconcile(earlier, findings, was_judged, acceptances, today)
 
 
 def table_result(profile: TableProfile, state: Standing, settings: Settings) -> TableResult:

@@ -86,7 +86,7 @@ def choose_pass(
         return Pass("changed", plan, earlier.last_full_pass) if is_worthwhile else full
     newest = max((year.year for year in earlier.profile.years if year.year <= this_year), default=this_year)
     judged = newest - settings.recent_years + 1
-    first = max(judged - (0 if earlier.holds_values and not earlier.profile.last_day else _BASELINE_YEARS), earlier.profile.from_year or 0)
+    first = max(judged - (0 if earlier.holds_values else _BASELINE_YEARS), earlier.profile.from_year or 0)
     narrowed = replace(plan, from_year=first, settings=settings.replace(max_years=None))
     return Pass("recent", narrowed, earlier.last_full_pass, judged)
 

@@ -195,7 +195,7 @@ class Run:
             review = self._review_schema(job, warehouse.inspect(job.path), result, warehouse, last)
         except YearProfilerError:  # the table's own reason says enough
             return result
-        state = standing_of(review.findings, last, lambda _: True, job.accepted, self.settings, self._today)
+        state = standing_of(review.findings, last.standing, lambda _: True, job.accepted, self.settings, self._today)
         return result.replace(findings=state.open, accepted_findings=state.accepted)
 
     def _configure(self, warehouse: Warehouse, job: Job) -> None:

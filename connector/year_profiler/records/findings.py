@@ -58,6 +58,10 @@ class Focus(Record):
     """The values, shapes or months that it names."""
     spans: tuple[tuple[int, int], ...] = ()
     """The first and last years of the rows that its query reads."""
+    is_by_day: bool = False
+    """Whether it is dated to its days."""
+    id_by_year: str | None = None
+    """The id that it had as a part of a finding by year, if a stored run knew it so."""
     seen_by_year: float | None = None
     """Its number over whole years."""
     awaits_segment: bool = False
@@ -69,12 +73,17 @@ class Focus(Record):
     close_up: CloseUp | None = None
 
 
-class Segment(Record):
+class Condition(Record):
     """The rows in which a code column has one of these values."""
 
     column: str
     values: tuple[Value, ...]
-    within: "Segment | None" = None
+
+
+class Segment(Condition):
+    """The rows that a fault is confined to."""
+
+    within: Condition | None = None
     """A second condition, which narrows the rows further. It is left out of the JSON where there is none."""
 
     @model_serializer(mode="wrap")
@@ -83,7 +92,7 @@ class Segment(Record):
         return {key: value for key, value in serialize(self).items() if value is not None}
 
     @property
-    def parts(self) -> tuple["Segment", ...]:
+    def parts(self) -> tuple[Condition, ...]:
         return (self, self.within) if self.within else (self,)
 
 

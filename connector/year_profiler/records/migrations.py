@@ -16,9 +16,6 @@ def _from_format_1(data: Json) -> Json:
     for then in data.get("acceptedAs", {}).values():
         then["seenByYear"] = None if then.pop("isByDay", False) else then.get("seen")
     data.pop("explainedByDays", None)
-    for finding in data.get("findings", ()):
-        focus = finding.get("focus", {})
-        finding["focus"] = {key: part for key, part in focus.items() if key not in ("isByDay", "idByYear")}
     for column in data["profile"].get("columns", ()):
         for year in column.get("years", ()):
             if "negativeCount" not in year and (count := _negatives_by_range(year)) is not None:

@@ -26,7 +26,7 @@ LEAST_HITS = 10
 _LEAST_BASELINE_ROWS = 20
 _HABIT = 5
 """After so many episodes in a year, the next ones are how the series behaves."""
-_LONGEST_BEAT = 45
+_LONGEST_BEAT = 62
 _MOST_EPISODES = 80
 _DENSE = 10
 """With so many rows a day, the longest windows show nothing that shorter ones don't."""

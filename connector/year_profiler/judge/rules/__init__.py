@@ -40,6 +40,7 @@ COLUMN_RULES = (
     codes.codes,
     codes.shapes,
     made_up.defaults,
+    made_up.stuck_unseen,
     sizes.fractions,
     sizes.lengths,
     copies.repeated_keys,

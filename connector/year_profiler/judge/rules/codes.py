@@ -35,7 +35,7 @@ _SURER = 0.7
 """Codes that come and go are surer news than other shares, so a smaller part of the rows will do."""
 _MOST_PEAKS = 24
 _STUCK = 0.99
-ALL_LISTED = 64
+ALL_LISTED, _FEW_SHAPES = 64, 12
 
 
 class _Peak(NamedTuple):
@@ -92,11 +92,12 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     threshold = "format_share" if is_shape else "value_share"
     # The last label stands for the texts that are too rare to be listed, where no others are missing.
     unlisted = (days.counted - days.counts.sum(0)).clip(0)
-    is_complete = unlisted.sum() <= 0.01 * days.counted.sum() and len(days.labels) < (ALL_LISTED if axis.unit != "year" or not is_shape else 12)
+    is_complete = unlisted.sum() <= 0.01 * days.counted.sum() and len(days.labels) < (ALL_LISTED if axis.unit != "year" or not is_shape else _FEW_SHAPES)
     counts = np.vstack([days.counts, unlisted])
     peaks = _peaks(counts, days, is_complete) if days.labels else []
-    for peak in sorted(peaks, key=lambda each: each.step):
-        if _rotates(peak, peaks, axis):
+    known = [peak for peak in _known_peaks(column, days) if not any((peak.labels & each.labels).any() and abs(each.step - peak.step) < axis.year / 2 for each in peaks)]
+    for peak in sorted([*peaks, *known], key=lambda each: each.step):
+        if peak.share and _rotates(peak, peaks, axis):
             continue
         evidence = _evidence(column, days, peak.labels, counts[:, peak.step : peak.step + peak.width].sum(1))
         series, recurs = days.share(evidence), False
@@ -107,19 +108,22 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
             is_added = _came_with_own_rows(days, episode)
             is_swap = not is_added and lost.any() and _share(counts, lost, episode.start - 2 * axis.baseline, episode.start) >= episode.size / 2
             is_new = series.level(0, episode.start) <= _RARE * episode.level and episode.usual <= 2 * _RARE * episode.level
+            # For a few days, a rare old label may be one batch.
+            is_new = is_new and (episode.affected_steps >= 2 * axis.week or series.total(0, episode.start)[0] <= _RARE * episode.excess)
             # Old labels that only gain must have taken over for long, or wholly.
             is_held = episode.length >= axis.baseline or (episode.level >= _STUCK and episode.affected_steps >= min(3, axis.week))
             is_own = peak.step - axis.baseline <= episode.start < peak.step + peak.width
             is_told = any(each.start - axis.week <= episode.start <= each.start + axis.year / 2 and episode.start < each.stop for each in found)
             is_way_back = not is_new and any(abs(episode.start - each.stop) <= axis.week for each in found)
-            is_news = (is_own and (is_new or (is_swap and is_held and episode.stands_out and not _is_lost_feed(days, episode)))) or (recurs and is_swap)
+            is_news = (is_own and (is_new or (is_swap and is_held and episode.stands_out and not _is_lost_feed(days, episode)))) or (recurs and is_swap and series.level(found[-1].stop, episode.start) <= _RARE / 2)
             if is_told or is_way_back or not is_news or is_seasonal(episode):
                 continue
             found.append(episode)
             recurs = recurs or (is_new and is_swap and episode.affected_steps >= min(3, axis.week))
             if is_first_status(column, episode, evidence.values) or is_waiting(column, episode):
                 continue
-            if is_swap and episode.is_lasting and episode.start <= 1.1 * axis.year and episode.length >= 3 * axis.year:
+            was_default = lost.sum() == 1 and peak.labels.sum() > 2 and _share(counts, lost, 0, episode.start) >= _STUCK and not is_shape and not column.is_recent(episode.first_day)
+            if is_swap and episode.is_lasting and (was_default or (episode.start <= 1.1 * axis.year and episode.length >= 3 * axis.year)):
                 suspects = _odd_start(column, days, _evidence(column, days, lost, counts.sum(1)), threshold)
             else:
                 gone = [days.labels[place] for place in np.argsort(-counts.sum(1)) if lost[place] and is_swap and place < len(days.labels)]
@@ -132,9 +136,19 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
             yield from (each if is_complete or each.needs else replace(each, needs="count") for each in suspects)
 
 
+def _known_peaks(column: ColumnContext, days: ColumnTimeline) -> Iterator[_Peak]:
+    """An alarm's labels are looked at again, whatever later weeks make of the column's turnover."""
+    axis, metric = days.timeline.axis, "shapes" if days.measured.lists_shapes else "topValues"
+    for each in column.table.known:
+        is_own = (each.focus.column, each.metric) == (column.name, metric) and each.severity != "info"
+        labels = np.array([*(label in each.focus.values for label in days.labels), False])
+        if is_own and each.first_day and each.kind != "placeholder" and 0 < labels.sum() < len(days.labels):
+            yield _Peak(max(0, axis.step(each.first_day)), axis.baseline // 2, 0, labels, False)
+
+
 def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak]:
     axis = days.timeline.axis
-    edges = np.unique(np.r_[0, np.arange(axis.length - 1, 0, -axis.week), axis.length])  # the newest step stands alone
+    edges = np.unique(np.r_[0, np.arange(-axis.first % axis.week, axis.length, axis.week), axis.length - 1, axis.length])  # the newest step stands alone
     running = np.c_[np.zeros(len(counts)), np.cumsum(np.add.reduceat(counts, edges[:-1], axis=1), 1)]
     weeks, year = np.arange(len(edges) - 1), max(3, axis.year // axis.week)
     begins = np.argmax(running.sum(0) > 0) if axis.unit == "year" else max(np.argmax(running.sum(0) > 0) - 1, days.timeline.begins // axis.week) + axis.baseline // axis.week
@@ -157,13 +171,13 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
         is_enough = is_judged & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
         moves, reach = np.maximum(arrived, departed * (turnover >= _LARGE)) * is_judged * (rows >= LEAST_HITS), 2 * year
         is_pure = (arrived >= _LARGE) & (departed >= arrived / 2)
-        novel = (after * (came & (running[:, :-1] <= _RARE * after * rows))).sum(0) * is_judged
+        novel = (after * (came & (running[:, (weeks - 2 * (axis.unit == "day")).clip(0)] <= _RARE * after * rows))).sum(0) * is_judged
         is_found = np.convolve(is_pure, np.ones(2 * width + 1))[width:-width] > 0
         moves *= ~is_found if (np.diff(1 * (is_found & is_judged)) > 0).sum() <= 2 else 1  # a found swap is no precedent
         for week in np.flatnonzero(is_enough).tolist():
             # What the years before can't tell of a table's first ones, those after must.
             earlier = moves[max(0, week - width - reach) : max(0, week - width)]
-            later = moves[week + width + year // 6 : int(begins) + reach]
+            later = np.minimum(moves, np.maximum(novel, departed))[week + width + year // 6 : int(begins) + reach]
             others = np.r_[earlier, later]
             # A set of codes that was closed for a year needs no longer past.
             if axis.unit != "year" and week >= begins + year and not (arrived * is_judged)[week - year : week - width].any() and arrived[week] >= turnover[week]:
@@ -254,12 +268,14 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
     named = f"none of its usual {'shapes' if is_shape else 'ones'}" if evidence.is_negated else f"{'the shape ' * is_shape}{names}"
     claim, metric = f"{column.name} has {what}, {named}{instead}, in", "shapes" if is_shape else "topValues"
     suspect = Suspect("format_change" if is_shape else "values_changed", episode, evidence, metric, claim, variant="swap" * bool(gone))
-    if not is_shape and len(evidence.values) == 1 and episode.level >= _STUCK and episode.usual > 0.02 and not evidence.is_negated:
+    if not is_shape and len(evidence.values) == 1 and episode.level >= _STUCK and (episode.usual > 0.02 or len(gone) > 2) and not evidence.is_negated:
         return replace(suspect, kind="frozen", claim=f"{column.name} is stuck on {names} in")
     is_large = episode.size >= getattr(column.thresholds, threshold)
     if not episode.began_overnight and not episode.is_opening:
         return replace(suspect, severity="info", excuse="it came on over weeks, and a pipeline breaks overnight", needs="" if is_large else "segment")
     if (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting)):
         return suspect
+    if is_shape and len(column.timeline.labels) > _FEW_SHAPES:  # free text has ever new shapes
+        return replace(suspect, needs="segment")
     # A code that was added and has stayed is a part of the table by now.
     return suspect if column.is_recent(episode.first_day) or (column.table.timeline.axis.length - episode.start) * (episode.series.axis.unit == "day") in range(1, 93) else replace(suspect, severity="info")

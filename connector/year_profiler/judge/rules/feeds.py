@@ -1,11 +1,12 @@
 """One store, channel or station whose rows stop, while the others go on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from year_profiler.judge.context import ColumnContext
-from year_profiler.judge.roles import may_be_segment
+from year_profiler.judge.roles import may_be_segment, typical_distinct
 from year_profiler.judge.rule import rule
 from year_profiler.judge.signal import Suspect
 from year_profiler.judge.unfinished import is_status
@@ -29,21 +30,27 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     feeds = {} if days.measured.lists_shapes else dict(zip(days.labels, days.counts, strict=True))
     feeds |= {label: days.timeline.dense([part]) for label, part in days.measured.silent.items()}
     is_complete = days.measured.silent or days.counts.sum() >= 0.99 * days.values.sum()
-    found = [
+    silences = [
         (label, episode)
         for label, rows in feeds.items()
         for episode in (_silences(Series("rate", axis, rows, days.values - rows), column.strictness) if is_complete else ())
-        if episode.excess >= _LEAST_MISSED / 2 and episode.began_overnight and _was_steady(episode) and _is_missed(column, episode) and not is_seasonal(episode)
+    ]
+    found = [
+        (label, episode)
+        for label, episode in silences
+        if episode.excess >= _LEAST_MISSED / 2 and episode.began_overnight and _was_steady(episode)
+        if _is_missed(column, episode) and not is_seasonal(episode)
     ]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
     for label, episode in found:
         together = [each for each, other in found if (other.start, other.stop) == (episode.start, episode.stop)]
         earlier = sum(episode.start - axis.year < end < episode.start - axis.week and rows >= feeds[label][-2 * axis.year :].sum() / 5 for end, rows in ends)
+        earlier += len({each for each, other in silences if not other.is_lasting and other.length > axis.baseline / 2 and axis.week < episode.start - other.start < axis.year})
         span = slice(episode.start, episode.start + axis.baseline)
         newcomers = sum(rows[span].sum() for rows in feeds.values() if not rows[: max(0, episode.start - axis.week)].any())
         is_replaced = newcomers >= feeds[label][max(0, episode.start - axis.baseline) : episode.start].sum() / 2 * min(1, episode.length / axis.baseline)
         # The newer rows may not have reached a status yet.
-        if is_replaced or (is_status(column) and episode.is_lasting) or earlier >= 2 or label != together[0] or len(together) > 3:
+        if is_replaced or (is_status(column) and episode.is_lasting) or earlier >= 2 + typical_distinct(column.profile) / 50 or label != together[0] or len(together) > 3:
             continue
         rows = sum(feeds[each] for each in together)
         series = Series("rate", axis, rows, days.values - rows)
@@ -70,7 +77,7 @@ def _silences(series: Series, strictness: float) -> Iterator[Episode]:
             episode = Episode(series, start, int(stops[place]), series.level(start - axis.baseline, start))
             episode = max(episode, episode.extended(), key=lambda each: each.stop if each.level <= each.usual / 50 else 0)
             resume = episode.stop
-            yield episode
+            yield replace(episode, delay=series.steps_holding(_LEAST_MISSED / max(episode.usual, 1e-9), start, 1))
 
 
 def _was_steady(episode: Episode) -> bool:

@@ -106,6 +106,16 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
                 yield Suspect("frozen", whole, Evidence("filled", column=column.name), "distinctCount", claim)
 
 
+@rule("frozen", applies=lambda column: column.profile.sensitive, needs=[metrics.DISTINCT_COUNT])
+def stuck_unseen(column: ColumnContext) -> Iterator[Suspect]:
+    """Find years with one value, in a column whose values may not be looked at."""
+    years = column.by_year
+    is_stuck = np.isin(years.timeline.axis.years, [year.year for year in column.filled_years if year.distinct_count == 1])
+    for episode in rises(column, years.timeline.share(years.values * is_stuck, years.values), "value_share", may_open=False):
+        claim = f"{column.name} is stuck on one value a year in"
+        yield Suspect("frozen", episode, Evidence("filled", column=column.name), "distinctCount", claim)
+
+
 @rule("placeholder", "frozen", applies=_has_many_values, needs=[metrics.TOP_VALUES])
 def defaults(column: ColumnContext) -> Iterator[Suspect]:
     """Find any one value that takes over a column of many. Their counts are by year, so the rows must date it."""
@@ -128,16 +138,15 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
 @rule("placeholder", applies=lambda column: column.profile.kind in NUMBERS and column.profile.role == "measure")
 def copied_column(column: ColumnContext) -> Iterator[Suspect]:
     """Find a column that was filled in with a copy of the one beside it: a placeholder that looks like data."""
-    names = [each.name for each in column.table.columns]
-    for other in names[names.index(column.name) + 1 :][:1]:
+    for following in column.table.columns[column.table.columns.index(column) + 1 :][:1]:
+        other, own = following.name, column.by_year.values
+        if np.minimum(following.by_year.values, own).sum() < 0.98 * own.sum():  # with a null, the two can't be equal
+            return
         evidence = Evidence("equals_column", values=(other,))
         for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):
             episode = suspect.episode
             is_sudden = episode.ended_overnight if episode.is_opening else episode.began_overnight
-            around = slice(max(0, episode.start - episode.series.axis.year), episode.stop + episode.series.axis.year)
-            its = next(each.timeline.values[around] for each in column.table.columns if each.name == other)
-            # Where the other column is null, the two couldn't be equal.
-            if np.minimum(its, column.timeline.values[around]).sum() >= 0.98 * column.timeline.values[around].sum() and episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
+            if episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
                 yield replace(suspect, severity="warning", variant="copy")
 
 

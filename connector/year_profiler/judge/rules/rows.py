@@ -64,7 +64,7 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
         suspect = Suspect("row_drop", episode, Evidence("rows_by_day" if table.has_days else "rows_by_period"), "rowCount")
         if episode.direction > 0:
             # A surge does no harm, so it must be large, and larger still where it may be growth or a first season.
-            is_doubtful = episode.length > axis.year * 1.5 or episode.start - table.timeline.begins < axis.year * 0.9
+            is_doubtful = episode.length > axis.year * 1.5 or (episode.start - table.timeline.begins < axis.year * 0.9 and table.timeline.measured.copies is not None)
             onset = replace(episode, stop=min(episode.stop, episode.start + max(axis.baseline, 2)))
             is_large = onset.size >= np.log(table.thresholds.row_ratio) * (1 + is_doubtful) and episode.length >= axis.week
             has_begun = whole.total(episode.start - axis.year, episode.start)[0] >= 3 * table.thresholds.min_rows

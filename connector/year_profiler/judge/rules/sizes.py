@@ -180,7 +180,7 @@ def lengths(column: ColumnContext) -> Iterator[Suspect]:
         episode, record = breach.episode, round(math.exp(-breach.record))
         is_told = any(each.start <= episode.stop and episode.start <= each.stop for each in found)
         # The shortest text of a day is a floor only where the days agree on it.
-        if episode.affected_steps >= 3 and breach.record - breach.typical <= min(breach.peak - breach.record, 0.4) and not is_told:
+        if episode.affected_steps >= 3 and breach.record - breach.typical <= min(breach.peak - breach.record, 0.4) and not is_told and not is_seasonal(episode):
             bound = math.ceil(math.exp(-breach.bound)) if record > 12 else record
             evidence = Evidence("below", column=column.name, values=(bound,))
             yield Suspect("format_change", episode, evidence, "minLength", f"{column.name} is shorter than {bound} characters in", needs="days")

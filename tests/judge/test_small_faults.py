@@ -1,0 +1,148 @@
+"""Faults in a few rows, in one small segment or in a mart, and the true changes that look like them."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from tests.judge.shop import ago, changed, shop
+from tests.judge.test_incidents import only_finding
+from tests.tables import TODAY, Table
+from year_profiler.records.findings import Condition, Segment
+
+MORE = """, lpad((hash(n, 2) % 30000)::TEXT, 5, '0') AS zip, (hash(n, 3) % 200)::INT AS store_id,
+    ['AA', 'BA', 'LH', 'KL', 'AF'][1 + (hash(n, 4) % 5)::INT] AS carrier"""
+SHOP = shop(450, 300, MORE)
+LATELY = f"d >= '{ago(20)}'"
+FEW = f"{LATELY} AND hash(order_id, 7) % 100 < 3"
+
+
+def told(table):
+    finding = only_finding(table.profile())
+    assert finding.severity != "info"
+    return finding
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(
+    ("column", "value", "kind"),
+    [
+        ("customer_id", "NULL", "null_spike"),
+        ("amount", "0", "placeholder"),
+        ("amount", "32767", "placeholder"),
+        ("amount", "-amount", "level_shift"),
+        ("amount", "amount * 100", "scale_change"),
+        ("region", "'N/E'", "values_changed"),
+        ("zip", "zip[2:]", "format_change"),
+    ],
+)
+def test_three_percent_of_a_column_that_was_perfect(column, value, kind):
+    table = Table(changed(SHOP, column, value, FEW))
+    finding = told(table)
+    assert (finding.kind, finding.columns, finding.segment, finding.lasting) == (kind, (column,), None, True)
+    assert abs((finding.first_day - ago(20)).days) <= 1
+    assert finding.rows_affected == len(table.rows(finding.sql)) == table.rows(f"SELECT count(*) FROM t WHERE {FEW}")[0][0]
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(
+    ("statement", "kind"),
+    [
+        ("UPDATE t SET amount = NULL", "null_spike"),
+        ("UPDATE t SET amount = amount * 100", "scale_change"),
+        ("DELETE FROM t", "row_drop"),
+    ],
+)
+def test_one_store_of_two_hundred(statement, kind):
+    table = Table(SHOP)
+    table.db.execute(f"{statement} WHERE store_id = 17 AND d >= '{ago(40)}'")
+    finding = told(table)
+    assert (finding.kind, finding.segment, finding.lasting) == (kind, Segment(column="store_id", values=(17,)), True)
+    assert abs((finding.first_day - ago(40)).days) <= 3
+
+
+def test_a_segment_of_two_columns():
+    table = Table(changed(SHOP, "amount", "NULL", f"{LATELY} AND carrier = 'LH' AND region = 'east'"))
+    finding = told(table)
+    parts = {Condition(column=part.column, values=part.values) for part in finding.segment.parts}
+    assert parts == {Condition(column="carrier", values=("LH",)), Condition(column="region", values=("east",))}
+    assert (finding.seen, finding.rows_affected) == (1, len(table.rows(finding.sql)))
+    assert set(finding.focus.close_up.rest) == {0}
+
+
+def test_typically_is_the_median_of_the_rows_that_the_query_returns():
+    table = Table(changed(SHOP, "amount", "amount * 100", f"{LATELY} AND hash(order_id, 7) % 100 < 55"))
+    finding = told(table)
+    ((median,),) = table.rows(f"SELECT median(amount) FROM ({finding.sql})")
+    assert f"typically {median:,.0f}," in finding.message and "about 100 times too large" in finding.message
+
+
+def test_a_stand_in_is_named_only_if_it_is_the_one_that_was_counted():
+    table = Table(changed(SHOP, "amount", "if(order_id % 3 = 0, -1, -9)", LATELY))
+    finding = told(table)
+    assert "a stand-in for no value, such as -9," in finding.message
+    assert finding.rows_affected == len(table.rows(finding.sql))
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(("value", "kind"), [("NULL", "null_spike"), ("0", "placeholder"), ("total * 100", "scale_change")])
+def test_four_days_of_a_mart_with_one_row_a_day(value, kind):
+    mart = f"SELECT d, sum(amount) AS total FROM ({shop(800, 30)}) WHERE d < '{TODAY}' GROUP BY d"
+    finding = told(Table(changed(mart, "total", value, f"d >= '{ago(4)}'")))
+    assert (finding.kind, finding.first_day, finding.rows_affected) == (kind, ago(4), 4)
+
+
+def test_a_repeated_key_in_a_young_table():
+    table = Table(changed(shop(300, 60), "order_id", "order_id - 3000", f"{LATELY} AND order_id % 20 = 0"))
+    finding = told(table)
+    assert (finding.kind, finding.columns) == ("lost_uniqueness", ("order_id",))
+    assert abs((finding.first_day - ago(20)).days) <= 1
+    assert sum(count - 1 for _, count in table.rows(finding.sql)) == finding.rows_affected
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(
+    ("share", "kind"),
+    [(f"if({LATELY}, 16, 4)", "null_spike"), (f"2 + greatest(0, d - DATE '{ago(180)}') / 5", "null_spike")],
+    ids=["a step from 4% to 16%", "a creep from 2% to 38%"],
+)
+def test_nulls_that_were_never_absent(share, kind):
+    assert told(Table(changed(shop(900, 90), "email", "NULL", f"hash(order_id, 7) % 100 < {share}"))).kind == kind
+
+
+def test_one_absurd_amount():
+    table = Table(changed(shop(500, 40), "amount", "4e12", "order_id = 9000"))
+    assert len(table.rows(told(table).sql)) == 1
+
+
+def test_a_change_in_the_mix_of_rows_is_no_fault_and_is_not_paid_for_twice():
+    online = f"hash(order_id, 7) % 100 < if(d >= '{ago(60)}', 70, 20)"
+    table = Table(f"SELECT *, if({online}, 'online', 'till') AS sale, if(sale = 'till', order_id % 90, NULL) AS cashier FROM ({shop(500, 60)})")
+    first, second = table.profile(), table.profile()
+    assert (first.findings, second.findings, first.cost.scans, second.cost.scans) == ((), (), 4, 3)
+    table.db.execute(f"UPDATE t SET cashier = NULL WHERE d >= '{ago(10)}'")
+    assert ("null_spike", ago(10)) in [(finding.kind, finding.first_day) for finding in table.profile().findings]
+
+
+EASTERS = [date(2022, 4, 17), date(2023, 4, 9), date(2024, 3, 31), date(2025, 4, 20), date(2026, 4, 5)]
+
+
+def closed_for_a_week(days):
+    closed = " OR ".join(f"d BETWEEN '{day - timedelta(3)}' AND '{day + timedelta(3)}'" for day in days)
+    return Table(f"FROM ({shop(1650, 40)}) WHERE NOT ({closed})")
+
+
+def test_a_week_off_at_a_moving_feast_is_quiet_and_one_at_another_time_is_not():
+    assert closed_for_a_week(EASTERS).profile().findings == ()
+    assert told(closed_for_a_week([*EASTERS, date(2026, 5, 13)])).first_day == date(2026, 5, 10)
+
+
+def test_a_quiet_period_in_the_settings_excuses_few_rows():
+    table = closed_for_a_week([date(2026, 5, 13)])
+    quiet = {"quietPeriods": [{"first": "2026-05-10", "last": "2026-05-16"}]}
+    assert [finding.severity for finding in table.profile().findings] == ["critical"]
+    assert [finding.severity for finding in table.profile(quiet).findings] == ["info"]
+
+
+def test_a_column_says_how_small_a_fault_would_have_been_found():
+    result = Table(shop(450, 300, ", if(hash(n, 5) % 10 < 3, NULL, n) AS coupon")).profile()
+    assert result.column("email").resolution <= 0.01 < result.column("coupon").resolution <= 0.2

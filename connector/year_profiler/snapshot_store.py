@@ -79,7 +79,7 @@ class StateFolder:
         return Slot(own, source, None, note)
 
     def load_all(self) -> Iterator[Snapshot]:
-        return map(_read, self.files())
+        return map(lambda file: _with_days(_read(file), file), self.files())  # noqa: C417 - it must outlive an error
 
     def keep(self, slot: Slot, snapshot: Snapshot, *, has_news: bool = False) -> None:
         """One with news is held back until `release`: if the run ends before that, the next finds the same news.

@@ -12,7 +12,7 @@ from year_profiler.settings import parse_settings
 FAULTY = by_year(
     "if(y = 2022 AND i < 400, NULL, hash(y, i) % 500) AS x, if(y = 2021, 'a', 'c' || i % 5) AS c", first=2020
 )
-FLAGS = [("frozen", ["c"], 2021), ("null_spike", ["x"], 2022)]
+FLAGS = [("null_spike", ["x"], 2022), ("frozen", ["c"], 2021)]
 
 
 class Tokened(Table):

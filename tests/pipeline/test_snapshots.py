@@ -62,11 +62,12 @@ def test_a_write_that_fails_leaves_the_last_snapshot(tmp_path, saved, monkeypatc
         raise OSError(28, "No space left on device")
 
     snapshot, file = saved
+    files = set(tmp_path.iterdir())
     monkeypatch.setattr("os.fsync", disk_full)
     state = StateFolder(tmp_path)
     state.keep(state.slot("t"), snapshot.replace(findings=()))
     assert ["No space left" in error for error in state.release()] == [True]
-    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], snapshot.to_json())
+    assert (set(tmp_path.iterdir()), file.read_text()) == (files, snapshot.to_json())
 
 
 def test_a_renamed_column_keeps_its_finding_and_its_acceptance():

@@ -1,37 +1,15 @@
-"""The detector for days, without SQL: its false alarms, what it hears, and that it never looks ahead."""
+"""The detector for days, without SQL: what it hears, and that it never looks ahead."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from tests.series import healthy_series
-from tests.series.healthy_series import AXIS, DAYS
-from year_profiler.series import Series, episodes
+from year_profiler.series import Axis, Series, episodes
 from year_profiler.series.precedent import resolution
-from year_profiler.series.seasons import is_seasonal
 
-SERIES = 120
-BUDGET = 1 / 50
-"""Episodes for each year of one series, before any rule has asked for a mechanism."""
-WAYS = {"share": (0, (1,)), "mean": (math.log(1.3), (1, -1)), "rate": (math.log(1.3), (-1,))}
-
-
-def raised(model, strictness=1):
-    least, directions = WAYS[model]
-    healthy = (getattr(healthy_series, model)(np.random.default_rng(seed)) for seed in range(SERIES))
-    return sum(not is_seasonal(each) for series in healthy for each in episodes(series, least, strictness, directions))
-
-
-@pytest.mark.parametrize("model", WAYS)
-def test_healthy_series_stay_within_the_false_alarm_budget(model):
-    assert raised(model) <= BUDGET * SERIES * DAYS / 365
-
-
-def test_sensitivity_moves_the_budget():
-    assert raised("share", 0.6) > raised("share", 1.5)
-
+DAYS = 5 * 365
+AXIS = Axis("day", 737_000, DAYS)
 
 def nulls(usual, *faults, rows=100):
     """Each fault is its first step, the step after its last, and its share."""

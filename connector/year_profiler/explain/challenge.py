@@ -19,6 +19,7 @@ from year_profiler.judge.close_up import REACH
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.roles import may_be_segment, typical_distinct
 from year_profiler.judge.rules.shares import rises
+from year_profiler.judge.rules.sizes import NO_UNIT
 from year_profiler.judge.signal import Suspect
 from year_profiler.measure.challenge import Recount, Search, Span, total
 from year_profiler.measure.evidence import EvidenceWriter
@@ -243,6 +244,8 @@ def _with_sizes(suspect: Suspect, asked: Episode, medians: Sequence[float], unit
     suspect = replace(suspect, factor=factor)
     if suspect.kind == "format_change" or factor is None:
         return suspect
+    if max(factor, 1 / factor) >= NO_UNIT and suspect.variant != "absurd":
+        return None
     if max(factor, 1 / factor) >= unit:
         return replace(suspect, kind="scale_change") if suspect.evidence.segment else suspect
     return replace(suspect, kind="level_shift") if series.model == "mean" and abs(math.log(factor)) >= math.log(1.3) else None

@@ -85,7 +85,7 @@ class Breakdown:
         # Where the other rows have a share or a mean of their own, it drifts by itself.
         drifts = self._series.model == "mean" or self._usual[~is_in] @ rows[~is_in] >= excess.sum() / 4
         holds = excess[is_in].sum() >= (0.5 if drifts and change >= 0.5 else 0.9) * excess.sum()
-        holds = (holds and rest <= _NORMAL * change) or (is_loose and change >= 0.5 and rest <= 0.3 * change)
+        holds = (holds and rest <= _NORMAL * change) or (is_loose and change >= 0.5 and rest <= 0.4 * change)
         if not (is_sure and holds and (is_in.sum() == 1 or inside <= rows.sum() / 2)):
             return None
         values = tuple(value for value, kept in zip(self._values, is_in, strict=True) if kept and value is not None)

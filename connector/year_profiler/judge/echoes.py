@@ -37,7 +37,7 @@ def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
     if "year" in (one.series.axis.unit, other.series.axis.unit):
         starts, stops = ([each.series.axis.years[step(each)] for each in (one, other)] for step in (lambda e: e.start, lambda e: e.stop - 1))
         is_by_day = one.series.axis.unit != "year"
-        return bool(abs(starts[0] - starts[1]) <= 1 or starts[0] <= starts[1] <= stops[1] <= stops[0] or (stops[0] + 1 == starts[1] and not is_by_day))
+        return bool(abs(starts[0] - starts[1]) <= 1 or starts[0] <= starts[1] <= stops[1] <= stops[0] or (stops[0] + 1 == starts[1] and (one.is_opening or not is_by_day)))
     axis = one.series.axis
     slack = max(axis.steps_in(3), min(axis.steps_in(28), max(other.delay, other.length // 8)))
     is_inside = not one.is_lasting and one.length <= 3 * axis.year and one.start <= other.start and other.stop <= one.stop + slack
@@ -80,7 +80,7 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
 
 def _starts_alike(one: Suspect, other: Suspect) -> bool:
     days: tuple[date, date] = one.episode.first_day, other.episode.first_day
-    return abs((days[0] - days[1]).days) <= 14 or "year" in (one.episode.series.axis.unit, other.episode.series.axis.unit)
+    return abs((days[0] - days[1]).days) <= 14 or (abs((days[0] - days[1]).days) < 365 and "year" in (one.episode.series.axis.unit, other.episode.series.axis.unit))
 
 
 def _accounts_for(feed: Suspect, drop: Suspect) -> bool:

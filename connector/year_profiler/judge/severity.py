@@ -71,7 +71,8 @@ def _of_unit(suspect: Suspect) -> Severity:
     if suspect.variant == "absurd" or suspect.factor is None:
         return "warning"
     factor = max(suspect.factor, 1 / suspect.factor)
-    if factor >= 50 or any(abs(math.log(factor / unit)) < math.log(1.2) for unit in _UNITS):
+    is_near_unit = any(abs(math.log(factor / unit)) < math.log(1.2) for unit in _UNITS)
+    if factor >= 50 or (is_near_unit and suspect.episode.affected_steps >= min(3, suspect.episode.series.axis.week)):
         return "critical"
     return "warning" if suspect.episode.length >= suspect.episode.series.axis.week and factor >= 8 else "info"
 
@@ -83,9 +84,11 @@ def _has_mechanism(suspect: Suspect) -> bool:
     if axis.unit == "year" or episode.is_opening:
         return episode.usual <= episode.level / 2.5 if episode.is_opening else episode.began_overnight
     has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
+    if episode.affected_steps < min(3, axis.week) and not episode.was_perfect:  # one batch may be nearly all of a day
+        return episode.is_gross and episode.level >= 0.995
     if episode.is_gross or has_stopped:
         return episode.began_overnight or has_stopped or episode.length < axis.year
-    if episode.was_perfect and (episode.began_overnight or episode.length <= axis.baseline):
+    if episode.was_perfect and (episode.began_overnight or episode.length <= axis.baseline or suspect.kind in ("duplicate_rows", "null_spike")):
         return (episode.affected_steps >= min(3, axis.week) and episode.excess >= LEAST_HITS) or episode.level >= _HALF
     if episode.length < axis.week or _odds(episode.level) < _ODDS * _odds(episode.usual) or episode.size < _LEAST_STEP:
         return False

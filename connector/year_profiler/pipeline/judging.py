@@ -212,10 +212,10 @@ def _extent(report: Suspect | Signal) -> Extent:
 
 
 def _basis(suspect: Suspect) -> str:
-    """A digest of counts alone, so that it tells no value."""
+    """A digest of counts and ratios alone, so that it tells no value."""
     episode = suspect.episode
     hits, rows = episode.series.total(episode.start, episode.stop)
-    return digest(suspect.column, episode.first_day, episode.last_day, round(rows), round(hits) if episode.series.model == "share" else "")
+    return digest(suspect.column, episode.first_day, episode.last_day, round(rows), round(hits) if episode.series.model == "share" else round(episode.size, 2))
 
 
 def table_context(

@@ -147,7 +147,8 @@ class Finding(Record):
         if self.year is None:
             return []
         read = sorted({year for first, last in self.focus.spans for year in range(first, last + 1)})
-        has_ended = bool(read) and read[-1] < self.year  # then `year` is the first sound one
+        # For a fault that was there from the start, `year` is that in which it ended.
+        has_ended = bool(read) and (read[-1] < self.year or (self.first_day is None and self.last_day is not None))
         # The spans are those of one column, so their gaps say nothing of the others.
         has_gaps = len(self.focus.spans) > 1 and len(self.columns) <= 1
         return read if has_ended or has_gaps else list(range(self.year, (self.through_year or self.year) + 1))

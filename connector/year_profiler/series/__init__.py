@@ -11,6 +11,7 @@ Years are too few for that, so they go to `years`, which judges in hindsight.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from year_profiler.series.axis import Axis
 from year_profiler.series.episode import Episode
@@ -18,7 +19,7 @@ from year_profiler.series.precedent import unprecedented
 from year_profiler.series.series import Series
 from year_profiler.series.years import changed_years
 
-__all__ = ["Axis", "Episode", "Series", "episodes"]
+__all__ = ["Axis", "Episode", "Series", "episodes", "episodes_near"]
 
 
 def episodes(
@@ -29,3 +30,14 @@ def episodes(
         return []
     detect = changed_years if series.axis.unit == "year" else unprecedented
     return detect(series.without(0, since), least, strictness, directions)
+
+
+def episodes_near(series: Series, step: int, stop: int, least: float, strictness: float, since: int) -> list[Episode]:
+    """Give the rises that begin about in these steps. That spares a long history most of the work."""
+    axis = series.axis
+    first, last = max(since, step - 2 * axis.year), min(stop + axis.year // 2, axis.length)
+    if axis.unit == "year" or last <= first:
+        return episodes(series, least, strictness, since=since)
+    part = Series(series.model, replace(axis, first=axis.first + first, length=last - first), series.sums[first:last], series.weights[first:last])
+    found = ((each, replace(each, series=series, start=first + each.start, stop=first + each.stop)) for each in episodes(part, least, strictness))
+    return [whole.extended() if cut.is_lasting else whole for cut, whole in found]

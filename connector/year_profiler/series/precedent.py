@@ -59,7 +59,7 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
             found[-repeats:], episode = [], max(joined, joined.extended().extended(), key=lambda each: each.stop)
         lately = sum(each.start > episode.start - axis.year and not is_seasonal(each) for each in found[-2 * _HABIT :])
         _set_aside(past, episode, is_habit=lately >= _HABIT)
-        past.resume = max(past.resume, episode.stop if repeats else alarm.stop)
+        past.resume = max(past.resume, alarm.stop)
         found.append(episode)
     return found
 
@@ -67,7 +67,9 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
 def _repeats(episode: Episode, found: Sequence[Episode]) -> int:
     """How many of the last episodes are one with this: after a short pause, or on a beat of some weeks."""
     axis = episode.series.axis
-    alike = list(takewhile(lambda each: each.direction == episode.direction and each.stop <= episode.start, found[:-3:-1]))
+    alike = list(takewhile(lambda each: each.direction == episode.direction and each.stop <= episode.start and (each.is_gross == episode.is_gross or (episode.is_gross and episode.length < axis.baseline / 2)), found[:-3:-1]))
+    if alike and is_seasonal(alike[0]):
+        return 0
     if alike and episode.start - alike[0].stop < max(axis.week, min(alike[0].length, episode.length) / 2):
         return 1
     beats = np.diff([each.start for each in (*alike[::-1], episode)])

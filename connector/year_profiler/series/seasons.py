@@ -67,7 +67,7 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
         level = series.level(start, start + length, usual)
         if series.model != "rate" or not usual:
             return episode.direction * (level - usual)
-        return episode.direction * (level / usual - 1 if episode.length <= axis.baseline else math.log(level / usual + 0.01))
+        return episode.direction * (level / usual - 1 if episode.length <= axis.year * 0.8 else math.log(level / usual + 0.01))
 
     own, answers = move(episode.start, episode.usual), list[bool]()
     rows = series.total(episode.start, episode.start + length)[1]
@@ -77,7 +77,7 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
             usual = series.level(start - slack - max(length, axis.baseline), max(start - slack, axis.week), episode.usual)
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
     # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.
-    return sum(answers) >= 2 or (least == 1 and answers == [True] and not (episode.is_gross and episode.was_perfect))
+    return sum(answers) >= max(2, 0.6 * len(answers) * (least > 1)) or (least == 1 and answers == [True] and not (episode.is_gross and episode.was_perfect))
 
 
 def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:

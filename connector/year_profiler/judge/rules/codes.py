@@ -5,6 +5,7 @@ series, which is then judged like any other. Where peaks come again and again, a
 the column's nature.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from year_profiler.judge.timeline import ColumnTimeline
 from year_profiler.judge.unfinished import is_first_status, is_waiting
 from year_profiler.records.days import Array
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Axis, Episode, episodes
+from year_profiler.series import Axis, Episode, episodes_near
 from year_profiler.series.episode import opening
 from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import is_seasonal
@@ -94,7 +95,9 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     unlisted = (days.counted - days.counts.sum(0)).clip(0)
     is_complete = unlisted.sum() <= 0.01 * days.counted.sum() and len(days.labels) < (ALL_LISTED if axis.unit != "year" or not is_shape else _FEW_SHAPES)
     counts = np.vstack([days.counts, unlisted])
-    peaks = _peaks(counts, days, is_complete) if days.labels else []
+    if axis.unit == "year":
+        counts *= np.isin(axis.years, [year.year for year in column.filled_years])
+    peaks = _peaks(counts, days, is_complete) if days.labels and unlisted.sum() <= 0.2 * days.counted.sum() else []
     known = [peak for peak in _known_peaks(column, days) if not any((peak.labels & each.labels).any() and abs(each.step - peak.step) < axis.year / 2 for each in peaks)]
     for peak in sorted([*peaks, *known], key=lambda each: each.step):
         if peak.share and _rotates(peak, peaks, axis):
@@ -103,10 +106,14 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
         series, recurs = days.share(evidence), False
         assert series is not None
         least = column.least(series, threshold) * (_SURER if threshold not in column.floors else 1)
-        for episode in map(Episode.from_its_step, episodes(series, least, column.strictness, since=days.timeline.begins * (axis.unit != "year"))):
+        since = days.timeline.begins * (axis.unit != "year")
+        # Codes that replaced all others once may do so again.
+        stop = axis.length if peak.is_swap and peak.share > 0.5 else peak.step + peak.width
+        for episode in map(Episode.from_its_step, episodes_near(series, peak.step, stop, least, column.strictness, since)):
             lost = _lost(counts, episode, peak.labels)
-            is_added = _came_with_own_rows(days, episode)
-            is_swap = not is_added and lost.any() and _share(counts, lost, episode.start - 2 * axis.baseline, episode.start) >= episode.size / 2
+            is_swap = lost.any() and _share(counts, lost, episode.start - 2 * axis.baseline, episode.start) >= episode.size / 2
+            is_added = _came_with_own_rows(days, episode) and not (is_swap and episode.length >= axis.baseline)
+            is_swap = is_swap and not is_added
             is_new = series.level(0, episode.start) <= _RARE * episode.level and episode.usual <= 2 * _RARE * episode.level
             # For a few days, a rare old label may be one batch.
             is_new = is_new and (episode.affected_steps >= 2 * axis.week or series.total(0, episode.start)[0] <= _RARE * episode.excess)
@@ -130,7 +137,7 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
                 suspect = _suspect(column, episode, evidence, gone, threshold)
                 if is_added:
                     suspect = replace(suspect, excuse="they came with rows of their own, and replace nothing")
-                elif not (is_new or recurs or suspect.kind == "frozen" or (episode.is_lasting and _share(counts, lost, episode.start + 1, episode.stop) < 0.01)):
+                elif not (is_new or recurs or suspect.kind == "frozen" or ((episode.is_lasting or episode.length > 2 * axis.year) and _share(counts, lost, episode.start + 1, episode.stop) < 0.01)):
                     suspect = replace(suspect, severity="info")
                 suspects = iter([suspect] if not is_added or episode.length >= axis.baseline / 2 else [])
             yield from (each if is_complete or each.needs else replace(each, needs="count") for each in suspects)
@@ -170,6 +177,8 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
         is_judged = (weeks >= begins) & (rows > 0) & (past_rows >= 30)
         is_enough = is_judged & (turnover * np.minimum(rows, past_rows) >= LEAST_HITS)
         moves, reach = np.maximum(arrived, departed * (turnover >= _LARGE)) * is_judged * (rows >= LEAST_HITS), 2 * year
+        if axis.unit == "year" and width == 1 and is_judged.sum() > 3 and np.quantile(departed[is_judged], 0.6) >= 2 * _LARGE:
+            return []  # most years have labels of their own
         is_pure = (arrived >= _LARGE) & (departed >= arrived / 2)
         novel = (after * (came & (running[:, (weeks - 2 * (axis.unit == "day")).clip(0)] <= _RARE * after * rows))).sum(0) * is_judged
         is_found = np.convolve(is_pure, np.ones(2 * width + 1))[width:-width] > 0
@@ -243,7 +252,7 @@ def _lost(counts: Array, episode: Episode, gained: Array) -> Array:
     before = counts[:, max(0, episode.start - 2 * span) : episode.start].sum(1)
     during = counts[:, start : min(episode.stop, start + span)].sum(1)
     expected = before / max(before.sum(), 1) * during.sum()
-    is_lost = (during <= 2 * _RARE * expected) & (before > 0) & ~gained
+    is_lost = (during <= _RARE * expected) & (before > 0) & ~gained
     is_lost[-1] &= episode.size > 0.5
     return np.asarray(is_lost & (expected[is_lost].sum() >= LEAST_HITS) & ((expected >= 3) | (episode.size > 0.5)))
 
@@ -273,6 +282,8 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
     is_large = episode.size >= getattr(column.thresholds, threshold)
     if not episode.began_overnight and not episode.is_opening:
         return replace(suspect, severity="info", excuse="it came on over weeks, and a pipeline breaks overnight", needs="" if is_large else "segment")
+    if gone and all(re.fullmatch(r"-?\d+\.\d+", str(label)) for label in (*evidence.values, *gone)):
+        return replace(suspect, excuse="they are amounts, as on a new price list")
     if (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting)):
         return suspect
     if is_shape and len(column.timeline.labels) > _FEW_SHAPES:  # free text has ever new shapes

@@ -40,7 +40,7 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
         years = series.axis.years[[episode.start, episode.stop - 1]] - table.by_year.axis.first
         are_exact = exact[years[0] : years[1] + 1].sum() >= episode.excess / 2
         # The rows of a crowded day agree by chance, but such a day has grown by far more than its copies.
-        is_second_load = added >= _DOUBLED and 1 <= growth * (1 - added / 2) and growth * (1 - added) <= 2
+        is_second_load = added >= _DOUBLED and 1 <= growth * (1 - added / 2) and (growth * (1 - added) <= 2 or not ignored)
         if is_second_load or (are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED))):
             variant = "" if growth * (1 - added / 2) >= 1 else "alike"
             yield Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim, "critical" if is_second_load else None, variant=variant)

@@ -36,8 +36,10 @@ def out_of_order(column: ColumnContext) -> Iterator[Suspect]:
             episode, axis = suspect.episode, suspect.episode.series.axis
             was_in_order = episode.series.level(episode.start - axis.year, episode.start) <= min(_IN_ORDER, episode.level / 20)
             # A fixed date, such as the end of a programme, is passed by the rows' own dates one day.
-            latest = [str(year.max)[:4] for year in column.profile.years if year.year < axis.years[episode.start]][-3:]
-            if was_in_order and not episode.is_opening and episode.began_overnight and (len(latest) < 3 or len(set(latest)) > 1):
+            pair = (column.profile, *(each for each in column.table.profile.columns if each.name == other))
+            latest = ([str(year.max)[:4] for year in each.years if year.year < axis.years[episode.start]][-3:] for each in pair)
+            is_fixed = any(len(years) == 3 and len(set(years)) == 1 for years in latest)
+            if was_in_order and not episode.is_opening and episode.began_overnight and not is_fixed:
                 yield suspect
 
 

@@ -38,7 +38,7 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     found = [
         (label, episode)
         for label, episode in silences
-        if episode.excess >= _LEAST_MISSED / 2 and episode.began_overnight and _was_steady(episode)
+        if episode.length >= axis.week and episode.excess >= _LEAST_MISSED / 2 and episode.began_overnight and _was_steady(episode)
         if _is_missed(column, episode) and not is_seasonal(episode)
     ]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]

@@ -108,7 +108,7 @@ def _excuse(table: TableContext, episode: Episode) -> str | None:
         return "the settings name it as a quiet period"
     if not has_other_years(episode) and is_common_holiday(episode):
         return "it lies at a holiday, and no other year shows what is usual then"
-    if episode.is_gross:
+    if episode.is_gross and (episode.level <= episode.usual / 20 or episode.is_lasting or episode.ended_overnight):
         is_day_off = axis.unit == "day" and episode.excess <= _LONG_WEEKEND / 2 * episode.usual * 1.5
         return "it may be some days off" if is_day_off else None
     if not episode.is_lasting and not episode.ended_overnight:

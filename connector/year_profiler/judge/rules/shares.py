@@ -49,7 +49,10 @@ def by_years(context: Context, series: Series, threshold: str, found: Sequence[E
 def is_deepening(episode: Episode, earlier: Sequence[Episode]) -> bool:
     """Whether it only carries further a change that is under way."""
     outer = (each for each in earlier if each.start < episode.start < each.stop and each.direction == episode.direction)
-    return any(not episode.is_gross or episode.start - each.start < episode.series.axis.year for each in outer)
+    has_stopped = episode.series.model == "share" and episode.level > 0.999 and episode.began_overnight
+    outer = (each for each in outer if not has_stopped or each.series.level(each.start, episode.start) > 0.85)
+    is_share = episode.series.model == "share"
+    return any(not episode.is_gross or episode.start - each.start < episode.series.axis.year or (is_share and each.level > 0.5) for each in outer)
 
 
 def _is_known_level(episode: Episode, faults: Sequence[Episode]) -> bool:

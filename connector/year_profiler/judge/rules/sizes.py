@@ -24,7 +24,7 @@ _GROSS = math.log(30)
 """Ids, and numbers on both sides of zero, move by less than this without any fault."""
 _BEYOND_RECORD = math.log(3)
 _ABSURD = math.log(100)
-_NO_UNIT = math.log(3e6)
+NO_UNIT = 3e6
 """A larger factor is rounding dust against real numbers."""
 _ONE_SIGN = 0.1
 _SHORTER = math.log(1.08)
@@ -85,7 +85,7 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     """Find a change of unit, such as cents for dollars, in all rows or in a few."""
     is_steady = (_is_measure(column) or is_small_count(column.profile)) and not _crosses_zero(column)
     least = max(math.log(column.thresholds.scale_ratio), 0 if is_steady else _GROSS)
-    found = [each for each in (_suspect(column, step) for step in _steps(column)) if _NO_UNIT > abs(math.log(each.factor or 1)) >= least]
+    found = [each for each in (_suspect(column, step) for step in _steps(column)) if math.log(NO_UNIT) > abs(math.log(each.factor or 1)) >= least]
     found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
     yield from found
     days, axis = column.timeline, column.timeline.timeline.axis
@@ -99,7 +99,7 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
             is_told = any(each.episode.start <= episode.stop and episode.start <= each.episode.stop for each in found)
             # A long tail breaks its record now and then, but by less than the record lies from the middle.
             middle = way * days.sizes.level(episode.start - axis.year, episode.start) if days.sizes else breach.typical
-            is_apart = _NO_UNIT > breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
+            is_apart = math.log(NO_UNIT) > breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
             is_absurd = is_absurd and breach.record > 0 and (episode.affected_steps < 3 or not is_apart) and _is_measure(column)
             # An id may move to any new range, but not to just a hundred times its old one.
             is_apart = is_apart and (_is_measure(column) or abs(breach.peak - breach.record - _ABSURD) < 0.2)

@@ -30,7 +30,7 @@ from year_profiler.records.findings import Condition, Segment
 from year_profiler.records.source import Column
 from year_profiler.series import Episode, Series
 
-MOST_SUSPECTS = 40
+MOST_SUSPECTS = 80
 _MOST_COLUMNS, _MOST_VALUES = 16, 4000
 _SEARCHED_DAYS = 120
 _WHOLE_SEGMENT = 0.6
@@ -57,7 +57,7 @@ def needs_search(suspect: Suspect, table: TableContext) -> bool:
     """Whether it has rows before it to compare with, and spares enough rows for a segment or a mix to explain it."""
     episode = suspect.episode
     is_counted = episode.series.model != "rate" and suspect.kind != "frozen" and suspect.evidence.test != "repeats"
-    is_in_all = episode.series.model == "share" and episode.size > 0.92 and bool(suspect.claim) and suspect.needs != "segment" and episode.was_perfect
+    is_in_all = episode.series.model == "share" and episode.size > 0.98 and bool(suspect.claim) and suspect.needs != "segment" and episode.was_perfect
     is_alike = (episode.series.axis.unit == "year") != table.has_days
     return is_counted and is_alike and episode.start > 0 and not (episode.is_opening or is_in_all or suspect.excuse)
 

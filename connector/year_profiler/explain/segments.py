@@ -59,9 +59,13 @@ class Breakdown:
 
     @property
     def is_by_kind(self) -> bool:
-        """Whether each kind of row has it always or never, as in an event log, and no known kind has changed."""
+        """Whether no known kind of row has changed: it came with new kinds, or each has it always or never."""
         is_there, levels = self._rows >= _LEAST_ROWS, self._sums / self._rows.clip(1)
         stayed = self._is_old & is_there
+        own = (self._sums - self._usual * self._rows)[stayed].sum() / max(self._rows[stayed].sum(), 1)
+        is_new = self._is_named & ~self._is_old
+        if stayed.any() and self._rows[is_new].sum() >= self._rows.sum() / 3 and abs(own) <= _NORMAL * abs(self._total) / self._rows.sum():
+            return True
         rates = np.r_[levels[is_there & self._is_named], self._usual[self._is_old]]
         is_split = stayed.any() or (len(set(np.round(self._usual[self._is_old]))) > 1 and self._is_old.sum() > 1)
         is_sharp = len(rates) > 1 and np.minimum(rates, 1 - rates).max() <= 0.02 and self._rows[is_there & self._is_named].sum() >= 0.9 * self._rows.sum()

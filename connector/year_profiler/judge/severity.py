@@ -38,7 +38,10 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
         return loudest
     rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
     days = _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1) if episode.is_gross or loudest == "critical" else 6 * _HARMFUL_DAYS
-    is_outage = episode.is_gross and episode.series.model == "share" and episode.affected_steps >= axis.steps_in(10) and rows >= daily
+    is_outage = episode.is_gross and (episode.series.model == "share" or bool(suspect.evidence.segment and _came_daily(episode))) and episode.affected_steps >= axis.steps_in(10) and rows >= daily
+    # Made-up values pass for data, so one whole day of them stays an alarm.
+    if suspect.kind == "placeholder" and episode.is_gross and episode.was_perfect and rows >= max(0.9 * daily, 30):
+        return loudest if rows >= days * daily else "warning"
     if rows < _HARMFUL_ROWS * context.table.sample_fraction * (0.6 if episode.series.model == "rate" else 1):
         return "info"
     return loudest if rows >= days * daily else "warning" if is_outage else "info"
@@ -56,15 +59,23 @@ def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
         is_old_level = episode.is_lasting and not context.is_recent(episode.first_day) and episode.length > episode.series.axis.year
         if suspect.evidence.segment:
             is_small = not context.is_recent(episode.first_day) and episode.excess < _HARMFUL_ROWS
-            return "info" if is_old_level or is_small or episode.length > episode.series.axis.year and not episode.is_lasting else "warning"
-        return "critical" if episode.is_gross else "info" if is_old_level or not episode.stands_out else "warning"
+            is_pause = episode.length > episode.series.axis.year and not episode.is_lasting and not _came_daily(episode)
+            return "info" if is_old_level or is_small or is_pause else "warning"
+        if episode.is_gross:
+            return "critical" if episode.level <= episode.usual / 20 else "warning"
+        return "info" if is_old_level or not episode.stands_out else "warning"
     if not _has_mechanism(suspect):
         is_large = episode.size >= context.thresholds.missing_share and episode.length >= episode.series.axis.week
         return "info" if is_large or (episode.was_perfect and episode.affected_steps >= episode.series.axis.baseline) else None
     if kind in ("duplicate_rows", "lost_uniqueness"):
         return "critical" if episode.size >= _CREEP and suspect.variant != "alike" else "warning"
     is_loss = kind in ("null_spike", "stops_filled", "blank_spike", "placeholder", "frozen") or suspect.variant == "sign"
-    return "critical" if is_loss and episode.size >= _HALF and episode.level > _HALF and not episode.is_opening else "warning"
+    return "critical" if is_loss and episode.size >= _HALF + 0.1 * (kind == "frozen") and episode.level > _HALF and not episode.is_opening else "warning"
+
+
+def _came_daily(episode: Episode) -> bool:
+    before = slice(max(0, episode.start - episode.series.axis.year), episode.start)
+    return bool((episode.series.sums[before] > 0).sum() >= 0.9 * (episode.series.weights[before] > 0).sum())
 
 
 def _of_unit(suspect: Suspect) -> Severity:

@@ -66,10 +66,10 @@ class Timeline:
     def begins(self) -> int:
         """The first step after the stray rows that many a table has before its real start."""
         span = self.axis.steps_in(28)
-        lately = np.convolve(self.rows, np.ones(span))[: self.axis.length]
-        typical = np.interp(lately.sum() / 2, np.cumsum(np.sort(lately)), np.sort(lately))
-        is_busy = (lately >= min(_TRICKLE * typical, 30)) & (self.rows > 0)
-        return int(np.argmax(is_busy)) if np.argmax(is_busy) > span else 0
+        rows, days = (np.convolve(each, np.ones(span))[span - 1 :] for each in (self.rows, self.rows > 0))
+        typical = np.interp(rows.sum() / 2, np.cumsum(np.sort(rows)), np.sort(rows))
+        is_busy = (rows >= min(_TRICKLE * typical, 30)) & (days >= np.median(days[days > 0]) / 3) & (self.rows > 0)
+        return int(np.argmax(is_busy))
 
     @cached_property
     def row_series(self) -> Series:

@@ -13,7 +13,7 @@ from year_profiler.series import Episode
 
 _OPEN_DAYS = 32
 _STATUS_WORDS = ("status", "state", "stage", "phase")
-_OPEN_WORDS = {"open", "pending", "new", "active", "processing", "progress", "draft", "unpaid", "queued"}
+_OPEN_WORDS = {"open", "pending", "new", "active", "processing", "progress", "draft", "unpaid", "queued", "yet"}
 _MOVED_DAYS = 4
 
 

@@ -185,7 +185,7 @@ def opening(series: Series, least: float) -> Episode | None:
     # Halfway between the two levels, a slow fall is cut in its middle.
     episode = Episode(series, first, stop, (series.level(first, stop) + 9 * low) / 10, is_opening=True).extended()
     after = series.total(episode.stop, episode.stop + max(series.axis.year, series.steps_holding(100, episode.stop, 1)))
-    if min(after[1], series.total(first, episode.stop)[1]) < 30:
+    if min(after[1], series.total(first, episode.stop)[1]) < 30 or episode.length < series.axis.week:
         return None
     episode = replace(episode, usual=after[0] / after[1])
     rows = min(after[1], series.total(first, episode.stop)[1])

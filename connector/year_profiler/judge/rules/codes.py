@@ -62,7 +62,8 @@ def _may_hold_codes(column: ColumnContext) -> bool:
 @rule("values_changed", applies=_may_hold_codes, needs=[metrics.TOP_VALUES])
 def codes(column: ColumnContext) -> Iterator[Suspect]:
     """Find codes that are new to a closed set, that replace others, or that take over."""
-    for suspect in _changes(column, column.timeline) if lists_codes(column) else ():
+    is_listed = lists_codes(column) and (column.table.has_days or column.profile.role != "free_text")  # years list few
+    for suspect in _changes(column, column.timeline) if is_listed else ():
         if suspect.kind == "frozen" or suspect.variant == "swap" or not is_small_count(column.profile):
             yield replace(suspect, variant="")
 
@@ -97,7 +98,7 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     counts = np.vstack([days.counts, unlisted])
     if axis.unit == "year":
         counts *= np.isin(axis.years, [year.year for year in column.filled_years])
-    peaks = _peaks(counts, days, is_complete) if days.labels and unlisted.sum() <= 0.2 * days.counted.sum() else []
+    peaks = _peaks(counts, days, is_complete) if days.labels and unlisted.sum() <= (0.2 if axis.unit != "year" else 0.05) * days.counted.sum() else []
     known = [peak for peak in _known_peaks(column, days) if not any((peak.labels & each.labels).any() and abs(each.step - peak.step) < axis.year / 2 for each in peaks)]
     for peak in sorted([*peaks, *known], key=lambda each: each.step):
         if peak.share and _rotates(peak, peaks, axis):
@@ -192,7 +193,8 @@ def _peaks(counts: Array, days: ColumnTimeline, is_complete: bool) -> list[_Peak
             if axis.unit != "year" and week >= begins + year and not (arrived * is_judged)[week - year : week - width].any() and arrived[week] >= turnover[week]:
                 others = others[:0]
             usual = np.quantile(others, 0.9 if axis.unit != "year" else 0.5) if is_pure[week] and len(others) else others.max(initial=0)
-            is_annual = any(novel[max(0, at - year // 13 - width) : max(0, at + year // 13 + 1)].max(initial=0) >= turnover[week] / 3 for at in (week - year, week + year)) and axis.unit != "year"
+            came_then = novel if novel[week] >= turnover[week] / 2 else arrived * is_judged
+            is_annual = any(came_then[max(0, at - year // 13 - width) : max(0, at + year // 13 + 1)].max(initial=0) >= turnover[week] / 3 for at in (week - year, week + year)) and axis.unit != "year"
             if turnover[week] >= _BEYOND * usual and not is_annual:
                 gained = np.r_[after[:-1, week] - before[:-1, week], 0]
                 labels = came[:, week] if arrived[week] >= turnover[week] / 2 else gained >= gained.max() / 4
@@ -284,7 +286,7 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
         return replace(suspect, severity="info", excuse="it came on over weeks, and a pipeline breaks overnight", needs="" if is_large else "segment")
     if gone and all(re.fullmatch(r"-?\d+\.\d+", str(label)) for label in (*evidence.values, *gone)):
         return replace(suspect, excuse="they are amounts, as on a new price list")
-    if (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting)):
+    if (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting or episode.size >= 0.5)):
         return suspect
     if is_shape and len(column.timeline.labels) > _FEW_SHAPES:  # free text has ever new shapes
         return replace(suspect, needs="segment")

@@ -16,7 +16,7 @@ from year_profiler.series import Episode, Series
 from year_profiler.series.seasons import is_seasonal
 
 _LEAST_MISSED = 20
-_LEAST_DAYS, _LONGER = 20, 3
+_LEAST_DAYS, _LONGER = 20, 4
 _NOTICEABLE = 0.2
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
 

@@ -80,7 +80,11 @@ def zeros(column: ColumnContext) -> Iterator[Suspect]:
         elif episode.usual > _SELDOM or was_nearing_zero(column, episode):
             continue
         elif episode.is_opening:
-            yield from [replace(suspect, variant="0")] if episode.level >= _STUCK and episode.ended_overnight else ()
+            # A count that starts from nothing grows at first. A reading that was switched on doesn't.
+            sizes, stop = column.timeline.sizes, episode.stop
+            grew = sizes and sizes.level(stop, stop + axis.week) < sizes.level(stop, stop + axis.year // 4) - np.log(2)
+            if episode.level >= _STUCK and episode.ended_overnight:
+                yield replace(suspect, variant="0", severity="info" if grew else None)
         elif episode.was_perfect or episode.is_gross or episode.size >= column.thresholds.value_share or not is_next:
             yield replace(suspect, variant="0")
 

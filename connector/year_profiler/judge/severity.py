@@ -53,7 +53,8 @@ def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
         return _of_unit(suspect)
     if episode.series.model == "mean":
         is_step = episode.stands_out and (episode.is_lasting or (episode.ended_overnight and (episode.length >= episode.series.axis.year or kind == "format_change")))
-        is_step = is_step and (episode.size >= math.log(2) or kind == "format_change" or (episode.is_lasting and episode.start >= 4 * episode.series.axis.year))
+        is_held = episode.length >= episode.series.axis.year and (episode.size >= math.log(2) or episode.start >= 4 * episode.series.axis.year)
+        is_step = is_step and (is_held or episode.size >= math.log(3) or kind == "format_change")
         return "warning" if is_step else "info" if episode.stands_out else None
     if episode.series.model == "rate":
         is_old_level = episode.is_lasting and not context.is_recent(episode.first_day) and episode.length > episode.series.axis.year
@@ -64,7 +65,8 @@ def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
         if episode.is_gross:
             return "critical" if episode.level <= episode.usual / 20 else "warning"
         return "info" if is_old_level or not episode.stands_out else "warning"
-    if not _has_mechanism(suspect):
+    is_old_code = kind in ("values_changed", "format_change") and suspect.evidence.segment and episode.usual > episode.level / 5
+    if is_old_code or not _has_mechanism(suspect):
         is_large = episode.size >= context.thresholds.missing_share and episode.length >= episode.series.axis.week
         return "info" if is_large or (episode.was_perfect and episode.affected_steps >= episode.series.axis.baseline) else None
     if kind in ("duplicate_rows", "lost_uniqueness"):
@@ -85,7 +87,8 @@ def _of_unit(suspect: Suspect) -> Severity:
     is_near_unit = any(abs(math.log(factor / unit)) < math.log(1.2) for unit in _UNITS)
     if factor >= 50 or (is_near_unit and suspect.episode.affected_steps >= min(3, suspect.episode.series.axis.week)):
         return "critical"
-    return "warning" if suspect.episode.length >= suspect.episode.series.axis.week and factor >= 8 else "info"
+    is_in_all = suspect.evidence.test == "sized"
+    return "warning" if is_in_all and suspect.episode.length >= suspect.episode.series.axis.week else "info"
 
 
 def _has_mechanism(suspect: Suspect) -> bool:
@@ -93,7 +96,7 @@ def _has_mechanism(suspect: Suspect) -> bool:
     episode = suspect.episode
     axis = episode.series.axis
     if axis.unit == "year" or episode.is_opening:
-        return episode.usual <= episode.level / 2.5 if episode.is_opening else episode.began_overnight
+        return (episode.is_gross or episode.length >= 0.9 * axis.year) and episode.usual <= episode.level / 2.5 if episode.is_opening else episode.began_overnight
     has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
     if episode.affected_steps < min(3, axis.week) and not episode.was_perfect:  # one batch may be nearly all of a day
         return episode.is_gross and episode.level >= 0.995

@@ -272,6 +272,12 @@ def _are_respelled(came: Sequence[object], went: Sequence[object]) -> bool:
     return 2 * len(new & old) >= len(new)
 
 
+def _are_undecoded(evidence: Evidence, labels: Sequence[object]) -> bool:
+    """Whether bare numbers have come into a column of words."""
+    others = [str(label).isdigit() for label in labels if label not in evidence.values]
+    return not evidence.is_negated and all(str(label).isdigit() for label in evidence.values) and 2 * sum(others) < len(others)
+
+
 def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: Sequence[object], threshold: str) -> Suspect:
     is_shape, names = evidence.test == "shaped", wording.listed([wording.quoted(each) for each in evidence.values], 2)
     instead = f" in place of {wording.listed([wording.quoted(each) for each in gone], 2)}" if gone else ""  # type: ignore[arg-type]
@@ -286,9 +292,9 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
         return replace(suspect, severity="info", excuse="it came on over weeks, and a pipeline breaks overnight", needs="" if is_large else "segment")
     if gone and all(re.fullmatch(r"-?\d+\.\d+", str(label)) for label in (*evidence.values, *gone)):
         return replace(suspect, excuse="they are amounts, as on a new price list")
-    if (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting or episode.size >= 0.5)):
+    if (not is_shape and _are_undecoded(evidence, column.timeline.labels)) or (gone and (episode.size >= _LARGE or _are_respelled(evidence.values, gone))) or (is_large and (is_shape or not episode.is_lasting or episode.size >= 0.5)):
         return suspect
     if is_shape and len(column.timeline.labels) > _FEW_SHAPES:  # free text has ever new shapes
-        return replace(suspect, needs="segment")
+        return replace(suspect, needs="segment", severity="info")
     # A code that was added and has stayed is a part of the table by now.
     return suspect if column.is_recent(episode.first_day) or (column.table.timeline.axis.length - episode.start) * (episode.series.axis.unit == "day") in range(1, 93) else replace(suspect, severity="info")

@@ -42,7 +42,9 @@ def text_of(desk, column):
 
 def test_no_document_or_event_holds_a_value_and_an_unchanged_run_still_has_them_all(desk, standin):
     south = f"CASE WHEN {LATE} AND i // 12 % 3 = 1 THEN NULL ELSE i % 50 END"
-    desk.add("SALES", sales(region="['north', 'south', 'east'][1 + i // 12 % 3]", code=CODE, price=price(100), rebate=south))
+    desk.add(
+        "SALES", sales(region="['north', 'south', 'east'][1 + i // 12 % 3]", code=CODE, price=price(100), rebate=south)
+    )
     first = reported(desk)
     (size,) = [finding["seen"] for finding in first if finding["columns"] == ["PRICE"]]
     values = ("CANARY", "south", str(size), f"{size:,.0f}")

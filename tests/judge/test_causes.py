@@ -53,7 +53,10 @@ def test_ids_that_start_over():
 
 @pytest.mark.parametrize(
     ("faulty", "usable"),
-    [("y >= 2019", "no fault found from 2015 to 2018; changed from 2019"), ("y < 2019", "no fault found from 2019 to 2021")],
+    [
+        ("y >= 2019", "no fault found from 2015 to 2018; changed from 2019"),
+        ("y < 2019", "no fault found from 2019 to 2021"),
+    ],
 )
 def test_years_with_a_lasting_loss_are_not_sound(faulty, usable):
     table = Table(by_year(f"if({faulty} AND i < 800, '', 'n' || i) AS x"))

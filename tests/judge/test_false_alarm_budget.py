@@ -38,7 +38,9 @@ def healthy_days(dice):
     for place in range(COLUMNS):
         values = dice.binomial(rows, 1 / (1 + np.exp(dice.uniform(-7, 0) + sway(dice, (-0.2, 0.2), 0.6, 0.4))))
         variance = dice.uniform(0.05, 2)
-        logs = values * (4 + sway(dice, (0, 0.15), 0.5, 0.15)) + dice.normal(size=len(DAYS)) * np.sqrt(variance * values)
+        logs = values * (4 + sway(dice, (0, 0.15), 0.5, 0.15)) + dice.normal(size=len(DAYS)) * np.sqrt(
+            variance * values
+        )
         squares = logs**2 / values.clip(1) + variance * dice.chisquare((values - 1).clip(1e-9))
         metrics = {"values_count": values * 1.0, "log_sum": logs, "squared_sizes": squares}
         days.columns[f"x{place}"] = ColumnDays({name: Sparse(DAYS, each) for name, each in metrics.items()})
@@ -48,7 +50,10 @@ def healthy_days(dice):
 def alarms(days, sensitivity="normal"):
     rows = int(days.rows.numbers.sum()) // len(YEARS)
     by_year = tuple(YearMetrics(year=year, values_count=rows, null_count=0) for year in YEARS)
-    columns = (ColumnProfile(name=name, data_type="DOUBLE", kind="float", role="measure", years=by_year) for name in days.columns)
+    columns = (
+        ColumnProfile(name=name, data_type="DOUBLE", kind="float", role="measure", years=by_year)
+        for name in days.columns
+    )
     years = tuple(YearRows(year=year, row_count=rows) for year in YEARS)
     profile = TableProfile(name="t", row_count=rows * len(YEARS), years=years, columns=tuple(columns))
     table = TableContext(profile, parse_settings({"sensitivity": sensitivity}), date(YEARS[-1] + 1, 1, 1), days=days)

@@ -49,7 +49,9 @@ def test_an_acceptance_does_not_hide_a_later_outage_in_the_same_year():
 
 def test_with_no_state_an_entry_with_a_number_alone_covers_only_its_year():
     def run(years, **settings):
-        return alarms(Table(changed(SHOP, "email", "NULL", f"year(d) IN {years} AND order_id % 3 = 0")), TODAY, **settings)
+        return alarms(
+            Table(changed(SHOP, "email", "NULL", f"year(d) IN {years} AND order_id % 3 = 0")), TODAY, **settings
+        )
 
     (finding,) = run("(2025)")
     accepted = [{"id": finding.id, "note": "Known", "seen": finding.seen}]

@@ -40,7 +40,9 @@ def test_three_percent_of_a_column_that_was_perfect(column, value, kind):
     finding = told(table)
     assert (finding.kind, finding.columns, finding.segment, finding.lasting) == (kind, (column,), None, True)
     assert abs((finding.first_day - ago(20)).days) <= 1
-    assert finding.rows_affected == len(table.rows(finding.sql)) == table.rows(f"SELECT count(*) FROM t WHERE {FEW}")[0][0]
+    assert (
+        finding.rows_affected == len(table.rows(finding.sql)) == table.rows(f"SELECT count(*) FROM t WHERE {FEW}")[0][0]
+    )
 
 
 @pytest.mark.matrix
@@ -84,7 +86,9 @@ def test_a_stand_in_is_named_only_if_it_is_the_one_that_was_counted():
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize(("value", "kind"), [("NULL", "null_spike"), ("0", "placeholder"), ("total * 100", "scale_change")])
+@pytest.mark.parametrize(
+    ("value", "kind"), [("NULL", "null_spike"), ("0", "placeholder"), ("total * 100", "scale_change")]
+)
 def test_four_days_of_a_mart_with_one_row_a_day(value, kind):
     mart = f"SELECT d, sum(amount) AS total FROM ({shop(800, 30)}) WHERE d < '{TODAY}' GROUP BY d"
     finding = told(Table(changed(mart, "total", value, f"d >= '{ago(4)}'")))
@@ -116,7 +120,9 @@ def test_one_absurd_amount():
 
 def test_a_change_in_the_mix_of_rows_is_no_fault_and_is_not_paid_for_twice():
     online = f"hash(order_id, 7) % 100 < if(d >= '{ago(60)}', 70, 20)"
-    table = Table(f"SELECT *, if({online}, 'online', 'till') AS sale, if(sale = 'till', order_id % 90, NULL) AS cashier FROM ({shop(500, 60)})")
+    table = Table(
+        f"SELECT *, if({online}, 'online', 'till') AS sale, if(sale = 'till', order_id % 90, NULL) AS cashier FROM ({shop(500, 60)})"
+    )
     first, second = table.profile(), table.profile()
     assert (first.findings, second.findings, first.cost.scans, second.cost.scans) == ((), (), 4, 3)
     table.db.execute(f"UPDATE t SET cashier = NULL WHERE d >= '{ago(10)}'")

@@ -97,7 +97,9 @@ def test_a_name_does_not_hide_a_step(name, value):
     assert flags(result) == [("level_shift", [name], 2019)]
 
 
-@pytest.mark.parametrize(("percent", "kind"), [("(y - 2015) * 88 / 6", "null_spike"), ("(2021 - y) * 88 / 6", "starts_filled")])
+@pytest.mark.parametrize(
+    ("percent", "kind"), [("(y - 2015) * 88 / 6", "null_spike"), ("(2021 - y) * 88 / 6", "starts_filled")]
+)
 def test_nulls_that_drift_far_are_news_and_their_worst_years_are_not_usable(percent, kind):
     table = Table(by_year(f"if(hash(i, y) % 100 < {percent}, NULL, {PRICE}) AS x"))
     result = table.profile()

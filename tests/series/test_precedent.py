@@ -11,12 +11,15 @@ from year_profiler.series.precedent import resolution
 DAYS = 5 * 365
 AXIS = Axis("day", 737_000, DAYS)
 
+
 def nulls(usual, *faults, rows=100):
     """Each fault is its first step, the step after its last, and its share."""
     shares = np.full(DAYS, float(usual))
     for start, stop, share in faults:
         shares[start:stop] = share
-    return Series("share", AXIS, np.random.default_rng(1).binomial(rows, shares).astype(float), np.full(DAYS, rows * 1.0))
+    return Series(
+        "share", AXIS, np.random.default_rng(1).binomial(rows, shares).astype(float), np.full(DAYS, rows * 1.0)
+    )
 
 
 @pytest.mark.parametrize(("usual", "level", "days"), [(0, 0.03, 14), (0, 1, 1), (0.04, 0.16, 14), (0.3, 1, 2)])

@@ -36,7 +36,9 @@ class Context:
             return value if is_binding else 0
         return math.log(value if is_binding else min(value, _LEAST_RATIO))
 
-    def episodes(self, series: Series, threshold: str, directions: Sequence[int] = (1,), since: int = 0) -> list[Episode]:
+    def episodes(
+        self, series: Series, threshold: str, directions: Sequence[int] = (1,), since: int = 0
+    ) -> list[Episode]:
         begins = 0 if series.axis.unit == "year" else self.table.timeline.begins
         least = self.least(series, threshold)
         found = episodes(series, least, self.strictness, directions, max(since, begins))

@@ -61,7 +61,9 @@ def reconcile(
     unseen = [each for each in known.values() if each.id not in present and each.message]
     findings += [each for each in unseen if not was_judged(each)]
     accepted = {acceptance.id: acceptance for acceptance in acceptances}
-    accepted_as = {key: then for key, then in (earlier.accepted_as if earlier else {}).items() if then.acceptance.id in accepted}
+    accepted_as = {
+        key: then for key, then in (earlier.accepted_as if earlier else {}).items() if then.acceptance.id in accepted
+    }
     unclaimed, marked = set(accepted) - present, []
     for finding in findings:
         # With no state, only the accepted ids tell what a finding was called before its start moved.
@@ -99,8 +101,14 @@ def _of_a_new_one(finding: Finding, earlier: Standing | None) -> Severity:
     """A change of codes, formats or levels that months of runs have let pass shows only in hindsight."""
     judged_on = earlier.judged_on if earlier else None
     is_late = judged_on and finding.first_day and (judged_on - finding.first_day).days > _YOUNG_DAYS - 7
-    is_of_mix = finding.metric in ("topValues", "shapes", "meanLength") or finding.kind == "row_drop" and finding.segment
-    return "info" if is_late and (is_of_mix or finding.kind == "level_shift" and finding.metric == "mean") else finding.severity
+    is_of_mix = (
+        finding.metric in ("topValues", "shapes", "meanLength") or (finding.kind == "row_drop" and finding.segment)
+    )
+    return (
+        "info"
+        if is_late and (is_of_mix or (finding.kind == "level_shift" and finding.metric == "mean"))
+        else finding.severity
+    )
 
 
 def _severity(finding: Finding, before: Finding, today: date) -> Severity:
@@ -108,7 +116,9 @@ def _severity(finding: Finding, before: Finding, today: date) -> Severity:
     if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or "may be no fault" in finding.message:
         return finding.severity
     starts = [each.first_day or date.min for each in (finding, before)]
-    is_same = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS and not has_moved(finding, before.seen, before.expected)
+    is_same = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS and not has_moved(
+        finding, before.seen, before.expected
+    )
     is_young = before.severity == "info" and (today - starts[0]).days <= _YOUNG_DAYS
     return before.severity if is_same and not is_young else finding.severity
 

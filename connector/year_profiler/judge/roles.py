@@ -50,7 +50,9 @@ def is_calendar_part(column: ColumnProfile) -> bool:
     parts = words(column.name)
     parts = parts[:-1] if parts[-1:] in (["number"], ["no"], ["nr"], ["num"]) else parts
     own = sum(year.values_count for year in column.years if year.median and abs(year.median - year.year) <= 1)
-    if column.kind == "integer" and own > 0.9 * sum(year.values_count for year in column.years):  # a year, in any language
+    if column.kind == "integer" and own > 0.9 * sum(
+        year.values_count for year in column.years
+    ):  # a year, in any language
         return True
     if not parts or parts[-1] not in _CALENDAR_WORDS or "per" in parts:
         return False

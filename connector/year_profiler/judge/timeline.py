@@ -173,9 +173,15 @@ class ColumnTimeline:
         sums, counts, axis = self.metric("log_sum") + self.metric("mean_length"), self._sized, self.timeline.axis
         # Within each week, so that a change of level doesn't pass for noise.
         weeks = np.arange(0, axis.length, axis.week if counts.max() > 1 or axis.unit == "day" else 4)
-        week_sums, rows, squares = (np.add.reduceat(each, weeks) for each in (sums, counts, self.metric("squared_sizes")))
+        week_sums, rows, squares = (
+            np.add.reduceat(each, weeks) for each in (sums, counts, self.metric("squared_sizes"))
+        )
         within = ((squares - week_sums**2 / np.maximum(rows, 1)) / np.maximum(rows - 1, 1))[rows > 1]
-        variance = float(np.quantile(within, 0.5 if np.median(rows[rows > 0] if rows.any() else 0) > 5 else 0.7)) if len(within) else 1
+        variance = (
+            float(np.quantile(within, 0.5 if np.median(rows[rows > 0] if rows.any() else 0) > 5 else 0.7))
+            if len(within)
+            else 1
+        )
         if self._is_text:
             variance /= max(sums.sum() / max(counts.sum(), 1), 1) ** 2
             sums = counts * np.log(np.maximum(sums / np.maximum(counts, 1), 0.5))
@@ -231,7 +237,9 @@ def is_stand_in(value: Value) -> bool:
     return (value.removesuffix("Z").removesuffix(" 00:00:00") if isinstance(value, str) else value) in STAND_INS
 
 
-def _by_year(years: Sequence[YearRows | YearMetrics], numbers: list[float | None], period: Period, scale: float) -> Sparse:
+def _by_year(
+    years: Sequence[YearRows | YearMetrics], numbers: list[float | None], period: Period, scale: float
+) -> Sparse:
     days = np.array([period.first_day(year.year).toordinal() for year in years], dtype=np.int64)
     return Sparse(days, np.array(numbers, dtype=float) * scale)
 
@@ -240,10 +248,16 @@ def _sizes_by_year(column: ColumnProfile, years: Sequence[YearMetrics]) -> list[
     """Each year's typical size and a row's variance. The median serves unless it lies at zero or in a few numbers."""
     filled = [year for year in years if year.values_count]
     if column.kind == "text":
-        spreads = (((y.max_length or 0) - (y.mean_length or 0)) * ((y.mean_length or 0) - (y.min_length or 0)) for y in years)
+        spreads = (
+            ((y.max_length or 0) - (y.mean_length or 0)) * ((y.mean_length or 0) - (y.min_length or 0)) for y in years
+        )
         is_known = any(year.mean_length for year in filled)
         return [(y.mean_length or 0, each) for y, each in zip(years, spreads, strict=True)] if is_known else []
-    straddles = 2 * sum(float(y.min or 0) < 0 < float(y.max or 0) and abs(y.mean or 0) < (y.stddev or 0) for y in filled if y.mean is not None) > len(filled)
+    straddles = 2 * sum(
+        float(y.min or 0) < 0 < float(y.max or 0) and abs(y.mean or 0) < (y.stddev or 0)
+        for y in filled
+        if y.mean is not None
+    ) > len(filled)
     has_medians = all(year.median and (year.distinct_count or 99) > 20 for year in filled)
     name = "relative_size" if column.sensitive else "stddev" if straddles else "median" if has_medians else "mean"
 
@@ -253,4 +267,8 @@ def _sizes_by_year(column: ColumnProfile, years: Sequence[YearMetrics]) -> list[
         typical *= year.values_count / sized if name == "mean" and year.values_count else 1
         return math.log(typical), 2 * math.log(math.hypot(1, variation))
 
-    return list(map(size, years)) if filled and all(getattr(year, name) is not None or year.values_count < 5 for year in filled) else []
+    return (
+        list(map(size, years))
+        if filled and all(getattr(year, name) is not None or year.values_count < 5 for year in filled)
+        else []
+    )

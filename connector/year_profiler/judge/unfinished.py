@@ -29,10 +29,20 @@ def is_waiting(column: ColumnContext, episode: Episode) -> bool:
             continue
         missing = other.timeline.timeline.read_rows[steps].sum() - other.timeline.values[steps].sum()
         # Other columns wait with a date, as an outcome does with its day.
-        if other.profile.kind in DATES and (other is column or 0.8 * hits <= missing <= 1.5 * hits) and age <= 1.5 * _longest_wait(other, episode) + 2:
+        if (
+            other.profile.kind in DATES
+            and (other is column or 0.8 * hits <= missing <= 1.5 * hits)
+            and age <= 1.5 * _longest_wait(other, episode) + 2
+        ):
             return True
-        is_open = [_is_open(label) for label in other.timeline.labels] if is_status(other) and other is not column else []
-        if any(is_open) and age <= _OPEN_DAYS * (1 + 2 * is_own_date) and 0.8 * hits <= other.timeline.counts[is_open, steps].sum() <= 1.2 * hits:
+        is_open = (
+            [_is_open(label) for label in other.timeline.labels] if is_status(other) and other is not column else []
+        )
+        if (
+            any(is_open)
+            and age <= _OPEN_DAYS * (1 + 2 * is_own_date)
+            and 0.8 * hits <= other.timeline.counts[is_open, steps].sum() <= 1.2 * hits
+        ):
             return True
     return _moves_with_today(column, episode)
 
@@ -77,8 +87,10 @@ def _moves_with_today(column: ColumnContext, episode: Episode) -> bool:
     known = (each for each in column.table.known if column.name in each.columns and each.lasting and each.first_day)
     return any(
         _MOVED_DAYS <= (episode.first_day - (each.first_day or date.min)).days <= 3 * _OPEN_DAYS
-        and episode.series.level(episode.series.axis.step(each.first_day or date.min), episode.start) < episode.usual + episode.size / 4
+        and episode.series.level(episode.series.axis.step(each.first_day or date.min), episode.start)
+        < episode.usual + episode.size / 4
         and each.first_seen is not None
-        and abs((each.first_seen - (each.first_day or date.min)).days - (column.table.today - episode.first_day).days) <= _MOVED_DAYS
+        and abs((each.first_seen - (each.first_day or date.min)).days - (column.table.today - episode.first_day).days)
+        <= _MOVED_DAYS
         for each in known
     )

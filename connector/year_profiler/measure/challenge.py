@@ -58,9 +58,14 @@ class _Statement:
     def _rows(self, more: dict[str, Node]) -> exp.Select:
         dating, spans = self._tally.plan.year_column, list[Span]()
         for first, last in sorted(self._spans):
-            spans.append((spans[-1][0], max(last, spans.pop()[1])) if spans and first <= spans[-1][1] else (first, last))
+            spans.append(
+                (spans[-1][0], max(last, spans.pop()[1])) if spans and first <= spans[-1][1] else (first, last)
+            )
         self._spans = spans
-        ranges = (dating.within_days(*each) if self._by_day else dating.within(*map(dating.period.key_of, each)) for each in spans)
+        ranges = (
+            dating.within_days(*each) if self._by_day else dating.within(*map(dating.period.key_of, each))
+            for each in spans
+        )
         day = {DAY.name: dating.day() or exp.Null()} if self._by_day else {}
         return self._dialect.evaluated_once(self._tally.read(day | more | self._inputs, [sql.any_of(*ranges)]))
 
@@ -79,7 +84,9 @@ class Search(_Statement):
         self._columns = columns
 
     def statement(self) -> Node:
-        paired = paired_with_slots(self._tally, self._columns, self._rows, [(DAY if self._by_day else YEAR).name, *self._inputs])
+        paired = paired_with_slots(
+            self._tally, self._columns, self._rows, [(DAY if self._by_day else YEAR).name, *self._inputs]
+        )
         return sql.select([_SLOT, _VALUE, *self._outputs, sql.count_rows()], paired, group=sql.group_by(_SLOT, _VALUE))
 
     def read(self, rows: Sequence[Row]) -> dict[str, dict[Value | None, Array]]:
@@ -102,8 +109,12 @@ def paired_with_slots(tally: Tally, columns: Sequence[Column], rows_with, kept: 
     slots = [sql.select({_SLOT.name: sql.literal(slot)}) for slot in range(len(codes))]
     every_slot = exp.union(*slots, distinct=False) if slots[1:] else slots[0]
     value = sql.case((sql.equal(_SLOT, slot), sql.column(alias)) for slot, alias in enumerate(codes))
-    paired = sql.select({_SLOT.name: _SLOT, _VALUE.name: value, **{name: sql.column(name) for name in kept}}, rows_with(codes))
-    return paired.join(exp.Subquery(this=every_slot, alias=exp.TableAlias(this=sql.name("slots"))), join_type="CROSS", copy=False)
+    paired = sql.select(
+        {_SLOT.name: _SLOT, _VALUE.name: value, **{name: sql.column(name) for name in kept}}, rows_with(codes)
+    )
+    return paired.join(
+        exp.Subquery(this=every_slot, alias=exp.TableAlias(this=sql.name("slots"))), join_type="CROSS", copy=False
+    )
 
 
 class Recount(_Statement):
@@ -129,10 +140,19 @@ class Recount(_Statement):
         """Give the days, the outputs by day, and the outputs over all days."""
         parts = [row for row in rows if row[0] is not None]
         self._require_rows(sum(int(row[-1]) for row in parts))
-        keys, first_day = np.array([int(row[0]) for row in parts], dtype=np.int64), self._tally.plan.year_column.period.first_day
-        days = ordinals(keys) if self._by_day else np.array([first_day(key).toordinal() for key in keys.tolist()], dtype=np.int64)
+        keys, first_day = (
+            np.array([int(row[0]) for row in parts], dtype=np.int64),
+            self._tally.plan.year_column.period.first_day,
+        )
+        days = (
+            ordinals(keys)
+            if self._by_day
+            else np.array([first_day(key).toordinal() for key in keys.tolist()], dtype=np.int64)
+        )
         numbers = np.array([_floats(row[1:-1]) for row in parts]).reshape(len(parts), len(self._outputs))
-        whole = max((row for row in rows if row[0] is None), key=lambda row: row[-1], default=[0] * (len(self._outputs) + 2))
+        whole = max(
+            (row for row in rows if row[0] is None), key=lambda row: row[-1], default=[0] * (len(self._outputs) + 2)
+        )
         return days, numbers, _floats(whole[1:-1])
 
 

@@ -36,10 +36,17 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
 
     keys, feed = {key.name: key for key in (_SLOT, _VALUE, DAY)}, [_SLOT, _VALUE]
     paired = paired_with_slots(tally, columns, rows, [DAY.name])
-    by_day = sql.select(keys | {_ROWS.name: sql.count_rows()}, paired, where=[sql.not_null(_VALUE)], group=sql.group_by(*keys.values()))
+    by_day = sql.select(
+        keys | {_ROWS.name: sql.count_rows()}, paired, where=[sql.not_null(_VALUE)], group=sql.group_by(*keys.values())
+    )
     keys[_ROWS.name] = _ROWS
-    lives = sql.select(keys | {_LAST.name: sql.over(call("MAX", DAY), feed), _SEEN.name: sql.over(sql.count_rows(), feed)}, by_day)
-    is_silent = [sql.op(_LAST, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS))), sql.op(_SEEN, exp.GTE, _LEAST_DAYS)]
+    lives = sql.select(
+        keys | {_LAST.name: sql.over(call("MAX", DAY), feed), _SEEN.name: sql.over(sql.count_rows(), feed)}, by_day
+    )
+    is_silent = [
+        sql.op(_LAST, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS))),
+        sql.op(_SEEN, exp.GTE, _LEAST_DAYS),
+    ]
     rank = sql.over(call("DENSE_RANK"), [_SLOT], [exp.Ordered(this=_SEEN, desc=True, nulls_first=False), _VALUE])
     ranked = sql.select(keys | {_RANK.name: rank}, lives, where=is_silent)
     return sql.select(list(keys.values()), ranked, where=[sql.op(_RANK, exp.LTE, _MOST_VALUES)])

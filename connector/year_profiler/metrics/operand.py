@@ -13,7 +13,23 @@ from year_profiler.engines.sql import Node, call
 from year_profiler.records.profile import PLAUSIBLE_YEARS
 from year_profiler.records.source import NUMBERS, Column
 
-STAND_IN_NUMBERS: tuple[float, ...] = (-1, -9, -99, -999, -9999, -99999, -99.9, -999.9, -32768, 999, 9999, 99999, 999999, 32767, 65535)
+STAND_IN_NUMBERS: tuple[float, ...] = (
+    -1,
+    -9,
+    -99,
+    -999,
+    -9999,
+    -99999,
+    -99.9,
+    -999.9,
+    -32768,
+    999,
+    9999,
+    99999,
+    999999,
+    32767,
+    65535,
+)
 STAND_IN_NUMBERS += (2**31 - 1, -(2**31))
 STAND_IN_DAYS = (date(1753, 1, 1), date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1), date(1970, 1, 1))
 _STAND_IN_WORDS = ("n/a", "null", "none", "nan", "unknown", "undefined", "missing", "#n/a", "n.a.", "tbd")

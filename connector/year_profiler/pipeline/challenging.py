@@ -78,20 +78,38 @@ class Challenger:
         try:
             if columns:
                 newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)
-                silent_values.record(self.tally, columns, self._send(silent_values.statement(self.tally, columns, newest)))
+                silent_values.record(
+                    self.tally, columns, self._send(silent_values.statement(self.tally, columns, newest))
+                )
         except (QueryError, SkippedError) as error:
             self._skip("Values that stopped coming weren't looked for", error)
 
     def challenge(self, judge: Judge, tried: Tried) -> Tried:
         """Try the suspects that no earlier run has paid for."""
         table, challenge = judge.table, Challenge(judge.table, self.tally, judge.writer, tried.suspects)
-        urgent = sorted(tried.suspects, key=lambda each: (severity_of(each, table.of(each.column)) in (None, "info") and not table.is_recent(each.episode.last_day), -each.episode.last_day.toordinal()))
-        suspects: dict[int, Suspect | None] = {place: each if challenge.can_search(each) else replace(each, awaits_segment=False) for place, each in enumerate(urgent)}
+        urgent = sorted(
+            tried.suspects,
+            key=lambda each: (
+                severity_of(each, table.of(each.column)) in (None, "info")
+                and not table.is_recent(each.episode.last_day),
+                -each.episode.last_day.toordinal(),
+            ),
+        )
+        suspects: dict[int, Suspect | None] = {
+            place: each if challenge.can_search(each) else replace(each, awaits_segment=False)
+            for place, each in enumerate(urgent)
+        }
 
         def attempt(step: Callable[..., list[Suspect | None]], is_due: Callable[[Suspect], bool]) -> None:
             due = {place: each for place, each in suspects.items() if each and is_due(each)}
             if places := list(due)[:MOST_SUSPECTS]:
-                suspects.update(zip(places, step([replace(due[place], awaits_segment=False) for place in places], self._send), strict=True))
+                suspects.update(
+                    zip(
+                        places,
+                        step([replace(due[place], awaits_segment=False) for place in places], self._send),
+                        strict=True,
+                    )
+                )
 
         searched = suspects
         try:
@@ -101,8 +119,14 @@ class Challenger:
         except (QueryError, SkippedError) as error:
             self._skip("The segments of new findings weren't looked for", error)
             suspects = searched
-        dismissed = [urgent[place].key for place, each in suspects.items() if each is None or (each.needs == "segment" and not each.awaits_segment and not each.evidence.segment)]
-        return replace(tried, suspects=[each for each in suspects.values() if each], dismissed=(*tried.dismissed, *dismissed))
+        dismissed = [
+            urgent[place].key
+            for place, each in suspects.items()
+            if each is None or (each.needs == "segment" and not each.awaits_segment and not each.evidence.segment)
+        ]
+        return replace(
+            tried, suspects=[each for each in suspects.values() if each], dismissed=(*tried.dismissed, *dismissed)
+        )
 
     def _send(self, statement: Node) -> Sequence[Row]:
         self.budget.reserve(1, self.tally.plan.table.size_bytes or 0)

@@ -72,7 +72,9 @@ class Judge:
     @cached_property
     def _reports(self) -> list[Suspect | Signal]:
         if not self.looks:
-            return list(stale.find(self.table)) if stale.fits(self.table) and not self.table.profile.samples_blocks else []
+            return (
+                list(stale.find(self.table)) if stale.fits(self.table) and not self.table.profile.samples_blocks else []
+            )
         return [each for each in rules.reports(self.table) if self._is_in_sight(_extent(each))]
 
     @cached_property
@@ -91,12 +93,16 @@ class Judge:
             return True
         axis = self.table.timeline.axis
         is_cut = self.table.has_days and axis.years[0] > self.table.years[0].year
-        return fault.year >= self.first_judged and not (is_cut and (fault.first_day or date.min) < axis.day(axis.baseline))
+        return fault.year >= self.first_judged and not (
+            is_cut and (fault.first_day or date.min) < axis.day(axis.baseline)
+        )
 
     def _known(self, suspect: Suspect) -> Finding | None:
         extent = _extent(suspect)
         is_coarse = self.table.has_days and suspect.episode.series.axis.unit == "year"
-        same = (f for f in self.last.findings if is_same_fault(f, extent) or (is_coarse and suspect.basis in f.focus.bases))
+        same = (
+            f for f in self.last.findings if is_same_fault(f, extent) or (is_coarse and suspect.basis in f.focus.bases)
+        )
         return next(same, None)
 
     def untried(self) -> Tried:
@@ -122,7 +128,10 @@ class Judge:
 
     def fresh(self, tried: Tried) -> list[Finding]:
         """Word the suspects. One that couldn't be recounted gives way to its known finding, or else has no segment."""
-        signals, standing = [each for each in self._reports if isinstance(each, Signal)], {f.id: f for f in tried.settled}
+        signals, standing = (
+            [each for each in self._reports if isinstance(each, Signal)],
+            {f.id: f for f in tried.settled},
+        )
         for suspect in told_once(tried.suspects):
             if needs_recount(suspect, self.table) and not suspect.is_counted:
                 if known := self._known(suspect):
@@ -133,8 +142,13 @@ class Judge:
             signals += filter(None, [tell(suspect, self.table)])
         # What can't be measured this time may show as a vaguer kind, as copies do as a surge.
         unjudged = [known for known in self.last.findings if not self.was_judged(known)]
-        worded = [f for f in self._worded(signals) if not any(k.kind != f.kind and is_same_fault(k, f) for k in unjudged)]
-        return [*standing.values(), *(each.replace(id=digest(each.id, each.first_day)) if each.id in standing else each for each in worded)]
+        worded = [
+            f for f in self._worded(signals) if not any(k.kind != f.kind and is_same_fault(k, f) for k in unjudged)
+        ]
+        return [
+            *standing.values(),
+            *(each.replace(id=digest(each.id, each.first_day)) if each.id in standing else each for each in worded),
+        ]
 
     @property
     def has_no_news(self) -> bool:
@@ -168,23 +182,45 @@ class Judge:
     def was_judged(self, finding: Finding) -> bool:
         """Whether this run would have found it again, or it is switched off."""
         names = [name for name in finding.columns if name in self._gaps] if finding.columns else [None]
-        if finding.kind in (*BETWEEN_RUNS, "stale") or all(finding.kind in self.table.of(name).disabled for name in names):
+        if finding.kind in (*BETWEEN_RUNS, "stale") or all(
+            finding.kind in self.table.of(name).disabled for name in names
+        ):
             return True
-        is_blind = any(gap.kind == finding.kind and gap.reason == "not_measured" for name in names for gap in self._gaps[name])
-        is_unsized = finding.metric == "relativeSize" and self.table.has_days and not any(c.timeline.sizes for c in self.table.columns if c.name in names)
+        is_blind = any(
+            gap.kind == finding.kind and gap.reason == "not_measured" for name in names for gap in self._gaps[name]
+        )
+        is_unsized = (
+            finding.metric == "relativeSize"
+            and self.table.has_days
+            and not any(c.timeline.sizes for c in self.table.columns if c.name in names)
+        )
         is_unread = finding.segment is not None and finding.kind == "row_drop" and self._is_out_of_reach(finding)
-        return self.looks and not (is_blind or is_unsized or is_unread) and (self._is_in_sight(finding) or self._is_over(finding))
+        return (
+            self.looks
+            and not (is_blind or is_unsized or is_unread)
+            and (self._is_in_sight(finding) or self._is_over(finding))
+        )
 
     def _is_out_of_reach(self, feed: Finding) -> bool:
         """Among many values, only those that stopped in the last months are looked for."""
         column = next((c for c in self.table.columns if feed.segment and c.name == feed.segment.column), None)
-        is_listed = column is None or (feed.segment is not None and feed.segment.values[:1] <= () ) or feed.segment.values[0] in column.timeline.labels
+        is_listed = (
+            column is None
+            or (feed.segment is not None and feed.segment.values[:1] <= ())
+            or feed.segment.values[0] in column.timeline.labels
+        )
         return feed.lasting and not is_listed and (self.table.today - (feed.first_day or date.min)).days > 300
 
     def _is_over(self, finding: Finding) -> bool:
         """For one whose start is out of sight: whether the newest rows show that it has ended."""
         column = next((each for each in self.table.columns if each.name == finding.focus.column), None)
-        if not (column and finding.lasting and self.table.profile.from_day and finding.seen is not None and finding.expected is not None):
+        if not (
+            column
+            and finding.lasting
+            and self.table.profile.from_day
+            and finding.seen is not None
+            and finding.expected is not None
+        ):
             return False
         nulls = column.timeline.share(Evidence("null"))
         if nulls and finding.metric == "nullProportion" and not finding.segment:
@@ -193,11 +229,20 @@ class Judge:
         # The way back is a change too, and shows as a later suspect in the same column.
         return any(isinstance(each, Suspect) and each.column == column.name for each in self._reports)
 
-    def conclude(self, findings: Sequence[Finding], accepted: Sequence[Acceptance] = ()) -> tuple[TableProfile, Standing]:
+    def conclude(
+        self, findings: Sequence[Finding], accepted: Sequence[Acceptance] = ()
+    ) -> tuple[TableProfile, Standing]:
         """Set the findings against what was known, and give each column its verdict."""
         profile, stored, earlier = self.table.profile, self.last.stored, self.last.standing
-        is_alike = stored and stored.rules_digest == rules_digest(profile.name, [c.name for c in profile.columns], self.table.settings)
-        if earlier and is_alike and all(each.kind not in BETWEEN_RUNS for each in findings) and self.last.day != self.table.today:
+        is_alike = stored and stored.rules_digest == rules_digest(
+            profile.name, [c.name for c in profile.columns], self.table.settings
+        )
+        if (
+            earlier
+            and is_alike
+            and all(each.kind not in BETWEEN_RUNS for each in findings)
+            and self.last.day != self.table.today
+        ):
             earlier = replace(earlier, judged_on=self.last.day)
         state = standing_of(findings, earlier, self.was_judged, accepted, self.table.settings, self.table.today)
         return with_verdicts(self.table, state.open + state.accepted, self._gaps, self.looks), state
@@ -208,14 +253,22 @@ def _extent(report: Suspect | Signal) -> Extent:
         blank = Signal(report.kind, None, None, report.evidence, "", 0, 0, None, "", column=report.column)
         report = placed(blank, report.episode)
     columns = (report.column,) if report.column else ()
-    return Extent(report.kind, columns, report.year, report.lasting, report.first_day, report.last_day, report.evidence.segment)
+    return Extent(
+        report.kind, columns, report.year, report.lasting, report.first_day, report.last_day, report.evidence.segment
+    )
 
 
 def _basis(suspect: Suspect) -> str:
     """A digest of counts and ratios alone, so that it tells no value."""
     episode = suspect.episode
     hits, rows = episode.series.total(episode.start, episode.stop)
-    return digest(suspect.column, episode.first_day, episode.last_day, round(rows), round(hits) if episode.series.model == "share" else round(episode.size, 2))
+    return digest(
+        suspect.column,
+        episode.first_day,
+        episode.last_day,
+        round(rows),
+        round(hits) if episode.series.model == "share" else round(episode.size, 2),
+    )
 
 
 def table_context(
@@ -234,9 +287,18 @@ def judge_of_stored(
     """For a table that wasn't read. It is judged again only by other rules, and only if its days or years are kept."""
     stored = last.stored
     days = unpack(stored.days) if has_new_rules and stored and stored.days else None
-    table = TableContext(profile, settings, today, engine_named(origin.dialect).lacks, days and without_hidden(days, profile))
+    table = TableContext(
+        profile, settings, today, engine_named(origin.dialect).lacks, days and without_hidden(days, profile)
+    )
     table.known = last.findings
-    return Judge(table, origin, last, has_new_rules and last.holds_values and (days is not None or profile.last_day is None and not any(year.months for year in profile.years)))
+    return Judge(
+        table,
+        origin,
+        last,
+        has_new_rules
+        and last.holds_values
+        and (days is not None or (profile.last_day is None and not any(year.months for year in profile.years))),
+    )
 
 
 def standing_of(

@@ -48,7 +48,11 @@ def protect_stored(profile: TableProfile, named: SensitiveNames) -> TableProfile
 
 def without_hidden(days: Days, profile: TableProfile) -> Days:
     """For days that were stored under other settings."""
-    hidden = {c.name: concealed_days(days.columns[c.name], c) for c in profile.columns if c.sensitive and c.name in days.columns}
+    hidden = {
+        c.name: concealed_days(days.columns[c.name], c)
+        for c in profile.columns
+        if c.sensitive and c.name in days.columns
+    }
     return replace(days, columns=days.columns | hidden)
 
 

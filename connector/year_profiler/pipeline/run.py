@@ -17,7 +17,14 @@ from year_profiler.pipeline.budget import BudgetTracker
 from year_profiler.pipeline.challenging import Challenger, planned_search
 from year_profiler.pipeline.foresight import foreseen, reserved_scans
 from year_profiler.pipeline.inheritance import Inheritance, Tagged
-from year_profiler.pipeline.judging import Judge, judge_of_stored, rules_digest, standing_of, table_context, table_result
+from year_profiler.pipeline.judging import (
+    Judge,
+    judge_of_stored,
+    rules_digest,
+    standing_of,
+    table_context,
+    table_result,
+)
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.measuring import Measured, take
 from year_profiler.pipeline.passes import Pass, choose_pass, keeping_guess, keeping_text_form
@@ -214,7 +221,9 @@ class Run:
 
         def is_as_known(part: Measured) -> bool:
             part = protected(part)
-            table = table_context(part.profile, part.tally and part.tally.days, last, self.settings, self._today, warehouse.engine.lacks)
+            table = table_context(
+                part.profile, part.tally and part.tally.days, last, self.settings, self._today, warehouse.engine.lacks
+            )
             origin = origin_of(chosen.plan, part.profile.year_column or "")
             return Judge(table, origin, last, first_judged=part.done.first_judged).has_no_news
 

@@ -131,9 +131,15 @@ class Episode:
             start = stop - 1 - int(np.argmin(gains[:stop][::-1]))
             episode = replace(self, start=first + start, stop=first + stop)
         longer = episode.extended()
-        onset = replace(longer, stop=min(longer.stop, max(episode.stop, episode.start + self.series.axis.baseline // 2)))
+        onset = replace(
+            longer, stop=min(longer.stop, max(episode.stop, episode.start + self.series.axis.baseline // 2))
+        )
         gains = self.series.evidence(self.usual, onset.level)[first : onset.stop]
-        return replace(onset, start=onset.stop - 1 - int(np.argmax(np.cumsum(gains[::-1])))).extended()._with_the_year(earliest)
+        return (
+            replace(onset, start=onset.stop - 1 - int(np.argmax(np.cumsum(gains[::-1]))))
+            .extended()
+            ._with_the_year(earliest)
+        )
 
     def _with_the_year(self, earliest: int) -> "Episode":
         """Move an end to a nearby turn of the year, if the rows fit that about as well. Much changes with the year."""
@@ -142,15 +148,23 @@ class Episode:
 
         def moved(step: int) -> int:
             near = turns[(np.abs(turns - step) <= axis.steps_in(14)) & (turns >= earliest)].tolist()
-            return next((turn for turn in near if abs(gains[slice(*sorted((turn, step)))].sum()) <= _BACK / 2 + 1), step)
+            return next(
+                (turn for turn in near if abs(gains[slice(*sorted((turn, step)))].sum()) <= _BACK / 2 + 1), step
+            )
 
         is_long = axis.unit == "day" and self.length > axis.baseline
-        return replace(self, start=moved(self.start), stop=self.stop if self.is_lasting else moved(self.stop)) if is_long else self
+        return (
+            replace(self, start=moved(self.start), stop=self.stop if self.is_lasting else moved(self.stop))
+            if is_long
+            else self
+        )
 
     def from_its_step(self) -> "Episode":
         """For one that began with a trickle: begin where it got halfway, if it did so overnight."""
         part = slice(self.start, min(self.stop, self.start + self._year))
-        gains = (self.series.sums - (self.usual + self.series.level(part.start, part.stop)) / 2 * self.series.weights)[part]
+        gains = (self.series.sums - (self.usual + self.series.level(part.start, part.stop)) / 2 * self.series.weights)[
+            part
+        ]
         later = replace(self, start=part.stop - 1 - int(np.argmax(np.cumsum(gains[::-1]))))
         return later if not self.began_overnight and later.began_overnight else self
 
@@ -178,7 +192,10 @@ def opening(series: Series, least: float) -> Episode | None:
     stop = first + max(series.axis.steps_in(28), series.steps_holding(30, first, 1))
     newest = series.level(series.axis.length - series.axis.baseline, series.axis.length, 1)
     low = min(newest, float((years.sums[is_judged] / years.weights[is_judged]).min()))
-    if series.level(first, stop) < series.level(first, third := first + series.steps_holding(series.running[1][-1] / 3, first, 1)) - least / 2:
+    if (
+        series.level(first, stop)
+        < series.level(first, third := first + series.steps_holding(series.running[1][-1] / 3, first, 1)) - least / 2
+    ):
         stop = third if series.level(first, stop) - low >= least / 2 else stop
     if series.level(first, stop) - low < least:
         return None

@@ -67,7 +67,16 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
 def _repeats(episode: Episode, found: Sequence[Episode]) -> int:
     """How many of the last episodes are one with this: after a short pause, or on a beat of some weeks."""
     axis = episode.series.axis
-    alike = list(takewhile(lambda each: each.direction == episode.direction and each.stop <= episode.start and (each.is_gross == episode.is_gross or (episode.is_gross and episode.length < axis.baseline / 2)), found[:-3:-1]))
+    alike = list(
+        takewhile(
+            lambda each: (
+                each.direction == episode.direction
+                and each.stop <= episode.start
+                and (each.is_gross == episode.is_gross or (episode.is_gross and episode.length < axis.baseline / 2))
+            ),
+            found[:-3:-1],
+        )
+    )
     if alike and is_seasonal(alike[0]):
         return 0
     if alike and episode.start - alike[0].stop < max(axis.week, min(alike[0].length, episode.length) / 2):
@@ -125,9 +134,20 @@ class _Windows:
             return sums / np.maximum(weights, TINY), np.maximum(weights, TINY)
 
         self.level, self.weight = between(series, starts, stops)
-        self.usual, self._usual_weight = between(before, np.maximum(starts - max(axis.baseline, 2 * length), earliest), starts)
-        self._yearly, self._yearly_weight = between(before, np.maximum(np.minimum(starts - axis.year, np.searchsorted(before.running[1], before.running[1][starts] - 500)), earliest), starts)
-        self._past_year = between(before, np.maximum(starts - axis.year, 0), starts)[0] if series.model != "share" else self._yearly
+        self.usual, self._usual_weight = between(
+            before, np.maximum(starts - max(axis.baseline, 2 * length), earliest), starts
+        )
+        self._yearly, self._yearly_weight = between(
+            before,
+            np.maximum(
+                np.minimum(starts - axis.year, np.searchsorted(before.running[1], before.running[1][starts] - 500)),
+                earliest,
+            ),
+            starts,
+        )
+        self._past_year = (
+            between(before, np.maximum(starts - axis.year, 0), starts)[0] if series.model != "share" else self._yearly
+        )
         rows = self._usual_weight * (self.usual if series.model == "rate" else 1)
         self._is_known = (starts - earliest >= axis.baseline // 2) & (self.weight > 1e-6) & (self._usual_weight > 1e-6)
         self._is_known &= rows >= min(_LEAST_BASELINE_ROWS, axis.baseline)

@@ -34,9 +34,13 @@ def is_seasonal(episode: Episode) -> bool:
 
     if (may_be_cycle or not is_long) and _recurs(episode, starts(shifts), least=1 + is_long):
         return True
-    is_yearlong = is_long or (episode.is_lasting and axis.years[episode.start] != axis.years[max(0, episode.start - 4 * axis.week)])
+    is_yearlong = is_long or (
+        episode.is_lasting and axis.years[episode.start] != axis.years[max(0, episode.start - 4 * axis.week)]
+    )
     for beat in range(2, _LONGEST_BEAT + 1) if may_be_cycle and is_yearlong else ():
-        if _recurs(episode, starts((-beat, -2 * beat, beat, 2 * beat)), least=2 - (episode.size < _MILD[episode.series.model])):
+        if _recurs(
+            episode, starts((-beat, -2 * beat, beat, 2 * beat)), least=2 - (episode.size < _MILD[episode.series.model])
+        ):
             return True
     if axis.unit != "day" or episode.length > _LONGEST_FEAST or episode.series.model != "rate":
         return False
@@ -67,17 +71,28 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
         level = series.level(start, start + length, usual)
         if series.model != "rate" or not usual:
             return episode.direction * (level - usual)
-        return episode.direction * (level / usual - 1 if episode.length <= axis.year * 0.8 else math.log(level / usual + 0.01))
+        return episode.direction * (
+            level / usual - 1 if episode.length <= axis.year * 0.8 else math.log(level / usual + 0.01)
+        )
 
     own, answers = move(episode.start, episode.usual), list[bool]()
     rows = series.total(episode.start, episode.start + length)[1]
     for start in starts:
         is_asked = start < episode.start or len(answers) < 3
-        if is_asked and start >= axis.week and start + min(length, axis.baseline // 4) <= axis.length and series.total(start, start + length)[1] > rows / 10:
-            usual = series.level(start - slack - max(length, axis.baseline), max(start - slack, axis.week), episode.usual)
+        if (
+            is_asked
+            and start >= axis.week
+            and start + min(length, axis.baseline // 4) <= axis.length
+            and series.total(start, start + length)[1] > rows / 10
+        ):
+            usual = series.level(
+                start - slack - max(length, axis.baseline), max(start - slack, axis.week), episode.usual
+            )
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
     # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.
-    return sum(answers) >= max(2, 0.6 * len(answers) * (least > 1)) or (least == 1 and answers == [True] and not (episode.is_gross and episode.was_perfect))
+    return sum(answers) >= max(2, 0.6 * len(answers) * (least > 1)) or (
+        least == 1 and answers == [True] and not (episode.is_gross and episode.was_perfect)
+    )
 
 
 def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:

@@ -68,14 +68,18 @@ def closed_years_changed(
 
 def _has_lost_rows(year: int, earlier: TableProfile, table: TableContext) -> bool:
     """For the running year, whose new rows may hide a loss: whether it has fewer in the months that it had."""
-    then, now = (next((each for each in profile.years if each.year == year), None) for profile in (earlier, table.profile))
+    then, now = (
+        next((each for each in profile.years if each.year == year), None) for profile in (earlier, table.profile)
+    )
     lost = then.row_count - (now.row_count if now else 0) if then and year == table.this_year else 0
     return then is not None and lost >= max(table.thresholds.run_rows, table.thresholds.run_share * then.row_count)
 
 
 def _is_retention(year: int, earlier: TableProfile, profile: TableProfile) -> bool:
     """Whether only the table's oldest rows are gone, and about as many as have come, as in a rolling window."""
-    then, now = ({(y.year, m): n for y in each.years for m, n in enumerate(y.months or ()) if n} for each in (earlier, profile))
+    then, now = (
+        {(y.year, m): n for y in each.years for m, n in enumerate(y.months or ()) if n} for each in (earlier, profile)
+    )
     lost = {month: rows - now.get(month, 0) for month, rows in then.items() if rows > now.get(month, 0)}
     gained = sum(max(0, rows - then.get(month, 0)) for month, rows in now.items())
     own = [month for month in lost if month[0] == year]

@@ -30,7 +30,11 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
     exact = table.by_year.dense(table.by_year.measured.copies or ())
     evidence = Evidence("duplicate_rows", values=ignored)
     claim = f"Copies of other rows{f', apart from {wording.listed(ignored)},' if ignored else ''} make up"
-    if series.level(0, series.axis.length) >= table.thresholds.duplicate_share and _repeats_its_key(table) and exact.all():
+    if (
+        series.level(0, series.axis.length) >= table.thresholds.duplicate_share
+        and _repeats_its_key(table)
+        and exact.all()
+    ):
         yield Suspect("duplicate_rows", Episode(series, 0, series.axis.length, 0), evidence, "duplicateRows", claim)
         return
     for episode in rises(table, series, "duplicate_share", may_open=False):
@@ -40,10 +44,20 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
         years = series.axis.years[[episode.start, episode.stop - 1]] - table.by_year.axis.first
         are_exact = exact[years[0] : years[1] + 1].sum() >= episode.excess / 2
         # The rows of a crowded day agree by chance, but such a day has grown by far more than its copies.
-        is_second_load = added >= _DOUBLED and 1 <= growth * (1 - added / 2) and (growth * (1 - added) <= 2 or not ignored)
+        is_second_load = (
+            added >= _DOUBLED and growth * (1 - added / 2) >= 1 and (growth * (1 - added) <= 2 or not ignored)
+        )
         if is_second_load or (are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED))):
             variant = "" if growth * (1 - added / 2) >= 1 else "alike"
-            yield Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim, "critical" if is_second_load else None, variant=variant)
+            yield Suspect(
+                "duplicate_rows",
+                episode,
+                evidence,
+                "duplicateRows",
+                claim,
+                "critical" if is_second_load else None,
+                variant=variant,
+            )
 
 
 def _repeats_its_key(table: TableContext) -> bool:
@@ -57,7 +71,11 @@ def repeated_dates(table: TableContext) -> Iterator[Suspect]:
     """Find dates that repeat in a table of one row a day, or a month."""
     name = table.profile.year_column or ""
     rows = table.timeline.rows if table.has_days and table.sample_fraction == 1 else None
-    if rows is None or (rows == 1).mean() < 0.7 or any(c.name == name and c.kind != "date" for c in table.profile.columns):
+    if (
+        rows is None
+        or (rows == 1).mean() < 0.7
+        or any(c.name == name and c.kind != "date" for c in table.profile.columns)
+    ):
         return
     for episode in rises(table, table.timeline.share((rows - 1).clip(0), rows), "duplicate_share", may_open=False):
         if episode.usual <= 0.01:
@@ -87,7 +105,15 @@ def repeated_keys(column: ColumnContext) -> Iterator[Suspect]:
         episode = Episode(series, start, stop, _usual(series, start))
         if episode.usual <= min(_UNIQUE, episode.level / 10) and (start or column.table.has_days):
             claim = f"{column.name} repeats an earlier value in"
-            yield Suspect("lost_uniqueness", episode, evidence, "duplicateCount", claim, variant=column.name, needs="days" if column.table.has_days else "")
+            yield Suspect(
+                "lost_uniqueness",
+                episode,
+                evidence,
+                "duplicateCount",
+                claim,
+                variant=column.name,
+                needs="days" if column.table.has_days else "",
+            )
 
 
 def _usual(series: Series, start: int) -> float:

@@ -33,28 +33,61 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     silences = [
         (label, episode)
         for label, rows in feeds.items()
-        for episode in (_silences(Series("rate", axis, rows, days.values - rows), column.strictness) if is_complete else ())
+        for episode in (
+            _silences(Series("rate", axis, rows, days.values - rows), column.strictness) if is_complete else ()
+        )
     ]
     found = [
         (label, episode)
         for label, episode in silences
-        if episode.length >= axis.week and episode.excess >= _LEAST_MISSED / 2 and episode.began_overnight and _was_steady(episode)
+        if episode.length >= axis.week
+        and episode.excess >= _LEAST_MISSED / 2
+        and episode.began_overnight
+        and _was_steady(episode)
         if _is_missed(column, episode) and not is_seasonal(episode)
     ]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
     for label, episode in found:
         together = [each for each, other in found if (other.start, other.stop) == (episode.start, episode.stop)]
-        earlier = sum(episode.start - axis.year < end < episode.start - axis.week and rows >= feeds[label][-2 * axis.year :].sum() / 5 for end, rows in ends)
-        earlier += len({each for each, other in silences if not other.is_lasting and other.length > axis.baseline / 2 and axis.week < episode.start - other.start < axis.year})
+        earlier = sum(
+            episode.start - axis.year < end < episode.start - axis.week
+            and rows >= feeds[label][-2 * axis.year :].sum() / 5
+            for end, rows in ends
+        )
+        earlier += len(
+            {
+                each
+                for each, other in silences
+                if not other.is_lasting
+                and other.length > axis.baseline / 2
+                and axis.week < episode.start - other.start < axis.year
+            }
+        )
         span = slice(episode.start, episode.start + axis.baseline)
-        newcomers = sum(rows[span].sum() for rows in feeds.values() if not rows[: max(0, episode.start - axis.week)].any())
-        is_replaced = newcomers >= feeds[label][max(0, episode.start - axis.baseline) : episode.start].sum() / 2 * min(1, episode.length / axis.baseline)
+        newcomers = sum(
+            rows[span].sum() for rows in feeds.values() if not rows[: max(0, episode.start - axis.week)].any()
+        )
+        is_replaced = newcomers >= feeds[label][max(0, episode.start - axis.baseline) : episode.start].sum() / 2 * min(
+            1, episode.length / axis.baseline
+        )
         # The newer rows may not have reached a status yet.
-        if is_replaced or (is_status(column) and episode.is_lasting) or earlier >= 2 + typical_distinct(column.profile) / 50 or label != together[0] or len(together) > 3:
+        if (
+            is_replaced
+            or (is_status(column) and episode.is_lasting)
+            or earlier >= 2 + typical_distinct(column.profile) / 50
+            or label != together[0]
+            or len(together) > 3
+        ):
             continue
         rows = sum(feeds[each] for each in together)
         series = Series("rate", axis, rows, days.values - rows)
-        whole = Episode(series, episode.start, episode.stop, series.level(episode.start - axis.baseline, episode.start), episode.delay)
+        whole = Episode(
+            series,
+            episode.start,
+            episode.stop,
+            series.level(episode.start - axis.baseline, episode.start),
+            episode.delay,
+        )
         evidence = Evidence("rows_by_day", segment=Segment(column=column.name, values=tuple(together)))
         others = Series("rate", axis, days.values - rows, series.weights)
         yield Suspect("row_drop", whole, evidence, "rowCount", rest=others)
@@ -68,14 +101,22 @@ def _silences(series: Series, strictness: float) -> Iterator[Episode]:
     stops, back = np.r_[steps[1:], axis.length], steps[np.maximum(np.arange(len(steps)) - _LEAST_DAYS, 0)]
     gaps = others[stops] - others[steps + 1]
     missed = gaps * (own[steps + 1] - own[back]) / (others[steps + 1] - others[back]).clip(1)
-    is_long = (missed >= _LEAST_MISSED * strictness) & (stops - steps > axis.week) & (np.arange(len(steps)) >= _LEAST_DAYS)
+    is_long = (
+        (missed >= _LEAST_MISSED * strictness) & (stops - steps > axis.week) & (np.arange(len(steps)) >= _LEAST_DAYS)
+    )
     resume = 0
     for place in np.flatnonzero(is_long).tolist():
-        start, lately = int(steps[place]) + 1, (steps[:place] >= steps[place] - axis.year) & (stops[:place] > resume) | ((stops - steps)[:place] > axis.year / 2)
+        start, lately = (
+            int(steps[place]) + 1,
+            (steps[:place] >= steps[place] - axis.year) & (stops[:place] > resume)
+            | ((stops - steps)[:place] > axis.year / 2),
+        )
         if start >= resume and gaps[place] >= _LONGER * strictness * gaps[:place][lately].max(initial=0):
             start += int(np.argmax(series.weights[start:] > 0))
             episode = Episode(series, start, int(stops[place]), series.level(start - axis.baseline, start))
-            episode = max(episode, episode.extended(), key=lambda each: each.stop if each.level <= each.usual / 50 else 0)
+            episode = max(
+                episode, episode.extended(), key=lambda each: each.stop if each.level <= each.usual / 50 else 0
+            )
             resume = episode.stop
             yield replace(episode, delay=series.steps_holding(_LEAST_MISSED / max(episode.usual, 1e-9), start, 1))
 

@@ -42,7 +42,9 @@ def rhythm(table: TableContext, *, was_awake: bool) -> dict[str, object]:
 
 def _seasonal_gap(gaps: Array, ages: Array) -> int:
     """The gap that most of the last three years had at this season. One year's outage is no rhythm."""
-    seasons = [gaps[np.abs(ages - 365 * years) <= _SEASON_DAYS] for years in (1, 2, 3) if ages[0] >= 365 * years - _SEASON_DAYS]
+    seasons = [
+        gaps[np.abs(ages - 365 * years) <= _SEASON_DAYS] for years in (1, 2, 3) if ages[0] >= 365 * years - _SEASON_DAYS
+    ]
     longest = sorted(int(each.max(initial=0)) for each in seasons)
     return longest[(len(longest) - 1) // 2] if longest else 0
 

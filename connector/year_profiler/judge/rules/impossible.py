@@ -25,7 +25,11 @@ def stray_years(table: TableContext) -> Iterator[Signal]:
     """Find rows whose year lies far from all the others."""
     if not table.strays:
         return
-    strays, real, name = [year.year for year in table.strays], [year.year for year in table.years], table.profile.year_column
+    strays, real, name = (
+        [year.year for year in table.strays],
+        [year.year for year in table.years],
+        table.profile.year_column,
+    )
     count = sum(year.row_count for year in table.strays)
     sides = [list(side) for _, side in groupby(strays, key=lambda year: bisect(real, year))]
     message = (
@@ -46,10 +50,16 @@ def future_rows(table: TableContext) -> Iterator[Signal]:
     is_dense = (table.timeline.rows[-365:] > 0).mean() > 0.5
     if is_dense and is_ahead.any() and days[is_ahead].min() >= today + _LEAST_GAP_DAYS:
         first, last = (date.fromordinal(int(day)) for day in np.sort(days[is_ahead])[[0, -1]])
-        count, name, years = int(rows[is_ahead].sum()), table.profile.year_column, tuple(map(table.period.key_of, (first, last)))
+        count, name, years = (
+            int(rows[is_ahead].sum()),
+            table.profile.year_column,
+            tuple(map(table.period.key_of, (first, last))),
+        )
         message = f"{name} puts {wording.rows(count)} in the future, {wording.days(first, last)}, with none in the months before"
         evidence = Evidence("rows", ((years[0], years[1]),), days=(first, last))
-        signal = Signal("implausible_date", years[0], years[1], evidence, "rowCount", count, 0, count, message, column=name)
+        signal = Signal(
+            "implausible_date", years[0], years[1], evidence, "rowCount", count, 0, count, message, column=name
+        )
         yield replace(signal, first_day=first, last_day=last)
 
 
@@ -59,7 +69,9 @@ def undated_rows(table: TableContext) -> Iterator[Signal]:
     rows, name = table.profile.undated_rows, table.profile.year_column
     share = rows / max(table.profile.row_count, 1)
     if share >= table.thresholds.missing_share and rows >= table.thresholds.min_rows:
-        message = f"{name} gives no date for {wording.percent(share)} of rows ({wording.rows(rows)}), so they are in no year"
+        message = (
+            f"{name} gives no date for {wording.percent(share)} of rows ({wording.rows(rows)}), so they are in no year"
+        )
         yield Signal("undated_rows", None, None, Evidence("undated"), "rowCount", share, 0, rows, message, column=name)
 
 
@@ -91,4 +103,6 @@ def non_finite(column: ColumnContext) -> Iterator[Signal]:
         where = f"{wording.percent(share)} of values in {column.listed(years)} ({wording.rows(count)})"
         message = f"{column.name} is NaN or infinite in {where}, where none should be"
         evidence = Evidence("non_finite", tuple(wording.spans(years)), column.name)
-        yield Signal("non_finite", years[0], years[-1], evidence, "nonFiniteCount", share, 0, count, message, column=column.name)
+        yield Signal(
+            "non_finite", years[0], years[-1], evidence, "nonFiniteCount", share, 0, count, message, column=column.name
+        )

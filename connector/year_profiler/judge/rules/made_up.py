@@ -42,8 +42,16 @@ def stand_ins(column: ColumnContext) -> Iterator[Suspect]:
         value = max(counts, key=counts.__getitem__, default=None)
         # Among other negative numbers, -1 is a fine temperature. And a code such as None may give way to others.
         is_natural = negative and negative.level(*steps) > 2 * episode.level and value in (None, -1, -9)
-        is_replaced = episode.is_opening and column.profile.role in ("code", "flag") and episode.length > 3 * episode.series.axis.year
-        if is_natural or is_replaced or (episode.usual > _SELDOM / 5 and episode.size < column.thresholds.missing_share):
+        is_replaced = (
+            episode.is_opening
+            and column.profile.role in ("code", "flag")
+            and episode.length > 3 * episode.series.axis.year
+        )
+        if (
+            is_natural
+            or is_replaced
+            or (episode.usual > _SELDOM / 5 and episode.size < column.thresholds.missing_share)
+        ):
             continue
         if value is not None and is_complete:
             claim, evidence = wording.quoted(value), replace(suspect.evidence, test="among", values=(value,))
@@ -102,7 +110,13 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
     for episode in rises(column, series, "value_share", may_open=False):
         steps, numbers = days.timeline.steps(least)
         (value, count), *_ = Counter(numbers[(steps >= episode.start) & (steps < episode.stop)].tolist()).most_common(1)
-        if episode.level >= _STUCK and episode.usual <= _SELDOM and episode.affected_steps >= 3 and varies and not is_waiting(column, episode):
+        if (
+            episode.level >= _STUCK
+            and episode.usual <= _SELDOM
+            and episode.affected_steps >= 3
+            and varies
+            and not is_waiting(column, episode)
+        ):
             whole = replace(episode, series=days.timeline.share(days.values * is_same, days.values))
             is_one = count == (days.values[episode.start : episode.stop] > 0).sum() and whole.level == 1
             claim = f"{column.name} is stuck on {wording.quoted(value) if is_one else 'one value a day'} in"
@@ -114,8 +128,12 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
 def stuck_unseen(column: ColumnContext) -> Iterator[Suspect]:
     """Find years with one value, in a column whose values may not be looked at."""
     years = column.by_year
-    is_stuck = np.isin(years.timeline.axis.years, [year.year for year in column.filled_years if year.distinct_count == 1])
-    for episode in rises(column, years.timeline.share(years.values * is_stuck, years.values), "value_share", may_open=False):
+    is_stuck = np.isin(
+        years.timeline.axis.years, [year.year for year in column.filled_years if year.distinct_count == 1]
+    )
+    for episode in rises(
+        column, years.timeline.share(years.values * is_stuck, years.values), "value_share", may_open=False
+    ):
         claim = f"{column.name} is stuck on one value a year in"
         yield Suspect("frozen", episode, Evidence("filled", column=column.name), "distinctCount", claim)
 
@@ -128,14 +146,21 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
     is_whole = np.array([column.table.covers.get(year, 1) > 0.8 for year in years.timeline.axis.years.tolist()])
     leaders = np.flatnonzero((shares.max(1, initial=0) >= column.thresholds.value_share) & (np.median(shares, 1) < 0.5))
     # Where each year has a leader of its own, the leaders are the column's nature.
-    for place in leaders if len(leaders) <= 2 and not column.timeline.labels[: not column.timeline.measured.lists_shapes and column.table.has_days] else ():
+    for place in (
+        leaders
+        if len(leaders) <= 2
+        and not column.timeline.labels[: not column.timeline.measured.lists_shapes and column.table.has_days]
+        else ()
+    ):
         value = years.labels[place]
         evidence = Evidence("among", column=column.name, values=(value,))
         is_known = value == 0 or is_stand_in(value) or not str(value).strip() or str(value).startswith("9999")
         for episode in () if is_known else rises(column, years.share(evidence), "value_share"):
             is_stuck = shares[place, episode.start : episode.stop].max() >= _STUCK and not episode.is_opening
             claim = f"{column.name} is {'stuck on ' * bool(is_stuck)}{wording.quoted(value)} in"
-            if episode.usual <= _SELDOM and (column.table.has_days or is_whole[episode.start : episode.stop].any() or is_stuck):
+            if episode.usual <= _SELDOM and (
+                column.table.has_days or is_whole[episode.start : episode.stop].any() or is_stuck
+            ):
                 yield Suspect("frozen" if is_stuck else "placeholder", episode, evidence, "topValues", claim)
 
 

@@ -26,10 +26,10 @@ class ColumnDays:
     listed: dict[Value, list[Sparse]] = field(default_factory=dict)
     """The rows of each value, for a column with few. For other texts, the rows of each shape."""
     lists_shapes: bool = False
-    silent: dict[Value, Sparse] = field(default_factory=dict)
-    """The last year's rows of a few values that have stopped, for a column with too many to list. Never stored."""
     compared_with: dict[str, str] = field(default_factory=dict)
     """For each metric that counts dates out of order, the other column."""
+    silent: dict[Value, Sparse] = field(default_factory=dict)
+    """The last year's rows of a few values that have stopped, for a column with too many to list. Never stored."""
 
 
 @dataclass

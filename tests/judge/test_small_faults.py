@@ -120,9 +120,8 @@ def test_one_absurd_amount():
 
 def test_a_change_in_the_mix_of_rows_is_no_fault_and_is_not_paid_for_twice():
     online = f"hash(order_id, 7) % 100 < if(d >= '{ago(60)}', 70, 20)"
-    table = Table(
-        f"SELECT *, if({online}, 'online', 'till') AS sale, if(sale = 'till', order_id % 90, NULL) AS cashier FROM ({shop(500, 60)})"
-    )
+    cashier = "if(sale = 'till', order_id % 90, NULL)"
+    table = Table(f"SELECT *, if({online}, 'online', 'till') AS sale, {cashier} AS cashier FROM ({shop(500, 60)})")
     first, second = table.profile(), table.profile()
     assert (first.findings, second.findings, first.cost.scans, second.cost.scans) == ((), (), 4, 3)
     table.db.execute(f"UPDATE t SET cashier = NULL WHERE d >= '{ago(10)}'")

@@ -64,25 +64,14 @@ class Breakdown:
         stayed = self._is_old & is_there
         own = (self._sums - self._usual * self._rows)[stayed].sum() / max(self._rows[stayed].sum(), 1)
         is_new = self._is_named & ~self._is_old
-        if (
-            stayed.any()
-            and self._rows[is_new].sum() >= self._rows.sum() / 3
-            and abs(own) <= _NORMAL * abs(self._total) / self._rows.sum()
-        ):
+        has_new_kinds = self._rows[is_new].sum() >= self._rows.sum() / 3
+        if stayed.any() and has_new_kinds and abs(own) <= _NORMAL * abs(self._total) / self._rows.sum():
             return True
         rates = np.r_[levels[is_there & self._is_named], self._usual[self._is_old]]
         is_split = stayed.any() or (len(set(np.round(self._usual[self._is_old]))) > 1 and self._is_old.sum() > 1)
-        is_sharp = (
-            len(rates) > 1
-            and np.minimum(rates, 1 - rates).max() <= 0.02
-            and self._rows[is_there & self._is_named].sum() >= 0.9 * self._rows.sum()
-        )
-        return bool(
-            self._series.model == "share"
-            and is_split
-            and is_sharp
-            and (np.abs(levels - self._usual)[stayed] <= 0.02).all()
-        )
+        is_sharp = self._series.model == "share" and len(rates) > 1 and np.minimum(rates, 1 - rates).max() <= 0.02
+        is_of_all = self._rows[is_there & self._is_named].sum() >= 0.9 * self._rows.sum()
+        return bool(is_split and is_sharp and is_of_all and (np.abs(levels - self._usual)[stayed] <= 0.02).all())
 
     def confined(self, tried: int, *, is_loose: bool) -> Confined | None:
         rows, way = self._rows, math.copysign(1, self._total)
@@ -93,11 +82,8 @@ class Breakdown:
         is_in &= (np.arange(len(rows)) == lead) | (not is_loose)
         is_in &= rows + self._before >= LEAST_HOLDERS
         inside, outside = rows[is_in].sum(), rows[~is_in].sum()
-        if (
-            not 0 < is_in.sum() <= _MOST_VALUES
-            or outside < max(_LEAST_ROWS, 0.1 * rows.sum())
-            or excess[is_in].sum() <= 0
-        ):
+        spares_rows = outside >= max(_LEAST_ROWS, 0.1 * rows.sum())
+        if not (0 < is_in.sum() <= _MOST_VALUES and spares_rows and excess[is_in].sum() > 0):
             return None
         change, rest = excess[is_in].sum() / inside, excess[~is_in].sum() / outside
         level = self._sums[is_in].sum() / inside
@@ -110,9 +96,8 @@ class Breakdown:
         if not (is_sure and holds and (is_in.sum() == 1 or inside <= rows.sum() / 2)):
             return None
         values = tuple(value for value, kept in zip(self._values, is_in, strict=True) if kept and value is not None)
-        return Confined(
-            Segment(column=self.column, values=values), change, level, inside, not self._is_old[is_in].any()
-        )
+        segment = Segment(column=self.column, values=values)
+        return Confined(segment, change, level, inside, not self._is_old[is_in].any())
 
 
 def segments(breakdowns: list[Breakdown], tried: int, *, is_loose: bool) -> Iterator[Confined]:

@@ -43,9 +43,7 @@ def has_outgrown(finding: Finding, then: AcceptedAs) -> bool:
     if has_spread or has_more_rows or is_later or len(finding.columns) > then.column_count:
         return True
     by_year = finding.replace(seen=finding.focus.seen_by_year)
-    is_as_by_year = (
-        by_year.seen is not None and then.seen_by_year is not None and not has_moved(by_year, then.seen_by_year)
-    )
+    is_as_by_year = None not in (by_year.seen, then.seen_by_year) and not has_moved(by_year, then.seen_by_year)
     return has_moved(finding, then.seen) and not is_as_by_year
 
 
@@ -54,10 +52,7 @@ def has_moved(finding: Finding, seen: float | None, expected: float | None = Non
     if finding.seen is None or seen is None:
         return False
     if finding.metric == "rowCount" and finding.kind != "history_changed" and (finding.lasting or expected):
-        return (
-            bool(expected and finding.expected)
-            and abs(finding.seen / (finding.expected or 1) - seen / (expected or 1)) > _MOVED
-        )
+        return bool(expected and finding.expected and abs(finding.seen / finding.expected - seen / expected) > _MOVED)
     return abs(finding.seen - seen) > _MOVED * abs(seen - (finding.expected or 0))
 
 

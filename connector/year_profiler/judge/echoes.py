@@ -1,7 +1,6 @@
 """Leaving out the suspects that only follow from another one."""
 
 from collections.abc import Callable, Sequence
-from datetime import date
 
 from year_profiler.judge.signal import Suspect
 
@@ -14,28 +13,17 @@ def told_once(suspects: Sequence[Suspect]) -> list[Suspect]:
 
     def is_same(one: Suspect, other: Suspect) -> bool:
         overlap = min(one.episode.stop, other.episode.stop) - max(one.episode.start, other.episode.start)
-        is_alike = (one.column, one.evidence.test, one.evidence.segment) == (
-            other.column,
-            other.evidence.test,
-            other.evidence.segment,
-        )
-        return is_alike and overlap > other.episode.length / 2
+        rows = {(each.column, each.evidence.test, each.evidence.segment) for each in (one, other)}
+        return len(rows) == 1 and overlap > other.episode.length / 2
 
-    return [
-        each
-        for each in suspects
-        if each.needs != "segment"
-        or not any(
-            is_same(o, each)
-            for o in suspects
-            if o is not each
-            and (
-                o.needs != "segment"
-                or o.episode.start < each.episode.start
-                or (o.episode.start == each.episode.start and id(o) < id(each))
-            )
-        )
-    ]
+    # One that stands only by its segment gives way to any other, and to an earlier one of its own sort.
+    ranked = sorted(suspects, key=lambda each: (each.needs == "segment", each.episode.start))
+    repeats = {
+        id(each)
+        for place, each in enumerate(ranked)
+        if each.needs == "segment" and any(is_same(other, each) for other in ranked[:place])
+    }
+    return [each for each in suspects if id(each) not in repeats]
 
 
 def without_echoes(suspects: Sequence[Suspect], is_known: Callable[[Suspect], bool]) -> list[Suspect]:
@@ -53,28 +41,16 @@ def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
     """Whether `suspect` begins when `cause` begins or ends, or lies within a cause that has ended."""
     one, other = cause.episode, suspect.episode
     if "year" in (one.series.axis.unit, other.series.axis.unit):
-        starts, stops = (
-            [each.series.axis.years[step(each)] for each in (one, other)]
-            for step in (lambda e: e.start, lambda e: e.stop - 1)
-        )
-        is_by_day = one.series.axis.unit != "year"
-        return bool(
-            abs(starts[0] - starts[1]) <= 1
-            or starts[0] <= starts[1] <= stops[1] <= stops[0]
-            or (stops[0] + 1 == starts[1] and (one.is_opening or not is_by_day))
-        )
+        starts = [each.series.axis.years[each.start] for each in (one, other)]
+        stops = [each.series.axis.years[each.stop - 1] for each in (one, other)]
+        is_next = stops[0] + 1 == starts[1] and (one.is_opening or one.series.axis.unit == "year")
+        return bool(abs(starts[0] - starts[1]) <= 1 or starts[0] <= starts[1] <= stops[1] <= stops[0] or is_next)
     axis = one.series.axis
     slack = max(axis.steps_in(3), min(axis.steps_in(28), max(other.delay, other.length // 8)))
-    is_inside = (
-        not one.is_lasting
-        and one.length <= 3 * axis.year
-        and one.start <= other.start
-        and other.stop <= one.stop + slack
-    )
-    may_be_way_back = other.series.model != "share" or suspect.kind in _OF_THE_MIX
-    return (
-        abs(other.start - one.start) <= slack or is_inside or (may_be_way_back and abs(other.start - one.stop) <= slack)
-    )
+    is_brief = not one.is_lasting and one.length <= 3 * axis.year
+    is_inside = is_brief and one.start <= other.start and other.stop <= one.stop + slack
+    edges = (one.start, one.stop) if other.series.model != "share" or suspect.kind in _OF_THE_MIX else (one.start,)
+    return is_inside or any(abs(other.start - edge) <= slack for edge in edges)
 
 
 def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
@@ -84,36 +60,29 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
     if feed:
         # A code also stops when its column is recoded. And two columns may name the same feed.
         if other_feed:
-            return (cause.episode.excess, is_earlier) > (suspect.episode.excess, not is_earlier) and _starts_alike(
-                cause, suspect
-            )
+            is_larger = (cause.episode.excess, is_earlier) > (suspect.episode.excess, not is_earlier)
+            return is_larger and _starts_alike(cause, suspect)
         is_whole = cause.kind == "row_drop" and not _accounts_for(suspect, cause)
         return is_whole or (cause.column == feed.column and cause.kind != "starts_filled")
     if suspect.kind == "row_drop":
         return other_feed is not None and _starts_alike(cause, suspect) and _accounts_for(cause, suspect)
     if suspect.kind == "duplicate_rows":
         # Rows come to look alike when a column that told them apart loses its values.
-        return (
-            (suspect.variant == "alike" or cause.episode.is_gross)
-            and cause.column is not None
-            and cause.kind != "lost_uniqueness"
-        ) or (cause.kind == "duplicate_rows" and is_earlier)
+        is_of_values = cause.column is not None and cause.kind != "lost_uniqueness"
+        is_made_alike = is_of_values and (suspect.variant == "alike" or cause.episode.is_gross)
+        return is_made_alike or (cause.kind == "duplicate_rows" and is_earlier)
     if cause.column is None:
         if cause.kind == "duplicate_rows" and suspect.kind in ("row_surge", "lost_uniqueness"):
             return True
         # Lost rows make no value up. Added ones may bring their own.
         is_alongside = _starts_alike(cause, suspect) and cause.episode.is_lasting == suspect.episode.is_lasting
-        is_novel = (
-            (suspect.episode.was_perfect
-            and not (is_alongside and cause.kind == "row_surge"))
-            or (suspect.episode.is_lasting and not cause.episode.is_lasting)
-        )
+        is_novel = suspect.episode.was_perfect and not (is_alongside and cause.kind == "row_surge")
+        is_novel = is_novel or (suspect.episode.is_lasting and not cause.episode.is_lasting)
         is_other_column = other_feed is None or other_feed.column != suspect.column
         return suspect.kind in _OF_THE_MIX and suspect.variant != "sign" and is_other_column and not is_novel
     if suspect.kind == "out_of_order" and cause.kind in ("placeholder", "frozen", "out_of_order"):
-        return cause.column in (suspect.column, *suspect.evidence.values) and (
-            is_earlier or cause.kind != "out_of_order"
-        )
+        is_of_pair = cause.column in (suspect.column, *suspect.evidence.values)
+        return is_of_pair and (is_earlier or cause.kind != "out_of_order")
     if cause.column != suspect.column or not is_earlier:
         return False
     if cause.evidence.test == "null":  # nulls take values away, but make none up
@@ -123,10 +92,8 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
 
 
 def _starts_alike(one: Suspect, other: Suspect) -> bool:
-    days: tuple[date, date] = one.episode.first_day, other.episode.first_day
-    return abs((days[0] - days[1]).days) <= 14 or (
-        abs((days[0] - days[1]).days) < 365 and "year" in (one.episode.series.axis.unit, other.episode.series.axis.unit)
-    )
+    is_coarse = "year" in (one.episode.series.axis.unit, other.episode.series.axis.unit)
+    return abs((one.episode.first_day - other.episode.first_day).days) <= (364 if is_coarse else 14)
 
 
 def _accounts_for(feed: Suspect, drop: Suspect) -> bool:

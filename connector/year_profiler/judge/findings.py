@@ -87,7 +87,7 @@ def _worded(key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[
     others = [name for name in columns if name != lead.column]
     when = "at about the same time" if lead.evidence.days and lead.first_day else "in the same years"
     too = f"; {wording.listed(others)} changed {when}" if others else ""
-    too += f". It may be no fault: {lead.excuse}" if lead.excuse else ""
+    too += f". {wording.EXCUSED}: {lead.excuse}" if lead.excuse else ""
     return Finding(
         id=key,
         kind=lead.kind,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from year_profiler.judge import wording
 from year_profiler.judge.acceptance import as_accepted, has_moved, has_outgrown
 from year_profiler.records.base import digest
 from year_profiler.records.findings import BETWEEN_RUNS, SEVERITIES, Acceptance, Finding, FindingKind, Segment, Severity
@@ -101,24 +102,19 @@ def _of_a_new_one(finding: Finding, earlier: Standing | None) -> Severity:
     """A change of codes, formats or levels that months of runs have let pass shows only in hindsight."""
     judged_on = earlier.judged_on if earlier else None
     is_late = judged_on and finding.first_day and (judged_on - finding.first_day).days > _YOUNG_DAYS - 7
-    is_of_mix = (
-        finding.metric in ("topValues", "shapes", "meanLength") or (finding.kind == "row_drop" and finding.segment)
-    )
-    return (
-        "info"
-        if is_late and (is_of_mix or (finding.kind == "level_shift" and finding.metric == "mean"))
-        else finding.severity
-    )
+    is_of_feed = finding.kind == "row_drop" and finding.segment
+    is_of_mix = finding.metric in ("topValues", "shapes", "meanLength") or is_of_feed
+    is_of_level = finding.kind == "level_shift" and finding.metric == "mean"
+    return "info" if is_late and (is_of_mix or is_of_level) else finding.severity
 
 
 def _severity(finding: Finding, before: Finding, today: date) -> Severity:
     """It doesn't move while the fault stays the same, unless a young one turns out to be an alarm after all."""
-    if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or "may be no fault" in finding.message:
+    if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or wording.EXCUSED in finding.message:
         return finding.severity
     starts = [each.first_day or date.min for each in (finding, before)]
-    is_same = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS and not has_moved(
-        finding, before.seen, before.expected
-    )
+    is_near = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS
+    is_same = is_near and not has_moved(finding, before.seen, before.expected)
     is_young = before.severity == "info" and (today - starts[0]).days <= _YOUNG_DAYS
     return before.severity if is_same and not is_young else finding.severity
 

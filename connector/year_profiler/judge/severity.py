@@ -16,6 +16,7 @@ _HARMFUL_DAYS = 5
 """A fault that ended long ago stays an alarm if it touched so many days' worth of rows."""
 _HARMFUL_ROWS = 100
 _UNITS = (10, 12, 60, 100, 1000, 1024)
+_LOSSES = ("null_spike", "stops_filled", "blank_spike", "placeholder", "frozen")
 _DENSE_ROWS = 5
 """With so many rows a day, a step overnight shows within weeks."""
 
@@ -23,93 +24,69 @@ _DENSE_ROWS = 5
 def severity_of(suspect: Suspect, context: Context) -> Severity | None:
     """Give None for what isn't worth a finding."""
     episode, axis = suspect.episode, suspect.episode.series.axis
-    if suspect.needs == "segment" and not (
-        suspect.evidence.segment and (episode.is_gross or suspect.kind == "scale_change")
-    ):
+    is_confined = suspect.evidence.segment and (episode.is_gross or suspect.kind == "scale_change")
+    if suspect.needs == "segment" and not is_confined:
         return None
     if suspect.severity == "info" or suspect.excuse:
         return "info"
-    loudest = suspect.severity or _by_signature(suspect, context)
-    if loudest in (None, "info") or axis.unit == "year":
+    by_model = {"mean": _of_size, "rate": _of_rows, "share": _of_share}[episode.series.model]
+    loudest = suspect.severity or (_of_unit(suspect) if suspect.kind == "scale_change" else by_model(suspect, context))
+    if loudest is None or loudest == "info" or axis.unit == "year":
         return loudest
-    timeline = context.table.timeline
-    daily = timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
-    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (
-        daily >= _DENSE_ROWS or (episode.series.model == "share" and episode.usual > 0.1 and not episode.is_gross)
-    ):
+    daily = context.table.timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
+    is_mild = episode.series.model == "share" and episode.usual > 0.1 and not episode.is_gross
+    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (daily >= _DENSE_ROWS or is_mild):
         return "info"
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
         return loudest
-    rows = episode.series.total(episode.start, episode.stop)[1] if episode.series.model == "mean" else episode.excess
-    days = (
-        _HARMFUL_DAYS * (2 if episode.series.model == "rate" else 1)
-        if episode.is_gross or loudest == "critical"
-        else 6 * _HARMFUL_DAYS
-    )
-    is_outage = (
-        episode.is_gross
-        and (episode.series.model == "share" or bool(suspect.evidence.segment and _came_daily(episode)))
-        and episode.affected_steps >= axis.steps_in(10)
-        and rows >= daily
-    )
+    return _of_old_harm(suspect, loudest, daily, context.table.sample_fraction)
+
+
+def _of_old_harm(suspect: Suspect, loudest: Severity, daily: float, fraction: float) -> Severity:
+    """For a fault that ended long ago, in a table of `daily` rows a day."""
+    episode, model = suspect.episode, suspect.episode.series.model
+    rows = episode.weight if model == "mean" else episode.excess
+    days = _HARMFUL_DAYS * ((2 if model == "rate" else 1) if episode.is_gross or loudest == "critical" else 6)
     # Made-up values pass for data, so one whole day of them stays an alarm.
     if suspect.kind == "placeholder" and episode.is_gross and episode.was_perfect and rows >= max(0.9 * daily, 30):
         return loudest if rows >= days * daily else "warning"
-    if rows < _HARMFUL_ROWS * context.table.sample_fraction * (0.6 if episode.series.model == "rate" else 1):
+    if rows < _HARMFUL_ROWS * fraction * (0.6 if model == "rate" else 1):
         return "info"
-    return loudest if rows >= days * daily else "warning" if is_outage else "info"
+    is_outage = episode.is_gross and (model == "share" or (suspect.evidence.segment and _came_daily(episode)))
+    is_long = episode.affected_steps >= episode.series.axis.steps_in(10) and rows >= daily
+    return loudest if rows >= days * daily else "warning" if is_outage and is_long else "info"
 
 
-def _by_signature(suspect: Suspect, context: Context) -> Severity | None:
-    episode, kind = suspect.episode, suspect.kind
-    if kind == "scale_change":
-        return _of_unit(suspect)
-    if episode.series.model == "mean":
-        is_step = episode.stands_out and (
-            episode.is_lasting
-            or (episode.ended_overnight and (episode.length >= episode.series.axis.year or kind == "format_change"))
-        )
-        is_held = episode.length >= episode.series.axis.year and (
-            episode.size >= math.log(2) or episode.start >= 4 * episode.series.axis.year
-        )
-        is_step = is_step and (is_held or episode.size >= math.log(3) or kind == "format_change")
-        return "warning" if is_step else "info" if episode.stands_out else None
-    if episode.series.model == "rate":
-        is_old_level = (
-            episode.is_lasting
-            and not context.is_recent(episode.first_day)
-            and episode.length > episode.series.axis.year
-        )
-        if suspect.evidence.segment:
-            is_small = not context.is_recent(episode.first_day) and episode.excess < _HARMFUL_ROWS
-            is_pause = episode.length > episode.series.axis.year and not episode.is_lasting and not _came_daily(episode)
-            return "info" if is_old_level or is_small or is_pause else "warning"
-        if episode.is_gross:
-            return "critical" if episode.level <= episode.usual / 20 else "warning"
-        return "info" if is_old_level or not episode.stands_out else "warning"
-    is_old_code = (
-        kind in ("values_changed", "format_change") and suspect.evidence.segment and episode.usual > episode.level / 5
-    )
-    if is_old_code or not _has_mechanism(suspect):
-        is_large = episode.size >= context.thresholds.missing_share and episode.length >= episode.series.axis.week
-        return (
-            "info"
-            if is_large or (episode.was_perfect and episode.affected_steps >= episode.series.axis.baseline)
-            else None
-        )
+def _of_size(suspect: Suspect, context: Context) -> Severity | None:
+    episode, year, is_format = suspect.episode, suspect.episode.series.axis.year, suspect.kind == "format_change"
+    is_step = episode.is_lasting or (episode.ended_overnight and (episode.length >= year or is_format))
+    is_held = episode.length >= year and (episode.size >= math.log(2) or episode.start >= 4 * year)
+    is_large = is_held or episode.size >= math.log(3) or is_format
+    return None if not episode.stands_out else "warning" if is_step and is_large else "info"
+
+
+def _of_rows(suspect: Suspect, context: Context) -> Severity:
+    episode, is_old = suspect.episode, not context.is_recent(suspect.episode.first_day)
+    is_long = episode.length > episode.series.axis.year
+    is_old_level = episode.is_lasting and is_old and is_long
+    if suspect.evidence.segment:
+        is_pause = is_long and not episode.is_lasting and not _came_daily(episode)
+        return "info" if is_old_level or is_pause or (is_old and episode.excess < _HARMFUL_ROWS) else "warning"
+    if episode.is_gross:
+        return "critical" if episode.level <= episode.usual / 20 else "warning"
+    return "info" if is_old_level or not episode.stands_out else "warning"
+
+
+def _of_share(suspect: Suspect, context: Context) -> Severity | None:
+    episode, kind, axis = suspect.episode, suspect.kind, suspect.episode.series.axis
+    is_old_code = kind in ("values_changed", "format_change") and episode.usual > episode.level / 5
+    if (is_old_code and suspect.evidence.segment) or not _has_mechanism(suspect):
+        is_large = episode.size >= context.thresholds.missing_share and episode.length >= axis.week
+        return "info" if is_large or (episode.was_perfect and episode.affected_steps >= axis.baseline) else None
     if kind in ("duplicate_rows", "lost_uniqueness"):
         return "critical" if episode.size >= _CREEP and suspect.variant != "alike" else "warning"
-    is_loss = (
-        kind in ("null_spike", "stops_filled", "blank_spike", "placeholder", "frozen") or suspect.variant == "sign"
-    )
-    return (
-        "critical"
-        if is_loss
-        and episode.size >= _HALF + 0.1 * (kind == "frozen")
-        and episode.level > _HALF
-        and not episode.is_opening
-        else "warning"
-    )
+    is_most = episode.size >= _HALF + 0.1 * (kind == "frozen") and episode.level > _HALF and not episode.is_opening
+    return "critical" if is_most and (kind in _LOSSES or suspect.variant == "sign") else "warning"
 
 
 def _came_daily(episode: Episode) -> bool:
@@ -132,12 +109,10 @@ def _has_mechanism(suspect: Suspect) -> bool:
     """All or nothing, a break of what always held, a step overnight, or a short steep creep."""
     episode = suspect.episode
     axis = episode.series.axis
-    if axis.unit == "year" or episode.is_opening:
-        return (
-            (episode.is_gross or episode.length >= 0.9 * axis.year) and episode.usual <= episode.level / 2.5
-            if episode.is_opening
-            else episode.began_overnight
-        )
+    if episode.is_opening:
+        return (episode.is_gross or episode.length >= 0.9 * axis.year) and episode.usual <= episode.level / 2.5
+    if axis.unit == "year":
+        return episode.began_overnight
     has_stopped = episode.level > 0.999 and episode.length >= axis.week and episode.excess >= 30
     if episode.affected_steps < min(3, axis.week) and not episode.was_perfect:  # one batch may be nearly all of a day
         return episode.is_gross and episode.level >= 0.995
@@ -160,9 +135,7 @@ def _is_steady(episode: Episode) -> bool:
     """Whether most of its rows are in weeks that show it, and not only a few batches."""
     series, middle = episode.series, (episode.level + episode.usual) / 2
     width = max(1, min(episode.length // 4, series.axis.week), series.steps_holding(5 / episode.size, episode.start, 1))
-    parts = [
-        series.total(start, min(start + width, episode.stop)) for start in range(episode.start, episode.stop, width)
-    ]
+    parts = [series.total(step, min(step + width, episode.stop)) for step in range(episode.start, episode.stop, width)]
     return sum(hits > middle * rows for hits, rows in parts) >= 0.7 * sum(rows > 0 for _, rows in parts)
 
 

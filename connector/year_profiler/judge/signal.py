@@ -34,6 +34,8 @@ class Suspect:
     """For a change of size: by how much, as far as the sums tell."""
     medians: tuple[float, float] | None = None
     """For a change of size, from the recount: before it, and in its rows."""
+    replaces: bool = False
+    """Whether its codes took the place of others."""
     is_counted: bool = False
     """Whether its series is that of a recount."""
     rest: Series | None = None

@@ -24,7 +24,8 @@ def tell(suspect: Suspect, table: TableContext) -> Signal | None:
     when = during(context, episode, suspect.evidence.segment)
     signal = Signal(
         suspect.kind, None, None, suspect.evidence, suspect.metric, episode.level, episode.usual, None, "", severity,
-        suspect.column, suspect.variant, excuse=suspect.excuse, awaits_segment=suspect.awaits_segment, basis=suspect.basis,
+        suspect.column, suspect.variant, excuse=suspect.excuse, awaits_segment=suspect.awaits_segment,
+        basis=suspect.basis,
     )  # fmt: skip
     form: Form | None = "share"
     if episode.series.model == "rate":
@@ -49,9 +50,7 @@ def placed(signal: Signal, episode: Episode) -> Signal:
     is_lasting = episode.is_lasting and (days is not None or first < last)
     signal = replace(signal, evidence=replace(signal.evidence, spans=(span,), days=days), lasting=is_lasting)
     if _is_history(signal, episode):  # the news is that it ended
-        ended = int(
-            axis.years[min(episode.stop + episode.series.steps_holding(0.5, episode.stop, 1) - 1, axis.length - 1)]
-        )
+        ended = int(axis.years[min(episode.stop + episode.series.steps_holding(0.5, episode.stop, 1), axis.length) - 1])
         return replace(signal, year=ended, through_year=ended, last_day=days and days[1])
     return replace(signal, year=first, through_year=last, first_day=days and days[0], last_day=days and days[1])
 
@@ -67,9 +66,8 @@ def during(context: Context, episode: Episode, segment: Segment | None = None) -
         first, last = (int(axis.years[step]) for step in (episode.start, episode.stop - 1))
         period = context.when(first, last, lasting=episode.is_lasting and first < last)
     else:
-        period = wording.days(
-            episode.first_day, None if episode.is_lasting else episode.last_day, by_month=axis.unit == "month"
-        )
+        last_day = None if episode.is_lasting else episode.last_day
+        period = wording.days(episode.first_day, last_day, by_month=axis.unit == "month")
     return f"{period}, only where {wording.segment(segment)}" if segment else period
 
 
@@ -82,7 +80,7 @@ def _counted(episode: Episode, share: float) -> tuple[int, str]:
 def _of_share(signal: Signal, suspect: Suspect, when: str) -> Signal:
     episode, noun = suspect.episode, "rows" if suspect.column is None or suspect.evidence.test == "null" else "values"
     rows, counted = _counted(episode, episode.level)
-    share = f"{wording.percent(episode.level)}{'' if suspect.claim.endswith('make up') else ''} of {noun}"
+    share = f"{wording.percent(episode.level)} of {noun}"
     usual = f", against {wording.percent(episode.usual)} {'after' if episode.is_opening else 'before'}"
     years = episode.series.axis.years - episode.series.axis.years[0]
     by_year = episode.series.by_year.level(years[episode.start], years[episode.stop - 1] + 1)
@@ -95,16 +93,9 @@ def _of_rows(signal: Signal, episode: Episode, table: TableContext, when: str) -
     seen, expected = round(counted), episode.usual * weight
     if signal.evidence.segment:  # the other rows may have grown since, which promises this feed nothing
         span = min(episode.start, episode.series.axis.baseline)
-        expected = min(
-            expected,
-            episode.series.total(episode.start - span, episode.start)[0]
-            / span
-            * episode.length
-            / table.sample_fraction,
-        )
-    is_exact = table.sample_fraction == 1 or (
-        table.timeline.measured.read_rows is not None and not signal.evidence.segment
-    )
+        lately = episode.series.total(episode.start - span, episode.start)[0] / span
+        expected = min(expected, lately * episode.length / table.sample_fraction)
+    is_exact = table.sample_fraction == 1 or (table.timeline.measured.read_rows and not signal.evidence.segment)
     verb = ("has been", "have been") if episode.is_lasting else ("was", "were")
     rows = f"{'' if is_exact else 'about '}{wording.rows(seen)}" if seen else "no rows"
     message = f"There {verb[seen != 1]} {rows} {when}, against about {expected:,.0f} expected"
@@ -119,10 +110,8 @@ def _of_size(signal: Signal, suspect: Suspect, column: ColumnContext, when: str)
     usual = math.exp(min(episode.usual, 700)) if episode.series.model == "mean" else 1
     seen, expected = usual * (factor or 1), usual
     if is_text:
-        what, typical = (
-            f"{verb} {'longer' if seen > usual else 'shorter'}",
-            f": about {wording.amount(seen)} characters, against {wording.amount(usual)}",
-        )
+        what = f"{verb} {'longer' if seen > usual else 'shorter'}"
+        typical = f": about {wording.amount(seen)} characters, against {wording.amount(usual)}"
     else:
         what, typical = f"{verb} {_how_far_off(factor, suspect.kind == 'scale_change')}" if factor else verb, ""
         if suspect.medians and not column.profile.sensitive:
@@ -133,23 +122,16 @@ def _of_size(signal: Signal, suspect: Suspect, column: ColumnContext, when: str)
         seen, expected = float(f"{factor or 1:.3g}"), 1
         signal = replace(signal, metric=metrics.RELATIVE_SIZE.key)
         if evidence.test != "sized":
-            bound = float(f"{math.sqrt(factor or 1):.2g}")
-            signal = replace(signal, evidence=replace(evidence, values=(bound,), is_relative=True))
+            times = float(f"{math.sqrt(factor or 1):.2g}")
+            signal = replace(signal, evidence=replace(evidence, values=(times,), is_relative=True))
             what, is_counted = f"{what} in some rows", False
     elif evidence.test != "sized":
         bound = f"{'over' if evidence.test == 'above' else 'under'} {wording.amount(float(evidence.values[0]))}"
-        what = f"{verb} {bound}{'' if is_counted else ' in some rows'}" + (
-            f", which is {_how_far_off(factor, True)}," if factor else ""
-        )
+        what = f"{verb} {bound}{'' if is_counted else ' in some rows'}"
+        what += f", which is {_how_far_off(factor, True)}," if factor else ""
     message = f"{column.name} {what} {when}{f' ({counted})' if is_counted else ''}{typical}"
-    return replace(
-        signal,
-        seen=seen,
-        expected=expected,
-        rows=rows if is_counted else None,
-        message=message,
-        variant="up" if seen > expected else "down",
-    )
+    signal = replace(signal, seen=seen, expected=expected, variant="up" if seen > expected else "down")
+    return replace(signal, rows=rows if is_counted else None, message=message)
 
 
 def _how_far_off(factor: float, is_unit: bool) -> str:
@@ -158,8 +140,4 @@ def _how_far_off(factor: float, is_unit: bool) -> str:
     said = power if power > 1 and abs(math.log(times / power)) <= _SAME_SIZE else float(f"{times:.2g}")
     if is_unit:
         return f"about {wording.amount(said)} times too {'large' if factor > 1 else 'small'}"
-    return (
-        f"about {wording.amount(said)} times its usual size"
-        if factor > 1
-        else f"about {wording.percent(factor)} of its usual size"
-    )
+    return f"about {f'{wording.amount(said)} times' if factor > 1 else f'{wording.percent(factor)} of'} its usual size"

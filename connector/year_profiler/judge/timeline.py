@@ -14,7 +14,7 @@ from year_profiler.records.base import Value
 from year_profiler.records.days import Array, ColumnDays, Days, Sparse
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.profile import ColumnProfile, YearMetrics, YearRows
-from year_profiler.series import Axis, Series
+from year_profiler.series import Axis, Episode, Series
 from year_profiler.series.axis import Unit, places
 
 _MOST_DAYS = 80 * 365
@@ -89,6 +89,11 @@ class Timeline:
             lately[first : first + 13] = np.median(past, axis=0) if is_busy else past.sum(0) if len(past) else 1
         shape = 7 * lately / np.maximum(lately.sum(1, keepdims=True), 1e-9)
         return Series("rate", axis, rows, np.where(big > 0, big, shape.ravel()[: axis.length]))
+
+    def growth(self, episode: Episode) -> float:
+        """By how much the table's rows grew when it began."""
+        rows, start, span = self.row_series, episode.start, self.axis.baseline
+        return rows.level(start, min(episode.stop, start + span)) / max(rows.level(start - span, start), 1e-9)
 
     def _big_days(self) -> Array:
         """For a day of the month that has far more rows than others, as a billing day does: how many times more."""
@@ -173,15 +178,9 @@ class ColumnTimeline:
         sums, counts, axis = self.metric("log_sum") + self.metric("mean_length"), self._sized, self.timeline.axis
         # Within each week, so that a change of level doesn't pass for noise.
         weeks = np.arange(0, axis.length, axis.week if counts.max() > 1 or axis.unit == "day" else 4)
-        week_sums, rows, squares = (
-            np.add.reduceat(each, weeks) for each in (sums, counts, self.metric("squared_sizes"))
-        )
+        week_sums, rows, squares = np.add.reduceat([sums, counts, self.metric("squared_sizes")], weeks, axis=1)
         within = ((squares - week_sums**2 / np.maximum(rows, 1)) / np.maximum(rows - 1, 1))[rows > 1]
-        variance = (
-            float(np.quantile(within, 0.5 if np.median(rows[rows > 0] if rows.any() else 0) > 5 else 0.7))
-            if len(within)
-            else 1
-        )
+        variance = float(np.quantile(within, 0.5 if np.median(rows[rows > 0]) > 5 else 0.7)) if len(within) else 1
         if self._is_text:
             variance /= max(sums.sum() / max(counts.sum(), 1), 1) ** 2
             sums = counts * np.log(np.maximum(sums / np.maximum(counts, 1), 0.5))
@@ -248,16 +247,11 @@ def _sizes_by_year(column: ColumnProfile, years: Sequence[YearMetrics]) -> list[
     """Each year's typical size and a row's variance. The median serves unless it lies at zero or in a few numbers."""
     filled = [year for year in years if year.values_count]
     if column.kind == "text":
-        spreads = (
-            ((y.max_length or 0) - (y.mean_length or 0)) * ((y.mean_length or 0) - (y.min_length or 0)) for y in years
-        )
+        lengths = [(year.min_length or 0, year.mean_length or 0, year.max_length or 0) for year in years]
         is_known = any(year.mean_length for year in filled)
-        return [(y.mean_length or 0, each) for y, each in zip(years, spreads, strict=True)] if is_known else []
-    straddles = 2 * sum(
-        float(y.min or 0) < 0 < float(y.max or 0) and abs(y.mean or 0) < (y.stddev or 0)
-        for y in filled
-        if y.mean is not None
-    ) > len(filled)
+        return [(mean, (most - mean) * (mean - least)) for least, mean, most in lengths] if is_known else []
+    signed = [year for year in filled if year.mean is not None and float(year.min or 0) < 0 < float(year.max or 0)]
+    straddles = 2 * sum(abs(year.mean or 0) < (year.stddev or 0) for year in signed) > len(filled)
     has_medians = all(year.median and (year.distinct_count or 99) > 20 for year in filled)
     name = "relative_size" if column.sensitive else "stddev" if straddles else "median" if has_medians else "mean"
 
@@ -267,8 +261,5 @@ def _sizes_by_year(column: ColumnProfile, years: Sequence[YearMetrics]) -> list[
         typical *= year.values_count / sized if name == "mean" and year.values_count else 1
         return math.log(typical), 2 * math.log(math.hypot(1, variation))
 
-    return (
-        list(map(size, years))
-        if filled and all(getattr(year, name) is not None or year.values_count < 5 for year in filled)
-        else []
-    )
+    is_known = bool(filled) and all(getattr(year, name) is not None or year.values_count < 5 for year in filled)
+    return list(map(size, years)) if is_known else []

@@ -25,24 +25,17 @@ def is_waiting(column: ColumnContext, episode: Episode) -> bool:
     steps, is_own_date = slice(episode.start, None), column.profile.kind in DATES
     hits = episode.series.sums[steps].sum()
     for other in column.table.columns:
-        if other.timeline is other.by_year or other.gives_the_year:
+        days = other.timeline
+        if days is other.by_year or other.gives_the_year:
             continue
-        missing = other.timeline.timeline.read_rows[steps].sum() - other.timeline.values[steps].sum()
-        # Other columns wait with a date, as an outcome does with its day.
-        if (
-            other.profile.kind in DATES
-            and (other is column or 0.8 * hits <= missing <= 1.5 * hits)
-            and age <= 1.5 * _longest_wait(other, episode) + 2
-        ):
+        # Other columns wait with a date, as an outcome does with its day, or with a status.
+        missing = days.timeline.read_rows[steps].sum() - days.values[steps].sum()
+        is_alongside = other.profile.kind in DATES and (other is column or 0.8 * hits <= missing <= 1.5 * hits)
+        if is_alongside and age <= 1.5 * _longest_wait(other, episode) + 2:
             return True
-        is_open = (
-            [_is_open(label) for label in other.timeline.labels] if is_status(other) and other is not column else []
-        )
-        if (
-            any(is_open)
-            and age <= _OPEN_DAYS * (1 + 2 * is_own_date)
-            and 0.8 * hits <= other.timeline.counts[is_open, steps].sum() <= 1.2 * hits
-        ):
+        is_open = [_is_open(label) for label in days.labels] if is_status(other) and other is not column else []
+        may_be_open = any(is_open) and age <= _OPEN_DAYS * (1 + 2 * is_own_date)
+        if may_be_open and 0.8 * hits <= days.counts[is_open, steps].sum() <= 1.2 * hits:
             return True
     return _moves_with_today(column, episode)
 
@@ -84,13 +77,11 @@ def _is_date(text: str) -> bool:
 
 def _moves_with_today(column: ColumnContext, episode: Episode) -> bool:
     """The rows in which the last run saw it begin are sound now, and it begins later."""
-    known = (each for each in column.table.known if column.name in each.columns and each.lasting and each.first_day)
+    series, age = episode.series, (column.table.today - episode.first_day).days
     return any(
-        _MOVED_DAYS <= (episode.first_day - (each.first_day or date.min)).days <= 3 * _OPEN_DAYS
-        and episode.series.level(episode.series.axis.step(each.first_day or date.min), episode.start)
-        < episode.usual + episode.size / 4
-        and each.first_seen is not None
-        and abs((each.first_seen - (each.first_day or date.min)).days - (column.table.today - episode.first_day).days)
-        <= _MOVED_DAYS
-        for each in known
+        _MOVED_DAYS <= (episode.first_day - known.first_day).days <= 3 * _OPEN_DAYS
+        and series.level(series.axis.step(known.first_day), episode.start) < episode.usual + episode.size / 4
+        and abs((known.first_seen - known.first_day).days - age) <= _MOVED_DAYS
+        for known in column.table.known
+        if column.name in known.columns and known.lasting and known.first_day and known.first_seen
     )

@@ -69,11 +69,7 @@ def _usable_years(column: ColumnContext, findings: Sequence[Finding]) -> list[st
     # Years that are mostly without values are of no use, though nothing needs repair.
     is_empty = {f.id for f in findings if f.kind in ("blank_spike", "placeholder") and (f.seen or 0) >= 0.5}
     alarms = [f for f in findings if (f.severity != "info" or f.id in is_empty) and f.kind not in BETWEEN_RUNS]
-    brief = [
-        each
-        for each in alarms
-        if each.first_day and each.last_day and (each.last_day - each.first_day).days < _FEW_DAYS
-    ]
+    brief = [f for f in alarms if f.first_day and f.last_day and (f.last_day - f.first_day).days < _FEW_DAYS]
     brief = sorted(brief, key=lambda each: each.first_day or date.min) if len(brief) <= _MOST_BRIEF else []
     faulty = {year for each in alarms if each not in brief for year in each.years} | thin_years(column)
     sound = [year.year for year in column.filled_years if first <= year.year <= last and year.year not in faulty]

@@ -5,7 +5,7 @@ suspect's own series in the segment that the search found, and its medians.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 import numpy as np
@@ -24,6 +24,8 @@ from year_profiler.records.days import Array, ordinals
 from year_profiler.records.source import Column
 
 Span = tuple[date, date]
+Found = dict[str, dict[Value | None, Array]]
+"""The outputs of a search, by column and value."""
 _SLOT, _VALUE = sql.column("slot"), sql.column("value")
 
 
@@ -89,17 +91,18 @@ class Search(_Statement):
         )
         return sql.select([_SLOT, _VALUE, *self._outputs, sql.count_rows()], paired, group=sql.group_by(_SLOT, _VALUE))
 
-    def read(self, rows: Sequence[Row]) -> dict[str, dict[Value | None, Array]]:
-        """Give the outputs by column and value."""
+    def read(self, rows: Sequence[Row]) -> Found:
         self._require_rows(sum(int(row[-1]) for row in rows if int(row[0]) == 0))
-        found: dict[str, dict[Value | None, Array]] = defaultdict(dict)
+        found: Found = defaultdict(dict)
         for slot, text, *numbers, _ in sorted(rows, key=lambda row: (row[0], str(row[1]))):
             column = self._columns[int(slot)]
             found[column.name][None if text is None else from_text(text, column.kind)] = _floats(numbers)
         return found
 
 
-def paired_with_slots(tally: Tally, columns: Sequence[Column], rows_with, kept: Sequence[str]) -> exp.Select:
+def paired_with_slots(
+    tally: Tally, columns: Sequence[Column], rows_with: Callable[[dict[str, Node]], exp.Select], kept: Sequence[str]
+) -> exp.Select:
     """Pair each row with each column's place and value, which every engine can do in one pass."""
     dialect = tally.plan.dialect
     codes = {
@@ -157,7 +160,7 @@ class Recount(_Statement):
 
 
 def _floats(numbers: Sequence[object]) -> Array:
-    return np.nan_to_num(np.array(numbers, dtype=float))
+    return np.asarray(np.nan_to_num(np.array(numbers, dtype=float)))
 
 
 def total(value: Node, where: Node | None = None) -> tuple[Node, Node]:

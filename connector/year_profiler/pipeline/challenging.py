@@ -29,7 +29,7 @@ _MOST_FEED_COLUMNS = 4
 
 
 def planned_search(plan: Plan, budget: BudgetTracker) -> str | None:
-    """Set the search aside for a dry run, and give an example of it. Give None if the days or the budget rule it out."""
+    """Set the search aside for a dry run, and give an example of it. Give None if days or budget rule it out."""
     shown = [t.column for t in plan.targets if "topValues" in t.metrics and t.column != plan.year_column.column]
     codes = [column for kind in _CODE_KINDS for column in shown if column.kind == kind]
     if plan.year_column.day() is None or not codes:
@@ -78,23 +78,20 @@ class Challenger:
         try:
             if columns:
                 newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)
-                silent_values.record(
-                    self.tally, columns, self._send(silent_values.statement(self.tally, columns, newest))
-                )
+                rows = self._send(silent_values.statement(self.tally, columns, newest))
+                silent_values.record(self.tally, columns, rows)
         except (QueryError, SkippedError) as error:
             self._skip("Values that stopped coming weren't looked for", error)
 
     def challenge(self, judge: Judge, tried: Tried) -> Tried:
         """Try the suspects that no earlier run has paid for."""
         table, challenge = judge.table, Challenge(judge.table, self.tally, judge.writer, tried.suspects)
-        urgent = sorted(
-            tried.suspects,
-            key=lambda each: (
-                severity_of(each, table.of(each.column)) in (None, "info")
-                and not table.is_recent(each.episode.last_day),
-                -each.episode.last_day.toordinal(),
-            ),
-        )
+
+        def urgency(suspect: Suspect) -> tuple[bool, int]:
+            is_quiet = severity_of(suspect, table.of(suspect.column)) in (None, "info")
+            return is_quiet and not table.is_recent(suspect.episode.last_day), -suspect.episode.last_day.toordinal()
+
+        urgent = sorted(tried.suspects, key=urgency)
         suspects: dict[int, Suspect | None] = {
             place: each if challenge.can_search(each) else replace(each, awaits_segment=False)
             for place, each in enumerate(urgent)
@@ -103,13 +100,8 @@ class Challenger:
         def attempt(step: Callable[..., list[Suspect | None]], is_due: Callable[[Suspect], bool]) -> None:
             due = {place: each for place, each in suspects.items() if each and is_due(each)}
             if places := list(due)[:MOST_SUSPECTS]:
-                suspects.update(
-                    zip(
-                        places,
-                        step([replace(due[place], awaits_segment=False) for place in places], self._send),
-                        strict=True,
-                    )
-                )
+                answers = step([replace(due[place], awaits_segment=False) for place in places], self._send)
+                suspects.update(zip(places, answers, strict=True))
 
         searched = suspects
         try:
@@ -124,9 +116,7 @@ class Challenger:
             for place, each in suspects.items()
             if each is None or (each.needs == "segment" and not each.awaits_segment and not each.evidence.segment)
         ]
-        return replace(
-            tried, suspects=[each for each in suspects.values() if each], dismissed=(*tried.dismissed, *dismissed)
-        )
+        return Tried(list(filter(None, suspects.values())), tried.settled, (*tried.dismissed, *dismissed))
 
     def _send(self, statement: Node) -> Sequence[Row]:
         self.budget.reserve(1, self.tally.plan.table.size_bytes or 0)

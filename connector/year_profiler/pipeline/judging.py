@@ -29,7 +29,7 @@ from year_profiler.plan.sensitive import SensitiveNames
 from year_profiler.records.base import digest
 from year_profiler.records.days import Days
 from year_profiler.records.evidence import Evidence
-from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding
+from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding, Segment
 from year_profiler.records.packed_days import unpack
 from year_profiler.records.profile import NotJudged, Skip, TableProfile
 from year_profiler.records.results import TableResult
@@ -72,9 +72,8 @@ class Judge:
     @cached_property
     def _reports(self) -> list[Suspect | Signal]:
         if not self.looks:
-            return (
-                list(stale.find(self.table)) if stale.fits(self.table) and not self.table.profile.samples_blocks else []
-            )
+            is_timed = stale.fits(self.table) and not self.table.profile.samples_blocks
+            return list(stale.find(self.table)) if is_timed else []
         return [each for each in rules.reports(self.table) if self._is_in_sight(_extent(each))]
 
     @cached_property
@@ -93,17 +92,14 @@ class Judge:
             return True
         axis = self.table.timeline.axis
         is_cut = self.table.has_days and axis.years[0] > self.table.years[0].year
-        return fault.year >= self.first_judged and not (
-            is_cut and (fault.first_day or date.min) < axis.day(axis.baseline)
-        )
+        is_too_early = is_cut and (fault.first_day or date.min) < axis.day(axis.baseline)
+        return fault.year >= self.first_judged and not is_too_early
 
     def _known(self, suspect: Suspect) -> Finding | None:
         extent = _extent(suspect)
         is_coarse = self.table.has_days and suspect.episode.series.axis.unit == "year"
-        same = (
-            f for f in self.last.findings if is_same_fault(f, extent) or (is_coarse and suspect.basis in f.focus.bases)
-        )
-        return next(same, None)
+        bases = {suspect.basis} if is_coarse else set()
+        return next((f for f in self.last.findings if is_same_fault(f, extent) or bases & set(f.focus.bases)), None)
 
     def untried(self) -> Tried:
         """Give the suspects with what earlier runs found out about them."""
@@ -128,10 +124,8 @@ class Judge:
 
     def fresh(self, tried: Tried) -> list[Finding]:
         """Word the suspects. One that couldn't be recounted gives way to its known finding, or else has no segment."""
-        signals, standing = (
-            [each for each in self._reports if isinstance(each, Signal)],
-            {f.id: f for f in tried.settled},
-        )
+        signals = [each for each in self._reports if isinstance(each, Signal)]
+        standing = {each.id: each for each in tried.settled}
         for suspect in told_once(tried.suspects):
             if needs_recount(suspect, self.table) and not suspect.is_counted:
                 if known := self._known(suspect):
@@ -142,13 +136,9 @@ class Judge:
             signals += filter(None, [tell(suspect, self.table)])
         # What can't be measured this time may show as a vaguer kind, as copies do as a surge.
         unjudged = [known for known in self.last.findings if not self.was_judged(known)]
-        worded = [
-            f for f in self._worded(signals) if not any(k.kind != f.kind and is_same_fault(k, f) for k in unjudged)
-        ]
-        return [
-            *standing.values(),
-            *(each.replace(id=digest(each.id, each.first_day)) if each.id in standing else each for each in worded),
-        ]
+        worded = [f.replace(id=digest(f.id, f.first_day)) if f.id in standing else f for f in self._worded(signals)]
+        new = (f for f in worded if not any(known.kind != f.kind and is_same_fault(known, f) for known in unjudged))
+        return [*standing.values(), *new]
 
     @property
     def has_no_news(self) -> bool:
@@ -181,46 +171,29 @@ class Judge:
 
     def was_judged(self, finding: Finding) -> bool:
         """Whether this run would have found it again, or it is switched off."""
-        names = [name for name in finding.columns if name in self._gaps] if finding.columns else [None]
-        if finding.kind in (*BETWEEN_RUNS, "stale") or all(
-            finding.kind in self.table.of(name).disabled for name in names
-        ):
+        names = [name for name in finding.columns or (None,) if name in self._gaps]
+        is_off = all(finding.kind in self.table.of(name).disabled for name in names)
+        if finding.kind in (*BETWEEN_RUNS, "stale") or is_off:
             return True
-        is_blind = any(
-            gap.kind == finding.kind and gap.reason == "not_measured" for name in names for gap in self._gaps[name]
-        )
-        is_unsized = (
-            finding.metric == "relativeSize"
-            and self.table.has_days
-            and not any(c.timeline.sizes for c in self.table.columns if c.name in names)
-        )
-        is_unread = finding.segment is not None and finding.kind == "row_drop" and self._is_out_of_reach(finding)
-        return (
-            self.looks
-            and not (is_blind or is_unsized or is_unread)
-            and (self._is_in_sight(finding) or self._is_over(finding))
-        )
+        gaps = {gap.kind for name in names for gap in self._gaps[name] if gap.reason == "not_measured"}
+        sizes = (column.timeline.sizes for column in self.table.columns if column.name in names)
+        is_unsized = finding.metric == "relativeSize" and self.table.has_days and not any(sizes)
+        is_unread = finding.segment and finding.kind == "row_drop" and self._is_out_of_reach(finding, finding.segment)
+        is_blind = finding.kind in gaps or is_unsized or is_unread or not self.looks
+        return not is_blind and (self._is_in_sight(finding) or self._is_over(finding))
 
-    def _is_out_of_reach(self, feed: Finding) -> bool:
+    def _is_out_of_reach(self, feed: Finding, segment: Segment) -> bool:
         """Among many values, only those that stopped in the last months are looked for."""
-        column = next((c for c in self.table.columns if feed.segment and c.name == feed.segment.column), None)
-        is_listed = (
-            column is None
-            or (feed.segment is not None and feed.segment.values[:1] <= ())
-            or feed.segment.values[0] in column.timeline.labels
-        )
+        listed = {c.name: c.timeline.labels for c in self.table.columns if c.name == segment.column}
+        is_listed = not listed or not segment.values or segment.values[0] in listed[segment.column]
         return feed.lasting and not is_listed and (self.table.today - (feed.first_day or date.min)).days > 300
 
     def _is_over(self, finding: Finding) -> bool:
         """For one whose start is out of sight: whether the newest rows show that it has ended."""
         column = next((each for each in self.table.columns if each.name == finding.focus.column), None)
-        if not (
-            column
-            and finding.lasting
-            and self.table.profile.from_day
-            and finding.seen is not None
-            and finding.expected is not None
-        ):
+        if not (column and finding.lasting and self.table.profile.from_day):
+            return False
+        if finding.seen is None or finding.expected is None:
             return False
         nulls = column.timeline.share(Evidence("null"))
         if nulls and finding.metric == "nullProportion" and not finding.segment:
@@ -234,15 +207,10 @@ class Judge:
     ) -> tuple[TableProfile, Standing]:
         """Set the findings against what was known, and give each column its verdict."""
         profile, stored, earlier = self.table.profile, self.last.stored, self.last.standing
-        is_alike = stored and stored.rules_digest == rules_digest(
-            profile.name, [c.name for c in profile.columns], self.table.settings
-        )
-        if (
-            earlier
-            and is_alike
-            and all(each.kind not in BETWEEN_RUNS for each in findings)
-            and self.last.day != self.table.today
-        ):
+        names = [column.name for column in profile.columns]
+        is_alike = stored and stored.rules_digest == rules_digest(profile.name, names, self.table.settings)
+        is_later = self.last.day != self.table.today
+        if earlier and is_alike and is_later and all(each.kind not in BETWEEN_RUNS for each in findings):
             earlier = replace(earlier, judged_on=self.last.day)
         state = standing_of(findings, earlier, self.was_judged, accepted, self.table.settings, self.table.today)
         return with_verdicts(self.table, state.open + state.accepted, self._gaps, self.looks), state
@@ -262,13 +230,8 @@ def _basis(suspect: Suspect) -> str:
     """A digest of counts and ratios alone, so that it tells no value."""
     episode = suspect.episode
     hits, rows = episode.series.total(episode.start, episode.stop)
-    return digest(
-        suspect.column,
-        episode.first_day,
-        episode.last_day,
-        round(rows),
-        round(hits) if episode.series.model == "share" else round(episode.size, 2),
-    )
+    size = round(hits) if episode.series.model == "share" else round(episode.size, 2)
+    return digest(suspect.column, episode.first_day, episode.last_day, round(rows), size)
 
 
 def table_context(
@@ -287,18 +250,11 @@ def judge_of_stored(
     """For a table that wasn't read. It is judged again only by other rules, and only if its days or years are kept."""
     stored = last.stored
     days = unpack(stored.days) if has_new_rules and stored and stored.days else None
-    table = TableContext(
-        profile, settings, today, engine_named(origin.dialect).lacks, days and without_hidden(days, profile)
-    )
+    lacks = engine_named(origin.dialect).lacks
+    table = TableContext(profile, settings, today, lacks, days and without_hidden(days, profile))
     table.known = last.findings
-    return Judge(
-        table,
-        origin,
-        last,
-        has_new_rules
-        and last.holds_values
-        and (days is not None or (profile.last_day is None and not any(year.months for year in profile.years))),
-    )
+    had_days = profile.last_day is not None or any(year.months for year in profile.years)
+    return Judge(table, origin, last, has_new_rules and last.holds_values and (days is not None or not had_days))
 
 
 def standing_of(

@@ -221,9 +221,8 @@ class Run:
 
         def is_as_known(part: Measured) -> bool:
             part = protected(part)
-            table = table_context(
-                part.profile, part.tally and part.tally.days, last, self.settings, self._today, warehouse.engine.lacks
-            )
+            days = part.tally.days if part.tally else None
+            table = table_context(part.profile, days, last, self.settings, self._today, warehouse.engine.lacks)
             origin = origin_of(chosen.plan, part.profile.year_column or "")
             return Judge(table, origin, last, first_judged=part.done.first_judged).has_no_news
 

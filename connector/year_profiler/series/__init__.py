@@ -38,14 +38,8 @@ def episodes_near(series: Series, step: int, stop: int, least: float, strictness
     first, last = max(since, step - 2 * axis.year), min(stop + axis.year // 2, axis.length)
     if axis.unit == "year" or last <= first:
         return episodes(series, least, strictness, since=since)
-    part = Series(
-        series.model,
-        replace(axis, first=axis.first + first, length=last - first),
-        series.sums[first:last],
-        series.weights[first:last],
-    )
-    found = (
-        (each, replace(each, series=series, start=first + each.start, stop=first + each.stop))
-        for each in episodes(part, least, strictness)
-    )
-    return [whole.extended() if cut.is_lasting else whole for cut, whole in found]
+    sums, weights = series.sums[first:last], series.weights[first:last]
+    part = Series(series.model, replace(axis, first=axis.first + first, length=last - first), sums, weights)
+    cuts = episodes(part, least, strictness)
+    found = [replace(each, series=series, start=first + each.start, stop=first + each.stop) for each in cuts]
+    return [whole.extended() if cut.is_lasting else whole for cut, whole in zip(cuts, found, strict=True)]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from year_profiler.records.days import Array
 from year_profiler.series.series import TINY, Series
 
 WHOLLY = 0.9
@@ -57,9 +58,14 @@ class Episode:
         return self.series.axis.last_day(self.stop - 1)
 
     @property
+    def weight(self) -> float:
+        """Its rows or, for a rate, its steps as the calendar weighs them."""
+        return self.series.total(self.start, self.stop)[1]
+
+    @property
     def excess(self) -> float:
         """The hits, or the rows, that there are too many or too few."""
-        return abs(self.level - self.usual) * self.series.total(self.start, self.stop)[1]
+        return abs(self.level - self.usual) * self.weight
 
     @property
     def size(self) -> float:
@@ -82,13 +88,20 @@ class Episode:
         return self.series.model == "share" and min(before, self.usual * 10) <= min(self.level / 100, 0.002)
 
     @property
+    def outlasts_the_start(self) -> bool:
+        """Whether it began in about the first year, and has held for years. Then the start was the odd part."""
+        return (
+            self.is_lasting and self.start <= 1.1 * self.series.axis.year and self.length >= 3 * self.series.axis.year
+        )
+
+    @property
     def affected_steps(self) -> int:
         evidence = self.series.evidence(self.usual, self.level)
         return int((evidence[self.start : self.stop] > 0).sum())
 
     @cached_property
     def stands_out(self) -> bool:
-        """Whether its move is wider than the whole range in which the series lay, month by month, in the years before."""
+        """Whether its move is wider than the whole range of the series, month by month, in the years before."""
         series, axis = self.series, self.series.axis
         width = max(min(self.length, axis.steps_in(28)), 1)
         stops = np.arange(max(width, self.start - 3 * axis.year), self.start + 1)
@@ -118,9 +131,13 @@ class Episode:
         inside, outside = (max(series.axis.week, series.steps_holding(rows, edge, way)) for way in (inward, -inward))
         # A month or a year in which it began is only partly affected.
         inside = min(inside + (series.axis.unit != "day"), self.length)
-        near = series.level(*sorted((edge, edge + inward * inside)), level)
-        far = series.level(*sorted((edge, edge - inward * outside)), self.usual)
+        inner, outer = edge + inward * inside, edge - inward * outside
+        near = series.level(min(edge, inner), max(edge, inner), level)
+        far = series.level(min(edge, outer), max(edge, outer), self.usual)
         return (near - far) * change >= _OVERNIGHT * change**2
+
+    def touches(self, other: "Episode") -> bool:
+        return other.start <= self.stop and self.start <= other.stop
 
     def fitted(self, reach: int, earliest: int = 0) -> "Episode":
         """Move its start by up to `reach` steps, and its stop as far as it goes, to where the series really moves."""
@@ -130,16 +147,14 @@ class Episode:
             stop = max(1, int(np.argmax(gains - np.minimum.accumulate(gains))))
             start = stop - 1 - int(np.argmin(gains[:stop][::-1]))
             episode = replace(self, start=first + start, stop=first + stop)
-        longer = episode.extended()
-        onset = replace(
-            longer, stop=min(longer.stop, max(episode.stop, episode.start + self.series.axis.baseline // 2))
-        )
-        gains = self.series.evidence(self.usual, onset.level)[first : onset.stop]
-        return (
-            replace(onset, start=onset.stop - 1 - int(np.argmax(np.cumsum(gains[::-1]))))
-            .extended()
-            ._with_the_year(earliest)
-        )
+        longer, least = episode.extended(), episode.start + self.series.axis.baseline // 2
+        onset = replace(longer, stop=min(longer.stop, max(episode.stop, least)))
+        return onset._begun_by(self.series.evidence(self.usual, onset.level), first).extended()._with_the_year(earliest)
+
+    def _begun_by(self, gains: Array, first: int, stop: int | None = None) -> "Episode":
+        """Begin at the step, from `first` on, after which the gains add up to most."""
+        stop = self.stop if stop is None else stop
+        return replace(self, start=stop - 1 - int(np.argmax(np.cumsum(gains[first:stop][::-1]))))
 
     def _with_the_year(self, earliest: int) -> "Episode":
         """Move an end to a nearby turn of the year, if the rows fit that about as well. Much changes with the year."""
@@ -148,24 +163,18 @@ class Episode:
 
         def moved(step: int) -> int:
             near = turns[(np.abs(turns - step) <= axis.steps_in(14)) & (turns >= earliest)].tolist()
-            return next(
-                (turn for turn in near if abs(gains[slice(*sorted((turn, step)))].sum()) <= _BACK / 2 + 1), step
-            )
+            fitting = (turn for turn in near if abs(gains[min(turn, step) : max(turn, step)].sum()) <= _BACK / 2 + 1)
+            return next(fitting, step)
 
-        is_long = axis.unit == "day" and self.length > axis.baseline
-        return (
-            replace(self, start=moved(self.start), stop=self.stop if self.is_lasting else moved(self.stop))
-            if is_long
-            else self
-        )
+        if axis.unit != "day" or self.length <= axis.baseline:
+            return self
+        return replace(self, start=moved(self.start), stop=self.stop if self.is_lasting else moved(self.stop))
 
     def from_its_step(self) -> "Episode":
         """For one that began with a trickle: begin where it got halfway, if it did so overnight."""
-        part = slice(self.start, min(self.stop, self.start + self._year))
-        gains = (self.series.sums - (self.usual + self.series.level(part.start, part.stop)) / 2 * self.series.weights)[
-            part
-        ]
-        later = replace(self, start=part.stop - 1 - int(np.argmax(np.cumsum(gains[::-1]))))
+        series, stop = self.series, min(self.stop, self.start + self._year)
+        halfway = (self.usual + series.level(self.start, stop)) / 2
+        later = self._begun_by(series.sums - halfway * series.weights, self.start, stop)
         return later if not self.began_overnight and later.began_overnight else self
 
     def extended(self) -> "Episode":
@@ -192,11 +201,9 @@ def opening(series: Series, least: float) -> Episode | None:
     stop = first + max(series.axis.steps_in(28), series.steps_holding(30, first, 1))
     newest = series.level(series.axis.length - series.axis.baseline, series.axis.length, 1)
     low = min(newest, float((years.sums[is_judged] / years.weights[is_judged]).min()))
-    if (
-        series.level(first, stop)
-        < series.level(first, third := first + series.steps_holding(series.running[1][-1] / 3, first, 1)) - least / 2
-    ):
-        stop = third if series.level(first, stop) - low >= least / 2 else stop
+    third = first + series.steps_holding(series.running[1][-1] / 3, first, 1)
+    if low + least / 2 <= series.level(first, stop) < series.level(first, third) - least / 2:
+        stop = third
     if series.level(first, stop) - low < least:
         return None
     # Halfway between the two levels, a slow fall is cut in its middle.

@@ -67,16 +67,13 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
 def _repeats(episode: Episode, found: Sequence[Episode]) -> int:
     """How many of the last episodes are one with this: after a short pause, or on a beat of some weeks."""
     axis = episode.series.axis
-    alike = list(
-        takewhile(
-            lambda each: (
-                each.direction == episode.direction
-                and each.stop <= episode.start
-                and (each.is_gross == episode.is_gross or (episode.is_gross and episode.length < axis.baseline / 2))
-            ),
-            found[:-3:-1],
-        )
-    )
+    may_join_any = episode.is_gross and episode.length < axis.baseline / 2
+
+    def is_alike(other: Episode) -> bool:
+        is_as_gross = other.is_gross == episode.is_gross or may_join_any
+        return other.direction == episode.direction and other.stop <= episode.start and is_as_gross
+
+    alike = list(takewhile(is_alike, found[:-3:-1]))
     if alike and is_seasonal(alike[0]):
         return 0
     if alike and episode.start - alike[0].stop < max(axis.week, min(alike[0].length, episode.length) / 2):
@@ -129,25 +126,15 @@ class _Windows:
         earliest = np.minimum(breaks[np.searchsorted(breaks, stops) - 1], starts)
         self._history = starts - first
 
-        def between(of: Series, low: Array, high: Array) -> tuple[Array, Array]:
+        def between(of: Series, low: Array, high: Array = starts) -> tuple[Array, Array]:
             sums, weights = (each[high] - each[low] for each in of.running)
             return sums / np.maximum(weights, TINY), np.maximum(weights, TINY)
 
+        year_ago, enough = starts - axis.year, np.searchsorted(before.running[1], before.running[1][starts] - 500)
         self.level, self.weight = between(series, starts, stops)
-        self.usual, self._usual_weight = between(
-            before, np.maximum(starts - max(axis.baseline, 2 * length), earliest), starts
-        )
-        self._yearly, self._yearly_weight = between(
-            before,
-            np.maximum(
-                np.minimum(starts - axis.year, np.searchsorted(before.running[1], before.running[1][starts] - 500)),
-                earliest,
-            ),
-            starts,
-        )
-        self._past_year = (
-            between(before, np.maximum(starts - axis.year, 0), starts)[0] if series.model != "share" else self._yearly
-        )
+        self.usual, self._usual_weight = between(before, np.maximum(starts - max(axis.baseline, 2 * length), earliest))
+        self._yearly, self._yearly_weight = between(before, np.maximum(np.minimum(year_ago, enough), earliest))
+        self._past_year = self._yearly if series.model == "share" else between(before, np.maximum(year_ago, 0))[0]
         rows = self._usual_weight * (self.usual if series.model == "rate" else 1)
         self._is_known = (starts - earliest >= axis.baseline // 2) & (self.weight > 1e-6) & (self._usual_weight > 1e-6)
         self._is_known &= rows >= min(_LEAST_BASELINE_ROWS, axis.baseline)
@@ -182,7 +169,7 @@ class _Windows:
         """By first step: the furthest that an earlier window moved, less what chance may have added."""
         is_sure = self._is_all(self.level) & (np.abs(self.level - self.usual) >= 3 * self._chance)
         moves = np.maximum(self._moved(self.level - self._direction * 2 * self._chance * ~is_sure), 0)
-        return np.r_[0, trailing_max(moves * self._is_known, self._lookback)[:-1]]
+        return np.append(0, trailing_max(moves * self._is_known, self._lookback)[:-1])
 
     def _is_all(self, level: Array) -> Array:
         """Whether next to all rows are hits, or are missing."""

@@ -1,4 +1,4 @@
-"""Telling whether the calendar explains an episode: the same happened at that date, or at that feast, in other years."""
+"""Telling whether the calendar explains an episode: the same happened at that date or feast in other years."""
 
 import math
 import warnings
@@ -34,13 +34,11 @@ def is_seasonal(episode: Episode) -> bool:
 
     if (may_be_cycle or not is_long) and _recurs(episode, starts(shifts), least=1 + is_long):
         return True
-    is_yearlong = is_long or (
-        episode.is_lasting and axis.years[episode.start] != axis.years[max(0, episode.start - 4 * axis.week)]
-    )
+    began_with_year = axis.years[episode.start] != axis.years[max(0, episode.start - 4 * axis.week)]
+    is_yearlong = is_long or (episode.is_lasting and began_with_year)
+    is_mild = episode.size < _MILD[episode.series.model]
     for beat in range(2, _LONGEST_BEAT + 1) if may_be_cycle and is_yearlong else ():
-        if _recurs(
-            episode, starts((-beat, -2 * beat, beat, 2 * beat)), least=2 - (episode.size < _MILD[episode.series.model])
-        ):
+        if _recurs(episode, starts((-beat, -2 * beat, beat, 2 * beat)), least=2 - is_mild):
             return True
     if axis.unit != "day" or episode.length > _LONGEST_FEAST or episode.series.model != "rate":
         return False
@@ -66,33 +64,26 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
     series, axis = episode.series, episode.series.axis
     length = min(episode.length, max(axis.baseline, min(series.steps_holding(100, episode.start, 1), axis.year // 2)))
     slack = max(axis.steps_in(_NEAR.days) if axis.unit == "day" else 0, length // 3)
+    is_long = episode.length > axis.year * 0.8
 
     def move(start: int, usual: float) -> float:
         level = series.level(start, start + length, usual)
         if series.model != "rate" or not usual:
             return episode.direction * (level - usual)
-        return episode.direction * (
-            level / usual - 1 if episode.length <= axis.year * 0.8 else math.log(level / usual + 0.01)
-        )
+        return episode.direction * (math.log(level / usual + 0.01) if is_long else level / usual - 1)
 
     own, answers = move(episode.start, episode.usual), list[bool]()
     rows = series.total(episode.start, episode.start + length)[1]
     for start in starts:
         is_asked = start < episode.start or len(answers) < 3
-        if (
-            is_asked
-            and start >= axis.week
-            and start + min(length, axis.baseline // 4) <= axis.length
-            and series.total(start, start + length)[1] > rows / 10
-        ):
-            usual = series.level(
-                start - slack - max(length, axis.baseline), max(start - slack, axis.week), episode.usual
-            )
+        is_within = axis.week <= start <= axis.length - min(length, axis.baseline // 4)
+        if is_asked and is_within and series.total(start, start + length)[1] > rows / 10:
+            end = start - slack
+            usual = series.level(end - max(length, axis.baseline), max(end, axis.week), episode.usual)
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
     # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.
-    return sum(answers) >= max(2, 0.6 * len(answers) * (least > 1)) or (
-        least == 1 and answers == [True] and not (episode.is_gross and episode.was_perfect)
-    )
+    is_once_enough = least == 1 and not (episode.is_gross and episode.was_perfect)
+    return sum(answers) >= max(2, 0.6 * len(answers) * (least > 1)) or (is_once_enough and answers == [True])
 
 
 def _feasts_near(episode: Episode) -> Iterator[tuple[str, str, date]]:

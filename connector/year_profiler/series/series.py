@@ -58,7 +58,7 @@ class Series:
         """One large batch mustn't outvote weeks of other rows."""
         if self.model == "rate" or not self.weights.any():
             return np.ones(1)
-        return np.minimum(1, 3 * np.quantile(self.weights[self.weights > 0], 0.6) / self.weights.clip(TINY))
+        return np.asarray(3 * np.quantile(self.weights[self.weights > 0], 0.6) / self.weights.clip(TINY)).clip(max=1)
 
     def _likelihoods(self, usual: float, level: float) -> Array:
         if self.model == "mean":

@@ -185,7 +185,8 @@ def _values_signal(table: TableContext, column: ColumnProfile, years: dict[int, 
     worst = max(years, key=lambda year: years[year])
     size, metric, then, seen = years[worst]
     rows = sum(year.rows for year in column.years if year.year in years)
-    what = f"its {' '.join(words(metric))} in {table.label(worst)} went from {wording.exact(then)} to {wording.exact(seen)}"
+    change = f"from {wording.exact(then)} to {wording.exact(seen)}"
+    what = f"its {' '.join(words(metric))} in {table.label(worst)} went {change}"
     if metric == "topValues":
         what = f"at least {wording.rows(int(seen))} of {table.label(worst)} have another value"
     closed = f"year{'s' * (len(years) > 1)} {table.listed(list(years))} ({wording.rows(rows)})"

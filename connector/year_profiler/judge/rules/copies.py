@@ -13,7 +13,7 @@ from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import rises
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Episode, Series
+from year_profiler.series import Episode
 from year_profiler.series.precedent import LEAST_HITS
 
 _UNIQUE = 0.001
@@ -26,38 +26,25 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
     """Find a load that was repeated, also under new ids. Rows that are alike by chance add none to the count."""
     timeline = table.timeline if table.timeline.measured.copies is not None else table.by_year
     series = timeline.share(timeline.dense(timeline.measured.copies or ()), timeline.read_rows)
-    ignored, rows = timeline.measured.uncompared, timeline.row_series
+    ignored = timeline.measured.uncompared
     exact = table.by_year.dense(table.by_year.measured.copies or ())
     evidence = Evidence("duplicate_rows", values=ignored)
     claim = f"Copies of other rows{f', apart from {wording.listed(ignored)},' if ignored else ''} make up"
-    if (
-        series.level(0, series.axis.length) >= table.thresholds.duplicate_share
-        and _repeats_its_key(table)
-        and exact.all()
-    ):
+    is_throughout = series.level(0, series.axis.length) >= table.thresholds.duplicate_share and exact.all()
+    if is_throughout and _repeats_its_key(table):
         yield Suspect("duplicate_rows", Episode(series, 0, series.axis.length, 0), evidence, "duplicateRows", claim)
         return
     for episode in rises(table, series, "duplicate_share", may_open=False):
-        added, span = episode.size / max(1 - episode.usual, 1e-9), max(rows.axis.baseline, 1)
-        before = rows.level(episode.start - span, episode.start)
-        growth = rows.level(episode.start, min(episode.stop, episode.start + span)) / max(before, 1e-9)
+        added, growth = episode.size / max(1 - episode.usual, 1e-9), timeline.growth(episode)
         years = series.axis.years[[episode.start, episode.stop - 1]] - table.by_year.axis.first
         are_exact = exact[years[0] : years[1] + 1].sum() >= episode.excess / 2
         # The rows of a crowded day agree by chance, but such a day has grown by far more than its copies.
-        is_second_load = (
-            added >= _DOUBLED and growth * (1 - added / 2) >= 1 and (growth * (1 - added) <= 2 or not ignored)
-        )
-        if is_second_load or (are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED))):
-            variant = "" if growth * (1 - added / 2) >= 1 else "alike"
-            yield Suspect(
-                "duplicate_rows",
-                episode,
-                evidence,
-                "duplicateRows",
-                claim,
-                "critical" if is_second_load else None,
-                variant=variant,
-            )
+        has_grown = growth * (1 - added / 2) >= 1
+        suspect = Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim)
+        if added >= _DOUBLED and has_grown and (growth * (1 - added) <= 2 or not ignored):
+            yield replace(suspect, severity="critical")
+        elif are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED)):
+            yield suspect if has_grown else replace(suspect, variant="alike")
 
 
 def _repeats_its_key(table: TableContext) -> bool:
@@ -71,11 +58,8 @@ def repeated_dates(table: TableContext) -> Iterator[Suspect]:
     """Find dates that repeat in a table of one row a day, or a month."""
     name = table.profile.year_column or ""
     rows = table.timeline.rows if table.has_days and table.sample_fraction == 1 else None
-    if (
-        rows is None
-        or (rows == 1).mean() < 0.7
-        or any(c.name == name and c.kind != "date" for c in table.profile.columns)
-    ):
+    is_date = all(column.kind == "date" for column in table.profile.columns if column.name == name)
+    if rows is None or (rows == 1).mean() < 0.7 or not is_date:
         return
     for episode in rises(table, table.timeline.share((rows - 1).clip(0), rows), "duplicate_share", may_open=False):
         if episode.usual <= 0.01:
@@ -102,22 +86,11 @@ def repeated_keys(column: ColumnContext) -> Iterator[Suspect]:
         return
     edges = np.flatnonzero(np.diff(np.r_[0, is_broken, 0])).tolist()
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        episode = Episode(series, start, stop, _usual(series, start))
+        episode = Episode(series, start, stop, series.level(start - series.axis.baseline, start))
         if episode.usual <= min(_UNIQUE, episode.level / 10) and (start or column.table.has_days):
             claim = f"{column.name} repeats an earlier value in"
-            yield Suspect(
-                "lost_uniqueness",
-                episode,
-                evidence,
-                "duplicateCount",
-                claim,
-                variant=column.name,
-                needs="days" if column.table.has_days else "",
-            )
-
-
-def _usual(series: Series, start: int) -> float:
-    return series.level(start - series.axis.baseline, start)
+            suspect = Suspect("lost_uniqueness", episode, evidence, "duplicateCount", claim, variant=column.name)
+            yield replace(suspect, needs="days") if column.table.has_days else suspect
 
 
 @rule("lost_uniqueness", applies=lambda column: column.profile.role == "rising_id")

@@ -32,20 +32,14 @@ def out_of_order(column: ColumnContext) -> Iterator[Suspect]:
     """Find a date that always followed another and now comes before it, or the other way round."""
     for name, other in column.timeline.measured.compared_with.items():
         evidence = Evidence("before" if name.startswith("before") else "after", values=(other,))
-        for suspect in share_suspects(
-            "out_of_order", column, evidence, "placeholder_share", "min", f"is {evidence.test} {other}"
-        ):
+        claim, pair = f"is {evidence.test} {other}", [c for c in column.table.columns if c.name in (column.name, other)]
+        for suspect in share_suspects("out_of_order", column, evidence, "placeholder_share", "min", claim):
             episode, axis = suspect.episode, suspect.episode.series.axis
-            was_in_order = episode.series.level(episode.start - axis.year, episode.start) <= min(
-                _IN_ORDER, episode.level / 20
-            )
+            before, began = episode.series.level(episode.start - axis.year, episode.start), axis.years[episode.start]
             # A fixed date, such as the end of a programme, is passed by the rows' own dates one day.
-            pair = (column.profile, *(each for each in column.table.profile.columns if each.name == other))
-            latest = (
-                [str(year.max)[:4] for year in each.years if year.year < axis.years[episode.start]][-3:]
-                for each in pair
-            )
+            latest = ([str(year.max)[:4] for year in each.profile.years if year.year < began][-3:] for each in pair)
             is_fixed = any(len(years) == 3 and len(set(years)) == 1 for years in latest)
+            was_in_order = before <= min(_IN_ORDER, episode.level / 20)
             if was_in_order and not episode.is_opening and episode.began_overnight and not is_fixed:
                 yield suspect
 
@@ -56,30 +50,24 @@ def hours(column: ColumnContext) -> Iterator[Signal]:
     if not column.table.has_days or "hour_cosines" not in column.timeline.measured.metrics:
         return
     days, starts = column.timeline, list[int]()
-    parts = [
-        Series("mean", days.timeline.axis, days.metric(name), days.values, 0.5)
-        for name in ("hour_cosines", "hour_sines")
-    ]
+    axis = days.timeline.axis
+    parts = [Series("mean", axis, days.metric(name), days.values, 0.5) for name in ("hour_cosines", "hour_sines")]
     for episode in (each for part in parts for each in episodes(part, _BUNCHED * 0.75, column.strictness, (1, -1))):
         spans = (episode.start - episode.series.axis.baseline, episode.start), (episode.start, episode.stop)
         before, now = (complex(*(part.level(*span) for part in parts)) for span in spans)
         turn = now * before.conjugate()
         shift = round(math.atan2(turn.imag, turn.real) * 12 / math.pi)
         is_lost = now.real > 0.999
-        is_moved = abs(shift) >= _LEAST_HOURS and min(abs(before), abs(now)) >= max(
-            _BUNCHED, 0.8 * max(abs(before), abs(now))
-        )
+        looser, tighter = sorted((abs(before), abs(now)))
+        is_moved = abs(shift) >= _LEAST_HOURS and looser >= max(_BUNCHED, 0.8 * tighter)
         is_steady = episode.began_overnight and episode.affected_steps >= 3
         if (is_lost or is_moved) and is_steady and all(abs(episode.start - each) > 7 for each in starts):
             starts.append(episode.start)
             rows = round(days.values[episode.start : episode.stop].sum() / days.timeline.fraction)
-            what = (
-                "lies in the hour after midnight"
-                if is_lost
-                else f"is about {abs(shift)} hours {'later' if shift > 0 else 'earlier'} in the day"
-            )
+            moved = f"is about {abs(shift)} hours {'later' if shift > 0 else 'earlier'} in the day"
+            what = "lies in the hour after midnight" if is_lost else moved
             message = f"{column.name} {what} {during(column, episode)} ({wording.rows(rows)}), which it wasn't before"
             signal = Signal(
-                "level_shift", None, None, Evidence("filled", column=column.name), "min", shift, 0, rows, message
+                "level_shift", None, None, Evidence("filled", (), column.name), "min", shift, 0, rows, message
             )
             yield replace(placed(signal, episode), column=column.name, variant="hour")

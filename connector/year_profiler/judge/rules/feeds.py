@@ -29,68 +29,33 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     days, axis = column.timeline, column.table.timeline.axis
     feeds = {} if days.measured.lists_shapes else dict(zip(days.labels, days.counts, strict=True))
     feeds |= {label: days.timeline.dense([part]) for label, part in days.measured.silent.items()}
-    is_complete = days.measured.silent or days.counts.sum() >= 0.99 * days.values.sum()
-    silences = [
-        (label, episode)
-        for label, rows in feeds.items()
-        for episode in (
-            _silences(Series("rate", axis, rows, days.values - rows), column.strictness) if is_complete else ()
-        )
-    ]
-    found = [
-        (label, episode)
-        for label, episode in silences
-        if episode.length >= axis.week
-        and episode.excess >= _LEAST_MISSED / 2
-        and episode.began_overnight
-        and _was_steady(episode)
-        if _is_missed(column, episode) and not is_seasonal(episode)
-    ]
+    if not days.measured.silent and days.counts.sum() < 0.99 * days.values.sum():
+        return
+    rates = {label: Series("rate", axis, rows, days.values - rows) for label, rows in feeds.items()}
+    silences = [(label, each) for label, series in rates.items() for each in _silences(series, column.strictness)]
+    found = [(label, episode) for label, episode in silences if _is_outage(column, episode)]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
+    pauses = [
+        (label, each.start) for label, each in silences if not each.is_lasting and each.length > axis.baseline / 2
+    ]
     for label, episode in found:
-        together = [each for each, other in found if (other.start, other.stop) == (episode.start, episode.stop)]
-        earlier = sum(
-            episode.start - axis.year < end < episode.start - axis.week
-            and rows >= feeds[label][-2 * axis.year :].sum() / 5
-            for end, rows in ends
-        )
-        earlier += len(
-            {
-                each
-                for each, other in silences
-                if not other.is_lasting
-                and other.length > axis.baseline / 2
-                and axis.week < episode.start - other.start < axis.year
-            }
-        )
-        span = slice(episode.start, episode.start + axis.baseline)
-        newcomers = sum(
-            rows[span].sum() for rows in feeds.values() if not rows[: max(0, episode.start - axis.week)].any()
-        )
-        is_replaced = newcomers >= feeds[label][max(0, episode.start - axis.baseline) : episode.start].sum() / 2 * min(
-            1, episode.length / axis.baseline
-        )
-        # The newer rows may not have reached a status yet.
-        if (
-            is_replaced
-            or (is_status(column) and episode.is_lasting)
-            or earlier >= 2 + typical_distinct(column.profile) / 50
-            or label != together[0]
-            or len(together) > 3
-        ):
+        start, own = episode.start, feeds[label]
+        together = [each for each, other in found if (other.start, other.stop) == (start, episode.stop)]
+        lately, least = range(start - axis.year + 1, start - axis.week), own[-2 * axis.year :].sum() / 5
+        earlier = sum(end in lately and rows >= least for end, rows in ends)
+        earlier += len({each for each, step in pauses if step in lately})
+        if earlier >= 2 + typical_distinct(column.profile) / 50 or label != together[0] or len(together) > 3:
+            continue
+        newcomers = (rows for rows in feeds.values() if not rows[: max(0, start - axis.week)].any())
+        lost = own[max(0, start - axis.baseline) : start].sum() * min(1, episode.length / axis.baseline)
+        is_replaced = sum(rows[start : start + axis.baseline].sum() for rows in newcomers) >= lost / 2
+        if is_replaced or (is_status(column) and episode.is_lasting):  # the newer rows may not have reached it yet
             continue
         rows = sum(feeds[each] for each in together)
         series = Series("rate", axis, rows, days.values - rows)
-        whole = Episode(
-            series,
-            episode.start,
-            episode.stop,
-            series.level(episode.start - axis.baseline, episode.start),
-            episode.delay,
-        )
+        whole = replace(episode, series=series, usual=series.level(start - axis.baseline, start))
         evidence = Evidence("rows_by_day", segment=Segment(column=column.name, values=tuple(together)))
-        others = Series("rate", axis, days.values - rows, series.weights)
-        yield Suspect("row_drop", whole, evidence, "rowCount", rest=others)
+        yield Suspect("row_drop", whole, evidence, "rowCount", rest=replace(series, sums=series.weights))
 
 
 def _silences(series: Series, strictness: float) -> Iterator[Episode]:
@@ -101,22 +66,16 @@ def _silences(series: Series, strictness: float) -> Iterator[Episode]:
     stops, back = np.r_[steps[1:], axis.length], steps[np.maximum(np.arange(len(steps)) - _LEAST_DAYS, 0)]
     gaps = others[stops] - others[steps + 1]
     missed = gaps * (own[steps + 1] - own[back]) / (others[steps + 1] - others[back]).clip(1)
-    is_long = (
-        (missed >= _LEAST_MISSED * strictness) & (stops - steps > axis.week) & (np.arange(len(steps)) >= _LEAST_DAYS)
-    )
+    is_long = (missed >= _LEAST_MISSED * strictness) & (stops - steps > axis.week)
+    is_long[:_LEAST_DAYS] = False
     resume = 0
     for place in np.flatnonzero(is_long).tolist():
-        start, lately = (
-            int(steps[place]) + 1,
-            (steps[:place] >= steps[place] - axis.year) & (stops[:place] > resume)
-            | ((stops - steps)[:place] > axis.year / 2),
-        )
+        start, is_season = int(steps[place]) + 1, (stops - steps)[:place] > axis.year / 2
+        lately = ((steps[:place] >= steps[place] - axis.year) & (stops[:place] > resume)) | is_season
         if start >= resume and gaps[place] >= _LONGER * strictness * gaps[:place][lately].max(initial=0):
             start += int(np.argmax(series.weights[start:] > 0))
             episode = Episode(series, start, int(stops[place]), series.level(start - axis.baseline, start))
-            episode = max(
-                episode, episode.extended(), key=lambda each: each.stop if each.level <= each.usual / 50 else 0
-            )
+            episode = max(episode, episode.extended(), key=lambda each: each.stop * (each.level <= each.usual / 50))
             resume = episode.stop
             yield replace(episode, delay=series.steps_holding(_LEAST_MISSED / max(episode.usual, 1e-9), start, 1))
 
@@ -128,8 +87,8 @@ def _was_steady(episode: Episode) -> bool:
     return sum(rows > 0 for rows, _ in weeks) >= max(8, 0.85 * sum(others > 0 for _, others in weeks))
 
 
-def _is_missed(column: ColumnContext, episode: Episode) -> bool:
-    share, rows = episode.usual / (1 + episode.usual), column.table.timeline.row_series
-    span = rows.axis.baseline
-    after = rows.level(episode.start, min(episode.stop, episode.start + span))
-    return share < _NOTICEABLE or after <= rows.level(episode.start - span, episode.start) * (1 - share / 3)
+def _is_outage(column: ColumnContext, episode: Episode) -> bool:
+    share = episode.usual / (1 + episode.usual)
+    is_missed = share < _NOTICEABLE or column.table.timeline.growth(episode) <= 1 - share / 3
+    is_long = episode.length >= episode.series.axis.week and episode.excess >= _LEAST_MISSED / 2
+    return is_long and is_missed and episode.began_overnight and _was_steady(episode) and not is_seasonal(episode)

@@ -25,11 +25,8 @@ def stray_years(table: TableContext) -> Iterator[Signal]:
     """Find rows whose year lies far from all the others."""
     if not table.strays:
         return
-    strays, real, name = (
-        [year.year for year in table.strays],
-        [year.year for year in table.years],
-        table.profile.year_column,
-    )
+    strays, real = [year.year for year in table.strays], [year.year for year in table.years]
+    name = table.profile.year_column
     count = sum(year.row_count for year in table.strays)
     sides = [list(side) for _, side in groupby(strays, key=lambda year: bisect(real, year))]
     message = (
@@ -55,7 +52,8 @@ def future_rows(table: TableContext) -> Iterator[Signal]:
             table.profile.year_column,
             tuple(map(table.period.key_of, (first, last))),
         )
-        message = f"{name} puts {wording.rows(count)} in the future, {wording.days(first, last)}, with none in the months before"
+        when = wording.days(first, last)
+        message = f"{name} puts {wording.rows(count)} in the future, {when}, with none in the months before"
         evidence = Evidence("rows", ((years[0], years[1]),), days=(first, last))
         signal = Signal(
             "implausible_date", years[0], years[1], evidence, "rowCount", count, 0, count, message, column=name

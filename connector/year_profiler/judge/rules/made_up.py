@@ -42,16 +42,10 @@ def stand_ins(column: ColumnContext) -> Iterator[Suspect]:
         value = max(counts, key=counts.__getitem__, default=None)
         # Among other negative numbers, -1 is a fine temperature. And a code such as None may give way to others.
         is_natural = negative and negative.level(*steps) > 2 * episode.level and value in (None, -1, -9)
-        is_replaced = (
-            episode.is_opening
-            and column.profile.role in ("code", "flag")
-            and episode.length > 3 * episode.series.axis.year
-        )
-        if (
-            is_natural
-            or is_replaced
-            or (episode.usual > _SELDOM / 5 and episode.size < column.thresholds.missing_share)
-        ):
+        is_code = column.profile.role in ("code", "flag")
+        is_replaced = is_code and episode.is_opening and episode.length > 3 * episode.series.axis.year
+        was_common = episode.usual > _SELDOM / 5 and episode.size < column.thresholds.missing_share
+        if is_natural or is_replaced or was_common:
             continue
         if value is not None and is_complete:
             claim, evidence = wording.quoted(value), replace(suspect.evidence, test="among", values=(value,))
@@ -97,6 +91,10 @@ def zeros(column: ColumnContext) -> Iterator[Suspect]:
             yield replace(suspect, variant="0")
 
 
+def _is_stuck(episode: Episode) -> bool:
+    return episode.level >= _STUCK and episode.usual <= _SELDOM
+
+
 @rule("frozen", applies=_has_many_values, needs=[metrics.MIN])
 def stuck(column: ColumnContext) -> Iterator[Suspect]:
     """Find days on which all rows have one number, date or time, in a column that varies."""
@@ -110,13 +108,7 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
     for episode in rises(column, series, "value_share", may_open=False):
         steps, numbers = days.timeline.steps(least)
         (value, count), *_ = Counter(numbers[(steps >= episode.start) & (steps < episode.stop)].tolist()).most_common(1)
-        if (
-            episode.level >= _STUCK
-            and episode.usual <= _SELDOM
-            and episode.affected_steps >= 3
-            and varies
-            and not is_waiting(column, episode)
-        ):
+        if _is_stuck(episode) and episode.affected_steps >= 3 and varies and not is_waiting(column, episode):
             whole = replace(episode, series=days.timeline.share(days.values * is_same, days.values))
             is_one = count == (days.values[episode.start : episode.stop] > 0).sum() and whole.level == 1
             claim = f"{column.name} is stuck on {wording.quoted(value) if is_one else 'one value a day'} in"
@@ -128,12 +120,9 @@ def stuck(column: ColumnContext) -> Iterator[Suspect]:
 def stuck_unseen(column: ColumnContext) -> Iterator[Suspect]:
     """Find years with one value, in a column whose values may not be looked at."""
     years = column.by_year
-    is_stuck = np.isin(
-        years.timeline.axis.years, [year.year for year in column.filled_years if year.distinct_count == 1]
-    )
-    for episode in rises(
-        column, years.timeline.share(years.values * is_stuck, years.values), "value_share", may_open=False
-    ):
+    is_stuck = np.isin(years.timeline.axis.years, [y.year for y in column.filled_years if y.distinct_count == 1])
+    series = years.timeline.share(years.values * is_stuck, years.values)
+    for episode in rises(column, series, "value_share", may_open=False):
         claim = f"{column.name} is stuck on one value a year in"
         yield Suspect("frozen", episode, Evidence("filled", column=column.name), "distinctCount", claim)
 
@@ -145,22 +134,17 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
     shares = years.counts / years.values.clip(column.thresholds.min_rows)
     is_whole = np.array([column.table.covers.get(year, 1) > 0.8 for year in years.timeline.axis.years.tolist()])
     leaders = np.flatnonzero((shares.max(1, initial=0) >= column.thresholds.value_share) & (np.median(shares, 1) < 0.5))
+    is_listed_by_day = column.table.has_days and column.timeline.labels and not column.timeline.measured.lists_shapes
     # Where each year has a leader of its own, the leaders are the column's nature.
-    for place in (
-        leaders
-        if len(leaders) <= 2
-        and not column.timeline.labels[: not column.timeline.measured.lists_shapes and column.table.has_days]
-        else ()
-    ):
+    for place in leaders if len(leaders) <= 2 and not is_listed_by_day else ():
         value = years.labels[place]
         evidence = Evidence("among", column=column.name, values=(value,))
         is_known = value == 0 or is_stand_in(value) or not str(value).strip() or str(value).startswith("9999")
         for episode in () if is_known else rises(column, years.share(evidence), "value_share"):
             is_stuck = shares[place, episode.start : episode.stop].max() >= _STUCK and not episode.is_opening
             claim = f"{column.name} is {'stuck on ' * bool(is_stuck)}{wording.quoted(value)} in"
-            if episode.usual <= _SELDOM and (
-                column.table.has_days or is_whole[episode.start : episode.stop].any() or is_stuck
-            ):
+            is_sure = column.table.has_days or is_whole[episode.start : episode.stop].any() or is_stuck
+            if episode.usual <= _SELDOM and is_sure:
                 yield Suspect("frozen" if is_stuck else "placeholder", episode, evidence, "topValues", claim)
 
 
@@ -191,7 +175,7 @@ def repeated_days(column: ColumnContext) -> Iterator[Suspect]:
     is_repeat[steps[1:]] = np.isclose(marks[:, 1:], marks[:, :-1], rtol=1e-11, atol=0).all(0)
     by_day = days.timeline.share(is_repeat, 1.0 * (days.sizes.weights > 0))
     for episode in rises(column, by_day, "value_share", may_open=False):
-        if episode.level >= _STUCK and episode.usual <= _SELDOM and episode.began_overnight:
+        if _is_stuck(episode) and episode.began_overnight:
             whole = replace(episode, series=days.timeline.share(days.values * is_repeat, days.values))
             claim = f"{column.name} repeats the numbers of the {days.timeline.axis.unit} before in"
             yield Suspect("frozen", whole, Evidence("filled", column=column.name), "mean", claim, variant="repeat")

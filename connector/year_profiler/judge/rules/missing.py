@@ -27,15 +27,14 @@ def nulls(column: ColumnContext) -> Iterator[Suspect]:
     """Find a column that is null more often than it ever was, or that was empty until some day."""
     found = list(share_suspects("null_spike", column, Evidence("null"), "missing_share", "nullProportion", "is null"))
     birth = _birth(column)
-    if birth and not (
-        found and found[0].episode.is_opening and found[0].episode.stop > birth.stop + birth.series.axis.year
-    ):
+    if birth and not any(e.episode.is_opening and e.episode.stop > birth.stop + birth.series.axis.year for e in found):
         found = [each for each in found if each.episode.start >= birth.stop]
         claim = f"{column.name} was not yet in use: it is null in"
         yield Suspect("starts_filled", birth, Evidence("null", column=column.name), "nullProportion", claim, "info")
     for suspect in found:
         episode, axis = suspect.episode, suspect.episode.series.axis
-        has_emptied = 1 - episode.series.level(_last_year(episode), axis.length) <= _TRACE * (1 - episode.usual)
+        last_year = int((axis.years < axis.years[-1]).sum())
+        has_emptied = 1 - episode.series.level(last_year, axis.length) <= _TRACE * (1 - episode.usual)
         if episode.is_opening and episode.length > 1.25 * axis.year:
             yield replace(suspect, kind="starts_filled", severity="info")
         elif is_waiting(column, episode):
@@ -46,12 +45,8 @@ def nulls(column: ColumnContext) -> Iterator[Suspect]:
             yield suspect
     told = [each.episode for each in found if not each.episode.is_opening]
     for episode in _stubborn(column.timeline.share(Evidence("null"))):
-        if all(
-            each.stop <= episode.start
-            or episode.stop <= each.start
-            or not (each.is_gross or each.was_perfect or each.length > 10 * episode.length)
-            for each in told
-        ):
+        around = (each for each in told if episode.start < each.stop and each.start < episode.stop)
+        if not any(each.is_gross or each.was_perfect or each.length > 10 * episode.length for each in around):
             evidence, claim = Evidence("null", column=column.name), f"{column.name} is null in"
             yield Suspect("null_spike", episode, evidence, "nullProportion", claim, needs="segment")
 
@@ -65,21 +60,11 @@ def _stubborn(series: Series | None) -> Iterator[Episode]:
     floors, resume = -trailing_max(-shares, _STUBBORN_DAYS), series.axis.baseline
     is_up = (floors * series.weights[steps] >= 5) & (floors < 0.5)
     for place in np.flatnonzero(is_up).tolist():
-        if (first := place + 1 - _STUBBORN_DAYS) >= resume and floors[place] > 3 * (
-            usual := float(np.median(shares[max(0, first - 364) : first]))
-        ):
+        first = place + 1 - _STUBBORN_DAYS
+        if first >= resume and floors[place] > 3 * (usual := float(np.median(shares[max(0, first - 364) : first]))):
             resume = first + int(np.argmax(np.r_[shares[first:] < 0.7 * floors[place], True]))
-            yield Episode(
-                series,
-                int(steps[first]),
-                int(steps[resume - 1]) + 1 if resume < len(steps) else series.axis.length,
-                usual,
-            )
-
-
-def _last_year(episode: Episode) -> int:
-    years = episode.series.axis.years
-    return int((years < years[-1]).sum())
+            stop = int(steps[resume - 1]) + 1 if resume < len(steps) else series.axis.length
+            yield Episode(series, int(steps[first]), stop, usual)
 
 
 def _birth(column: ColumnContext) -> Episode | None:
@@ -96,13 +81,8 @@ def _birth(column: ColumnContext) -> Episode | None:
     episode = replace(episode, usual=series.level(episode.stop, series.axis.length, 1))
     is_enough = episode.excess >= _LEAST_MISSED and episode.length >= series.axis.week
     is_plain = episode.size >= column.thresholds.missing_share or episode.length >= 3 * series.axis.year
-    return (
-        episode
-        if is_enough
-        and (is_plain or episode.excess >= 25 * _LEAST_MISSED)
-        and 1 - episode.level <= (1 - episode.usual) / 4
-        else None
-    )
+    is_plain = is_plain or episode.excess >= 25 * _LEAST_MISSED
+    return episode if is_enough and is_plain and 1 - episode.level <= (1 - episode.usual) / 4 else None
 
 
 @rule("blank_spike", needs=[metrics.BLANK_COUNT])

@@ -49,16 +49,13 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
     by_step = table.episodes(_finished(table, whole), "row_ratio", (-1, 1))
     is_whole = np.isin(axis.years, [year.year for year in table.years if year.year not in table.covers])
     told = [each for each in by_step if each.direction < 0 and each.began_overnight]
-    for episode in by_years(
-        table, replace(whole, sums=whole.sums * is_whole, weights=whole.weights * is_whole), "row_ratio", told, -1
-    ):
+    whole_years = replace(whole, sums=whole.sums * is_whole, weights=whole.weights * is_whole)
+    for episode in by_years(table, whole_years, "row_ratio", told, -1):
         if not episode.is_lasting and episode.level < whole.level(episode.start - axis.year, episode.start):
             yield Suspect("row_drop", replace(episode, series=whole), Evidence("rows_by_day"), "rowCount")
     for episode in by_step:
-        is_way_back = any(
-            each.direction != episode.direction and each.start < episode.start <= each.stop + axis.baseline
-            for each in found
-        )
+        opposite = (each for each in found if each.direction != episode.direction)
+        is_way_back = any(each.start < episode.start <= each.stop + axis.baseline for each in opposite)
         if is_deepening(episode, found) and not episode.is_gross:
             continue
         found.append(episode)
@@ -66,30 +63,27 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
         if is_seasonal(episode) or not (episode.began_overnight or has_stopped) or _is_a_missing_year(table, episode):
             continue
         episode = replace(episode, series=whole)
-        suspect = Suspect(
-            "row_drop", episode, Evidence("rows_by_day" if table.has_days else "rows_by_period"), "rowCount"
-        )
+        evidence = Evidence("rows_by_day" if table.has_days else "rows_by_period")
+        suspect = Suspect("row_drop", episode, evidence, "rowCount")
         if episode.direction > 0:
-            # A surge does no harm, so it must be large, and larger still where it may be growth or a first season.
-            is_doubtful = episode.length > axis.year * 1.5 or (
-                episode.start - table.timeline.begins < axis.year * 0.9 and table.timeline.measured.copies is not None
-            )
-            onset = replace(episode, stop=min(episode.stop, episode.start + max(axis.baseline, 2)))
-            is_large = (
-                onset.size >= np.log(table.thresholds.row_ratio) * (1 + is_doubtful) and episode.length >= axis.week
-            )
-            has_begun = whole.total(episode.start - axis.year, episode.start)[0] >= 3 * table.thresholds.min_rows
-            yield from (
-                [replace(suspect, kind="row_surge", severity="info")]
-                if is_large and has_begun and not is_way_back
-                else ()
-            )
+            is_news = _is_surge(table, episode) and not is_way_back
+            yield from [replace(suspect, kind="row_surge", severity="info")] if is_news else ()
         elif not episode.is_gross and (is_way_back or not _is_plain(table, episode)):
             continue
         elif excuse := _excuse(table, episode):
             yield from [replace(suspect, excuse=excuse)] if episode.length > _LONG_WEEKEND or axis.unit != "day" else ()
         else:
             yield suspect
+
+
+def _is_surge(table: TableContext, episode: Episode) -> bool:
+    """A surge does no harm, so it must be large, and larger still where it may be growth or a first season."""
+    timeline, axis, start = table.timeline, episode.series.axis, episode.start
+    is_young = start - timeline.begins < axis.year * 0.9 and timeline.measured.copies is not None
+    least = np.log(table.thresholds.row_ratio) * (1 + (is_young or episode.length > axis.year * 1.5))
+    onset = replace(episode, stop=min(episode.stop, start + max(axis.baseline, 2)))
+    has_begun = episode.series.total(start - axis.year, start)[0] >= 3 * table.thresholds.min_rows
+    return bool(has_begun and onset.size >= least and episode.length >= axis.week)
 
 
 def _is_plain(table: TableContext, episode: Episode) -> bool:
@@ -135,7 +129,5 @@ def _excuse(table: TableContext, episode: Episode) -> str | None:
 
 def _is_quiet_period(table: TableContext, first: date, last: date) -> bool:
     periods = table.settings.for_table(table.profile.name).quiet_periods
-    return (
-        2 * sum(max(0, (min(last, each.last) - max(first, each.first)).days + 1) for each in periods)
-        > (last - first).days + 1
-    )
+    quiet_days = sum(max(0, (min(last, each.last) - max(first, each.first)).days + 1) for each in periods)
+    return 2 * quiet_days > (last - first).days + 1

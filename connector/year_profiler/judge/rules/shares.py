@@ -38,7 +38,7 @@ def rises(context: Context, series: Series | None, threshold: str, *, may_open: 
 def by_years(
     context: Context, series: Series, threshold: str, found: Sequence[Episode], direction: int = 1
 ) -> Iterator[Episode]:
-    """Find what shows only in whole years: a creep, or a fall against the trend. It is known too late to be an alarm."""
+    """Find what shows only in whole years: a creep, or a fall against the trend. It comes too late for an alarm."""
     axis = series.axis
     for slow in context.episodes(series.by_year, threshold, (direction,)) if axis.unit != "year" else ():
         start, stop = np.searchsorted(axis.years - axis.years[0], (slow.start, slow.stop)).tolist()
@@ -51,9 +51,9 @@ def by_years(
 def is_deepening(episode: Episode, earlier: Sequence[Episode]) -> bool:
     """Whether it only carries further a change that is under way."""
     outer = (each for each in earlier if each.start < episode.start < each.stop and each.direction == episode.direction)
-    has_stopped = episode.series.model == "share" and episode.level > 0.999 and episode.began_overnight
-    outer = (each for each in outer if not has_stopped or each.series.level(each.start, episode.start) > 0.85)
     is_share = episode.series.model == "share"
+    has_stopped = is_share and episode.level > 0.999 and episode.began_overnight
+    outer = (each for each in outer if not has_stopped or each.series.level(each.start, episode.start) > 0.85)
     return any(
         not episode.is_gross or episode.start - each.start < episode.series.axis.year or (is_share and each.level > 0.5)
         for each in outer
@@ -69,9 +69,8 @@ def _is_known_level(episode: Episode, faults: Sequence[Episode]) -> bool:
     stops = np.arange(max(length, episode.start - axis.year), episode.start + 1)
     sums, weights = (each[stops] - each[stops - length] for each in series.running)
     is_as_large = weights >= episode.series.total(episode.start, episode.start + length)[1] / 2
-    return axis.unit != "year" and bool(
-        (is_as_large & (sums > (episode.usual + _AS_HIGH * episode.size) * weights)).any()
-    )
+    is_as_high = sums > (episode.usual + _AS_HIGH * episode.size) * weights
+    return axis.unit != "year" and bool((is_as_large & is_as_high).any())
 
 
 def share_suspects(

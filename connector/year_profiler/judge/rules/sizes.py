@@ -52,19 +52,14 @@ def _steps(column: ColumnContext) -> list[Episode]:
     for episode in column.episodes(series, "level_ratio", (1, -1)) if series else ():
         is_news = not is_seasonal(episode) and (episode.size >= _GROSS or not is_deepening(episode, found))
         # One row says little, unless it is a day's total.
-        is_enough = (
-            episode.series.total(episode.start, episode.stop)[1] >= 10 or (episode.series.weights == 1).mean() > 0.7
-        )
+        is_enough = episode.weight >= 10 or (episode.series.weights == 1).mean() > 0.7
         found += [_or_the_start(episode)] if is_news and is_enough and episode.began_overnight else []
     return found
 
 
 def _or_the_start(episode: Episode) -> Episode:
-    """Where a table's first months are unlike all its years since, they are the odd ones."""
-    axis = episode.series.axis
-    is_odd_start = episode.is_lasting and episode.start <= 1.1 * axis.year and episode.length >= 3 * axis.year
-    after = episode.series.level(episode.start, episode.start + axis.year)
-    return Episode(episode.series, 0, episode.start, after, is_opening=True) if is_odd_start else episode
+    after = episode.series.level(episode.start, episode.start + episode.series.axis.year)
+    return Episode(episode.series, 0, episode.start, after, is_opening=True) if episode.outlasts_the_start else episode
 
 
 def _suspect(column: ColumnContext, episode: Episode) -> Suspect:
@@ -87,52 +82,35 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     """Find a change of unit, such as cents for dollars, in all rows or in a few."""
     is_steady = (_is_measure(column) or is_small_count(column.profile)) and not _crosses_zero(column)
     least = max(math.log(column.thresholds.scale_ratio), 0 if is_steady else _GROSS)
-    found = [
-        each
-        for each in (_suspect(column, step) for step in _steps(column))
-        if math.log(NO_UNIT) > abs(math.log(each.factor or 1)) >= least
-    ]
+    suspects = (_suspect(column, step) for step in _steps(column))
+    found = [each for each in suspects if math.log(NO_UNIT) > abs(math.log(each.factor or 1)) >= least]
     found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
     yield from found
-    days, axis = column.timeline, column.timeline.timeline.axis
-    least_ones, greatest = days.extreme("min"), days.extreme("max")
+    yield from (each for each in _outliers(column) if not any(each.episode.touches(told.episode) for told in found))
+
+
+def _outliers(column: ColumnContext) -> Iterator[Suspect]:
+    """Find days whose greatest or least number is far beyond all before: rows in another unit, or an absurd one."""
+    days, axis, is_measure = column.timeline, column.timeline.timeline.axis, _is_measure(column)
+    least, greatest = days.extreme("min"), days.extreme("max")
     with np.errstate(divide="ignore", invalid="ignore"):
-        sides = {1: np.log(np.fmax(greatest, -least_ones)), -1: -np.log(least_ones)}
+        sides = {1: np.log(np.fmax(greatest, -least)), -1: -np.log(least)}
     for way, extremes in sides.items():
         for breach in breaches(axis, extremes, _BEYOND_RECORD):
-            episode = breach.episode
-            is_absurd = way > 0 and breach.peak - np.nanmax(extremes[: episode.start], initial=breach.record) >= max(
-                _ABSURD, breach.record - breach.typical
-            )
-            is_told = any(each.episode.start <= episode.stop and episode.start <= each.episode.stop for each in found)
+            episode, gap = breach.episode, breach.peak - breach.record
             # A long tail breaks its record now and then, but by less than the record lies from the middle.
             middle = way * days.sizes.level(episode.start - axis.year, episode.start) if days.sizes else breach.typical
-            is_apart = (
-                math.log(NO_UNIT) > breach.peak - breach.record >= max(math.log(10), (breach.record - middle) / 2)
-            )
-            is_absurd = (
-                is_absurd and breach.record > 0 and (episode.affected_steps < 3 or not is_apart) and _is_measure(column)
-            )
+            is_apart = math.log(NO_UNIT) > gap >= max(math.log(10), (breach.record - middle) / 2)
+            is_repeated = is_apart and episode.affected_steps >= 3
+            beyond_all = breach.peak - np.nanmax(extremes[: episode.start], initial=breach.record)
+            is_absurd = beyond_all >= max(_ABSURD, breach.record - breach.typical) and not is_repeated
+            is_absurd = is_absurd and way > 0 and breach.record > 0 and is_measure
             # An id may move to any new range, but not to just a hundred times its old one.
-            is_apart = is_apart and (_is_measure(column) or abs(breach.peak - breach.record - _ABSURD) < 0.2)
-            if (
-                is_absurd
-                or (
-                    is_apart
-                    and episode.affected_steps >= 3
-                    and episode.level >= 0.2
-                    and (episode.began_overnight or episode.length <= axis.baseline)
-                )
-            ) and not is_told:
-                bound = float(f"{math.exp(way * breach.bound):.2g}")
+            is_unit = is_repeated and (is_measure or abs(gap - _ABSURD) < 0.2) and episode.level >= 0.2
+            if is_absurd or (is_unit and (episode.began_overnight or episode.length <= axis.baseline)):
+                bound, metric = float(f"{math.exp(way * breach.bound):.2g}"), "max" if way > 0 else "min"
                 evidence = Evidence("above" if way > 0 else "below", column=column.name, values=(bound,))
-                yield Suspect(
-                    "scale_change",
-                    episode,
-                    evidence,
-                    "max" if way > 0 else "min",
-                    variant="absurd" if is_absurd else "",
-                )
+                yield Suspect("scale_change", episode, evidence, metric, variant="absurd" if is_absurd else "")
 
 
 def _crosses_zero(column: ColumnContext) -> bool:
@@ -149,91 +127,51 @@ def levels(column: ColumnContext) -> Iterator[Suspect]:
             continue
         # In a segment it may be a change of unit, which only the rows can show.
         is_plain = episode.size >= math.log(column.thresholds.level_ratio) and episode.length >= axis.steps_in(28)
-        yield replace(
-            _suspect(column, episode),
-            kind="level_shift",
-            severity="info" if episode.is_opening else None,
-            needs="" if is_plain else "segment",
-        )
+        suspect = replace(_suspect(column, episode), kind="level_shift", needs="" if is_plain else "segment")
+        yield replace(suspect, severity="info") if episode.is_opening else suspect
 
 
 @rule("level_shift", applies=_has_sizes, needs=[metrics.NEGATIVE_COUNT])
 def signs(column: ColumnContext) -> Iterator[Suspect]:
     """Find values with the other sign, unless they only passed through zero."""
     days, found = column.timeline, list[Episode]()
-    negative, positive, made_up = (days.share(Evidence(test)) for test in ("negative", "positive", "stand_in"))
+    negative, positive = days.share(Evidence("negative")), days.share(Evidence("positive"))
+    made_up = days.share(Evidence("stand_in"))
     is_yearly = all(year.distinct_count == 1 for year in column.filled_years)  # as a rate of growth is
     if not negative or not positive or not negative.sums.any() or not positive.sums.any() or is_yearly:
         return
     axis = negative.axis
-    for episode in sorted(
-        (e for sign in (negative, positive) for e in column.episodes(sign, "value_share")), key=lambda e: e.start
-    ):
-        other = (
-            positive
-            if episode.series.sums[episode.start : episode.stop].sum() == negative.total(episode.start, episode.stop)[0]
-            else negative
-        )
-        is_way_back = any(
-            abs(episode.start - each.stop) <= axis.week or each.start < episode.start < each.stop for each in found
-        )
+    rises = [(e, sign) for sign in (negative, positive) for e in column.episodes(sign, "value_share")]
+    for episode, sign in sorted(rises, key=lambda pair: pair[0].start):
+        other, start = positive if sign is negative else negative, episode.start
+        is_way_back = any(abs(start - each.stop) <= axis.week or each.start < start < each.stop for each in found)
         # Values that were zero before have changed no sign, and -999 is a stand-in.
-        had_other = other.level(episode.start - axis.baseline, episode.start) >= episode.level / 4
-        is_made_up = other is positive and made_up and made_up.level(episode.start, episode.stop) >= episode.level / 2
-        is_flip = (
-            episode.was_perfect
-            or (episode.usual <= _ONE_SIGN and episode.size > 0.25)
-            or (episode.is_gross and episode.size > 0.6)
-        )
-        if (
-            is_flip
-            and had_other
-            and not (is_way_back or is_made_up or was_nearing_zero(column, episode) or is_seasonal(episode))
-        ):
+        had_other = other.level(start - axis.baseline, start) >= episode.level / 4
+        is_made_up = sign is negative and made_up and made_up.level(start, episode.stop) >= episode.level / 2
+        is_large = episode.size > (0.25 if episode.usual <= _ONE_SIGN else 0.6 if episode.is_gross else 1)
+        is_flip = (episode.was_perfect or is_large) and had_other and not (is_way_back or is_made_up)
+        if is_flip and not (was_nearing_zero(column, episode) or is_seasonal(episode)):
             found.append(episode)
-            if (start := _or_the_start(episode)) is not episode:
-                episode, other = (
-                    replace(start, series=other, usual=other.level(episode.start, episode.stop)),
-                    negative if other is positive else positive,
-                )
-            evidence = Evidence("negative" if other is positive else "positive", column=column.name)
-            yield Suspect(
-                "level_shift",
-                episode,
-                evidence,
-                "negativeCount",
-                f"{column.name} is {evidence.test} in",
-                variant="sign",
-            )
+            if episode.outlasts_the_start:
+                episode, sign = Episode(other, 0, start, other.level(start, episode.stop), is_opening=True), other
+            evidence = Evidence("negative" if sign is negative else "positive", column=column.name)
+            claim = f"{column.name} is {evidence.test} in"
+            yield Suspect("level_shift", episode, evidence, "negativeCount", claim, variant="sign")
 
 
 @rule("format_change", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=0)
 def fractions(column: ColumnContext) -> Iterator[Suspect]:
     """Find numbers that have lost their fractions."""
+    if not column.table.years:
+        return
     claim = "is a whole number other than 0"
-    for suspect in (
-        share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim)
-        if column.table.years
-        else ()
-    ):
+    for suspect in share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim):
         episode = suspect.episode
-        if (
-            not episode.is_opening
-            and episode.usual <= 0.6
-            and episode.began_overnight
-            and _had_fractions(column, episode)
-        ):
-            yield (
-                suspect
-                if episode.is_gross
-                or (episode.was_perfect and episode.series.total(0, episode.start)[1] * episode.level > 100)
-                else replace(suspect, needs="segment")
-            )
-
-
-def _had_fractions(column: ColumnContext, episode: Episode) -> bool:
-    """As against zeros, which are neither."""
-    return column.timeline.metric("fraction_count")[: episode.start][-episode.series.axis.baseline :].sum() >= 30
+        # As against zeros, which are neither.
+        had_fractions = column.timeline.metric("fraction_count")[: episode.start][-episode.series.axis.baseline :].sum()
+        if not episode.is_opening and episode.usual <= 0.6 and episode.began_overnight and had_fractions >= 30:
+            is_unheard_of = episode.was_perfect and episode.series.total(0, episode.start)[1] * episode.level > 100
+            yield suspect if episode.is_gross or is_unheard_of else replace(suspect, needs="segment")
 
 
 @rule("format_change", applies=lambda column: not column.gives_the_year, needs=[metrics.MEAN_LENGTH])
@@ -243,31 +181,17 @@ def lengths(column: ColumnContext) -> Iterator[Suspect]:
         return
     is_prose = column.profile.role == "free_text"
     least = math.log(column.thresholds.level_ratio * (1.5 if is_prose else 1))
-    found = [
-        episode
-        for episode in _steps(column)
-        if episode.size >= least and (episode.affected_steps >= 3 or episode.series.axis.unit != "day")
-    ]
+    found = [each for each in _steps(column) if each.affected_steps >= 3 or each.series.axis.unit != "day"]
+    found = [each for each in found if each.size >= least]
     for episode in found:
         yield replace(_suspect(column, episode), kind="format_change", metric="meanLength")
     shortest = column.timeline.extreme("min_length")
     for breach in breaches(column.timeline.timeline.axis, -np.log(np.where(shortest > 0, shortest, np.nan)), _SHORTER):
         episode, record = breach.episode, round(math.exp(-breach.record))
-        is_told = any(each.start <= episode.stop and episode.start <= each.stop for each in found)
         # The shortest text of a day is a floor only where the days agree on it.
-        if (
-            episode.affected_steps >= 3
-            and breach.record - breach.typical <= min(breach.peak - breach.record, 0.4)
-            and not is_told
-            and not is_seasonal(episode)
-        ):
+        is_floor = breach.record - breach.typical <= min(breach.peak - breach.record, 0.4)
+        if is_floor and episode.affected_steps >= 3 and not (any(map(episode.touches, found)) or is_seasonal(episode)):
             bound = math.ceil(math.exp(-breach.bound)) if record > 12 else record
             evidence = Evidence("below", column=column.name, values=(bound,))
-            yield Suspect(
-                "format_change",
-                episode,
-                evidence,
-                "minLength",
-                f"{column.name} is shorter than {bound} characters in",
-                needs="days",
-            )
+            claim = f"{column.name} is shorter than {bound} characters in"
+            yield Suspect("format_change", episode, evidence, "minLength", claim, needs="days")

@@ -118,7 +118,7 @@ def _plain(about: Finding | Skip, period: Period) -> Quote:
 
 
 def _without_values(segment: Segment | None) -> Segment | None:
-    return segment and segment.replace(values=(), within=_without_values(segment.within))
+    return segment and segment.replace(values=(), within=segment.within and segment.within.replace(values=()))
 
 
 def _plain_sentence(finding: Finding, period: Period) -> str:

@@ -14,7 +14,7 @@ NORMAL = {
     "growth that sets in": by_year(counts=[500, 510, 520, 700, 1100, 1700, 2600]),
     "ids that rise from one": by_year("(y - 2015) * 1000 + i + 1 AS x"),
     "a few nulls": by_year(f"if(y = 2017 AND i % 200 = 0, NULL, {NOISE}) AS x"),
-    "nulls that creep up a little": by_year(f"if(hash(i, y) % 100 < (y - 2015) * 6, NULL, {NOISE}) AS x"),
+    "nulls that creep up a little": by_year(f"if(hash(i, y) % 100 < (y - 2014) * 6, NULL, {NOISE}) AS x"),
     "a share that drifts": by_year("if(hash(i, y) % 100 < (y - 2015) * 13, 'web', 'shop') AS x"),
     "names that rotate": by_year("'Storm ' || y || chr(65 + (i % 6)::INT) AS x"),
     "a two-year cycle of rows": by_year(counts=[2000, 100] * 4),

@@ -148,6 +148,16 @@ def test_a_quiet_period_in_the_settings_excuses_few_rows():
     assert [finding.severity for finding in table.profile(quiet).findings] == ["info"]
 
 
+def test_a_table_is_not_stale_in_a_quiet_period_but_is_after_it():
+    table = Table(f"FROM ({shop(200, 30)}) WHERE d < '{ago(20)}'")
+
+    def kinds(last):
+        settings = {"quietPeriods": [{"first": str(ago(20)), "last": str(last)}]}
+        return [finding.kind for finding in table.profile(settings).findings]
+
+    assert (kinds(TODAY), kinds(ago(10))) == ([], ["stale"])
+
+
 def test_a_column_says_how_small_a_fault_would_have_been_found():
     result = Table(shop(450, 300, ", if(hash(n, 5) % 10 < 3, NULL, n) AS coupon")).profile()
     assert result.column("email").resolution <= 0.01 < result.column("coupon").resolution <= 0.2

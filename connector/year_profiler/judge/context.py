@@ -17,6 +17,7 @@ from year_profiler.series import Episode, Series, episodes
 from year_profiler.settings import Settings
 
 RECENT_DAYS = 92
+QUIET = "the settings name it as a quiet period"
 _LEAST_RATIO = 1.3
 """Less isn't worth a finding, however steady the series was."""
 
@@ -78,6 +79,12 @@ class TableContext(Context):
         self.years, self.strays = split_years(profile, self.this_year)
         self.covers = coverage(self.years, self.this_year)
         self.off_years = off_years(self.years)
+        self.quiet_periods = settings.for_table(profile.name).quiet_periods
+
+    def is_quiet(self, first: date, last: date) -> bool:
+        """Whether most of these days lie in quiet periods."""
+        days = sum(max(0, (min(last, each.last) - max(first, each.first)).days + 1) for each in self.quiet_periods)
+        return 2 * days > (last - first).days + 1
 
     @cached_property
     def by_year(self) -> Timeline:

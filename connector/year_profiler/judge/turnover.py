@@ -107,8 +107,10 @@ class _Turnover:
         return float(np.quantile(others, part)) if len(others) else 0
 
     def _is_annual(self, week: int) -> bool:
+        """Whether labels come at that date in the year before or after too."""
         share, month = self._share[week], self._year // 13
         came = self._novel if self._novel[week] >= share / 2 else self._arrived
         dates = (week - self._year, week + self._year)
         near = (came[max(0, at - month - self._width) : max(0, at + month + 1)] for at in dates)
-        return not self._by_years and any(each.max(initial=0) >= share / 3 for each in near)
+        is_arrival = not self._by_years and self._arrived[max(0, week - 7 - self._width) : week + 1].max() >= share / 2
+        return is_arrival and any(each.max(initial=0) >= share / 3 for each in near)

@@ -42,4 +42,4 @@ def episodes_near(series: Series, step: int, stop: int, least: float, strictness
     part = Series(series.model, replace(axis, first=axis.first + first, length=last - first), sums, weights)
     cuts = episodes(part, least, strictness)
     found = [replace(each, series=series, start=first + each.start, stop=first + each.stop) for each in cuts]
-    return [whole.extended() if cut.is_lasting else whole for cut, whole in zip(cuts, found, strict=True)]
+    return [each.extended().with_the_year(each.start) if each.stop == last else each for each in found]

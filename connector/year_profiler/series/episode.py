@@ -149,14 +149,14 @@ class Episode:
             episode = replace(self, start=first + start, stop=first + stop)
         longer, least = episode.extended(), episode.start + self.series.axis.baseline // 2
         onset = replace(longer, stop=min(longer.stop, max(episode.stop, least)))
-        return onset._begun_by(self.series.evidence(self.usual, onset.level), first).extended()._with_the_year(earliest)
+        return onset._begun_by(self.series.evidence(self.usual, onset.level), first).extended().with_the_year(earliest)
 
     def _begun_by(self, gains: Array, first: int, stop: int | None = None) -> "Episode":
         """Begin at the step, from `first` on, after which the gains add up to most."""
         stop = self.stop if stop is None else stop
         return replace(self, start=stop - 1 - int(np.argmax(np.cumsum(gains[first:stop][::-1]))))
 
-    def _with_the_year(self, earliest: int) -> "Episode":
+    def with_the_year(self, earliest: int) -> "Episode":
         """Move an end to a nearby turn of the year, if the rows fit that about as well. Much changes with the year."""
         axis, gains = self.series.axis, self.series.evidence(self.usual, self.level)
         turns = np.flatnonzero(np.diff(axis.years)) + 1

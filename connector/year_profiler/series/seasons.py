@@ -65,6 +65,7 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
     length = min(episode.length, max(axis.baseline, min(series.steps_holding(100, episode.start, 1), axis.year // 2)))
     slack = max(axis.steps_in(_NEAR.days) if axis.unit == "day" else 0, length // 3)
     is_long = episode.length > axis.year * 0.8
+    is_dip = is_long and series.model == "rate" and episode.direction < 0 and not episode.is_lasting
 
     def move(start: int, usual: float) -> float:
         level = series.level(start, start + length, usual)
@@ -80,6 +81,8 @@ def _recurs(episode: Episode, starts: list[int], least: int) -> bool:
         if is_asked and is_within and series.total(start, start + length)[1] > rows / 10:
             end = start - slack
             usual = series.level(end - max(length, axis.baseline), max(end, axis.week), episode.usual)
+            if is_dip:  # the way down from a high year is none
+                usual = min(usual, series.level(start + episode.length, start + episode.length + length, usual))
             answers.append(max(move(start + shift, usual) for shift in range(-slack, slack + 1)) >= own / 2)
     # One earlier outage at this time of year doesn't make a season of a column that is otherwise perfect.
     is_once_enough = least == 1 and not (episode.is_gross and episode.was_perfect)

@@ -45,6 +45,11 @@ def codes(column: ColumnContext) -> Iterator[Suspect]:
     """Find codes that are new to a closed set, that replace others, or that take over."""
     is_listed = lists_codes(column) and (column.table.has_days or column.profile.role != "free_text")  # years list few
     for suspect in _changes(column, column.timeline) if is_listed else ():
+        first, last = suspect.episode.first_day, suspect.episode.last_day
+        # Where labels come and go, their shape outlives them, and tells how long the fault lasts.
+        reshaped = _reshaped(column) if _has_turnover(column) and shapes.fits(column) else ()
+        if any(each.episode.first_day <= first and last < each.episode.last_day for each in reshaped):
+            continue
         if suspect.kind == "frozen" or suspect.variant == "swap" or not is_small_count(column.profile):
             yield replace(suspect, variant="")
 
@@ -66,8 +71,11 @@ def _may_have_shapes(column: ColumnContext) -> bool:
 def shapes(column: ColumnContext) -> Iterator[Suspect]:
     """Find texts that change their shape, such as from 9-9 to A-9-9."""
     if not lists_codes(column) or not column.table.has_days or _has_turnover(column):
-        days = column.timeline if column.timeline.measured.lists_shapes else column.shapes_by_year
-        yield from (replace(suspect, variant="") for suspect in _changes(column, days))
+        yield from (replace(suspect, variant="") for suspect in _reshaped(column))
+
+
+def _reshaped(column: ColumnContext) -> Iterator[Suspect]:
+    return _changes(column, column.timeline if column.timeline.measured.lists_shapes else column.shapes_by_year)
 
 
 def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:

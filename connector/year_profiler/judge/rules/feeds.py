@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from year_profiler.judge.context import ColumnContext
+from year_profiler.judge.context import QUIET, ColumnContext
 from year_profiler.judge.roles import may_be_segment, typical_distinct
 from year_profiler.judge.rule import rule
 from year_profiler.judge.signal import Suspect
@@ -55,7 +55,8 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
         series = Series("rate", axis, rows, days.values - rows)
         whole = replace(episode, series=series, usual=series.level(start - axis.baseline, start))
         evidence = Evidence("rows_by_day", segment=Segment(column=column.name, values=tuple(together)))
-        yield Suspect("row_drop", whole, evidence, "rowCount", rest=replace(series, sums=series.weights))
+        excuse = QUIET if column.table.is_quiet(whole.first_day, whole.last_day) else None
+        yield Suspect("row_drop", whole, evidence, "rowCount", excuse=excuse, rest=replace(series, sums=series.weights))
 
 
 def _silences(series: Series, strictness: float) -> Iterator[Episode]:

@@ -56,13 +56,16 @@ def stale(table: TableContext) -> Iterator[Signal]:
     if not last or not overdue or table.today < overdue or table.profile.dormant:
         return
     first = table.profile.next_day or last + timedelta(1)
+    grace = overdue - last
+    if any(each.first <= overdue and table.today < each.last + grace for each in table.quiet_periods):
+        return
     years = (table.period.key_of(first), table.this_year)
     message = f"No rows have come since {wording.day(last)}, and by the table's own rhythm they are overdue"
     # A table that had long stopped when it was first seen may as well be an old export.
     is_news = table.is_recent(last) or any(known.kind == "stale" and known.severity != "info" for known in table.known)
     yield Signal(
         "stale", *years, Evidence("rows_by_day", (years,), days=(first, None)), "rowCount",
-        (table.today - last).days, (overdue - last).days, 0, message, "critical" if is_news else "info",
+        (table.today - last).days, grace.days, 0, message, "critical" if is_news else "info",
         lasting=True, first_day=first, close_up=of_silence(table, first),
         excuse=None if is_news else "it had stopped months before it was first profiled, and may be retired",
     )  # fmt: skip

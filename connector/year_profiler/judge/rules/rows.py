@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from statistics import median_low
 
 import numpy as np
 
 from year_profiler.judge.calendar import core
-from year_profiler.judge.context import TableContext
+from year_profiler.judge.context import QUIET, TableContext
 from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import by_years, is_deepening
 from year_profiler.judge.signal import Signal, Suspect
@@ -39,7 +38,9 @@ def missing_years(table: TableContext) -> Iterator[Signal]:
         message = f"There are no rows {table.when(first, last)}, against about {usual:,} a year around them"
         signal = Signal("missing_year", first, last, evidence, "rowCount", 0, usual, usual * (gap // step - 1), message)
         days = (table.period.first_day(first), table.period.last_day(last)) if table.has_days else (None, None)
-        yield replace(signal, severity="critical", first_day=days[0], last_day=days[1])
+        signal = replace(signal, severity="critical", first_day=days[0], last_day=days[1])
+        is_quiet = table.is_quiet(table.period.first_day(first), table.period.last_day(last))
+        yield replace(signal, severity="info", excuse=QUIET) if is_quiet else signal
 
 
 @rule("row_drop", "row_surge", counts_rows=True)
@@ -113,8 +114,8 @@ def _is_a_missing_year(table: TableContext, episode: Episode) -> bool:
 
 def _excuse(table: TableContext, episode: Episode) -> str | None:
     axis = episode.series.axis
-    if _is_quiet_period(table, episode.first_day, episode.last_day):
-        return "the settings name it as a quiet period"
+    if table.is_quiet(episode.first_day, episode.last_day):
+        return QUIET
     if not has_other_years(episode) and is_common_holiday(episode):
         return "it lies at a holiday, and no other year shows what is usual then"
     if episode.is_gross and (episode.level <= episode.usual / 20 or episode.is_lasting or episode.ended_overnight):
@@ -125,9 +126,3 @@ def _excuse(table: TableContext, episode: Episode) -> str | None:
     if axis.unit == "day" and (episode.length < _LONG_WEEKEND or episode.excess < 2 * episode.usual):
         return "it may be some days off"
     return None
-
-
-def _is_quiet_period(table: TableContext, first: date, last: date) -> bool:
-    periods = table.settings.for_table(table.profile.name).quiet_periods
-    quiet_days = sum(max(0, (min(last, each.last) - max(first, each.first)).days + 1) for each in periods)
-    return 2 * quiet_days > (last - first).days + 1

@@ -40,7 +40,7 @@ def test_a_sound_table_gives_no_finding():
         ({"email": "''"}, "blank_spike", "is blank in 100%"),
         ({"email": "upper(email)"}, "format_change", "the shape 'A9@A.A'"),
         ({"email": "if(i % 2 = 0, 'N/A', email)"}, "placeholder", "is a stand-in"),
-        ({"email": "replace(email, 'example', repeat('x', 90))"}, "format_change", "times too long"),
+        ({"email": "replace(email, 'example', repeat('x', 90))"}, "format_change", "has been longer since 6 April"),
         ({"salary": "salary * 100"}, "scale_change", "has been about 100 times too large since 6 April 2026 ("),
         (
             {"salary": "if(team = 'red', salary / 100, salary)"},

@@ -59,7 +59,8 @@ def unprecedented(series: Series, least: float, strictness: float, directions: S
             found[-repeats:], episode = [], max(joined, joined.extended().extended(), key=lambda each: each.stop)
         lately = sum(each.start > episode.start - axis.year and not is_seasonal(each) for each in found[-2 * _HABIT :])
         _set_aside(past, episode, is_habit=lately >= _HABIT)
-        past.resume = max(past.resume, alarm.stop)
+        # The next turns of a beat must pass before they can be a precedent.
+        past.resume = max(past.resume, alarm.stop, min(episode.stop, alarm.stop + 2 * axis.baseline) * (repeats > 1))
         found.append(episode)
     return found
 

@@ -245,7 +245,8 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
     is_intruding = is_large and (is_shape or not episode.is_lasting or episode.size >= 0.5)
     if is_recoded or is_intruding or _are_undecoded(evidence, column.timeline.labels):
         return suspect
-    if is_shape and len(column.timeline.labels) > _FEW_SHAPES:  # free text has ever new shapes
+    is_free = column.timeline.measured.lists_shapes or column.profile.role != "code"
+    if is_shape and is_free and len(column.timeline.labels) > _FEW_SHAPES:  # free text has ever new shapes
         return replace(suspect, needs="segment", severity="info")
     # A code that was added and has stayed is a part of the table by now.
     is_young = column.is_recent(episode.first_day) or (axis.unit == "day" and axis.length - episode.start <= 92)

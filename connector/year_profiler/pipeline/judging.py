@@ -101,10 +101,17 @@ class Judge:
         bases = {suspect.basis} if is_coarse else set()
         return next((f for f in self.last.findings if is_same_fault(f, extent) or bases & set(f.focus.bases)), None)
 
+    def _is_told(self, suspect: Suspect) -> bool:
+        """Whether it is a finding already, as against only overlapping one."""
+        extent, is_of_rows = _extent(suspect), suspect.episode.series.model == "rate"
+        of_kind = (each for each in self.last.findings if each.kind == suspect.kind)
+        alike = (each for each in of_kind if not is_of_rows or each.segment == extent.segment)
+        return any(is_same_fault(each, extent) or suspect.basis in each.focus.bases for each in alike)
+
     def untried(self) -> Tried:
         """Give the suspects with what earlier runs found out about them."""
         found = [replace(each, basis=_basis(each)) for each in self._reports if isinstance(each, Suspect)]
-        found = without_echoes(found, lambda each: (known := self._known(each)) is not None and known.kind == each.kind)
+        found = without_echoes(found, self._is_told)
         found = [each for each in found if each.kind not in self.table.of(each.column).disabled]
         keys = self.last.stored.dismissed if self.last.stored else ()
         dismissed = tuple(each.key for each in found if each.key in keys and not self._known(each))

@@ -17,6 +17,7 @@ TABLES = {
     "cycle": by_year(counts=[500, 500, 3000, 500] * 3, first=2012),
     "trend": by_year(counts=[100, 200, 400, 800, 1600, 3200, 6400, 6400, 6400], first=2012),
     "season": until("2026-02-20", "['winter', 'spring', 'summer', 'autumn'][1 + i * 4 // n] AS season"),
+    "due_date_in_a_new_year": f"FROM ({by_year('d + 30 AS due_on', [4400] * 4, 2023)}) WHERE d <= '2026-01-03'",
     "start_up": by_year(counts=[300, 310, 1000, 1010, 1020, 1030, 1040]),
     "gradual": by_year(
         "if(i % 100 < [0, 0, 0, 0, 0, 15, 40, 65, 80, 80, 80][y - 2009], 'new', 'old') AS x", [500] * 11, 2010

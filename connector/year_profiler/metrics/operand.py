@@ -102,7 +102,8 @@ class Operand:
         return sql.op(self.value, exp.LT, 0)
 
     def has_fraction(self) -> Node:
-        return sql.op(self.value, exp.NEQ, call("FLOOR", self.value))
+        fits = sql.op(call("ABS", self.value), exp.LT, 10**15)  # Spark floors into a 64-bit integer
+        return sql.op(self.value, exp.NEQ, sql.when(fits, call("FLOOR", self.value), self.value))
 
     def equals_next(self) -> Node | None:
         if self.following is None or self.is_cautious:

@@ -134,6 +134,9 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
     shares = years.counts / years.values.clip(column.thresholds.min_rows)
     is_whole = np.array([column.table.covers.get(year, 1) > 0.8 for year in years.timeline.axis.years.tolist()])
     leaders = np.flatnonzero((shares.max(1, initial=0) >= column.thresholds.value_share) & (np.median(shares, 1) < 0.5))
+    if column.table.has_days and len(leaders):  # in a year's first days, a value that lasts a day leads by itself
+        most = min(2 * np.median(years.counts.max(0)), 3 * column.table.timeline.read_rows[-364:].max())
+        leaders = leaders[years.counts[leaders].max(1) > most]
     is_listed_by_day = column.table.has_days and column.timeline.labels and not column.timeline.measured.lists_shapes
     # Where each year has a leader of its own, the leaders are the column's nature.
     for place in leaders if len(leaders) <= 2 and not is_listed_by_day else ():

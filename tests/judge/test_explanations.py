@@ -17,7 +17,7 @@ TABLES = {
     "cycle": by_year(counts=[500, 500, 3000, 500] * 3, first=2012),
     "trend": by_year(counts=[100, 200, 400, 800, 1600, 3200, 6400, 6400, 6400], first=2012),
     "season": until("2026-02-20", "['winter', 'spring', 'summer', 'autumn'][1 + i * 4 // n] AS season"),
-    "due_date_in_a_new_year": f"FROM ({by_year('d + 30 AS due_on', [4400] * 4, 2023)}) WHERE d <= '2026-01-03'",
+    "due_date_in_a_new_year": f"FROM ({by_year('d + 30 AS due_on', [9000] * 4, 2023)}) WHERE d <= '2026-01-02'",
     "start_up": by_year(counts=[300, 310, 1000, 1010, 1020, 1030, 1040]),
     "gradual": by_year(
         "if(i % 100 < [0, 0, 0, 0, 0, 15, 40, 65, 80, 80, 80][y - 2009], 'new', 'old') AS x", [500] * 11, 2010
@@ -43,6 +43,12 @@ DAY_TABLES = {
     "unfinished": changed(shop(500), "shipped", "NULL", f"d > '{ago(4)}'"),
     "later_status": shop(500, more=f", if(d < '{ago(50)}' AND n % 8 = 0, 'cancelled', 'active') AS status"),
     "new_year": f"FROM ({shop(300)}) WHERE d NOT BETWEEN '2025-12-24' AND '2026-01-01'",
+    "one_large_order": f"""SELECT row_number() OVER (ORDER BY d) AS id, * FROM (
+        SELECT DATE '{ago(500)}' + (i // 20)::INT AS d, hash(i) % 15 AS street, hash(i, 1) % 8 AS why
+        FROM range(10000) r(i) UNION ALL SELECT DATE '{ago(30)}', 3, 3 FROM range(400))""",
+    "trial_rows_at_other_hours": f"""SELECT DATE '{ago(520)}' + (i * 3)::INT AS d, d + to_hours(10) AS ordered_at,
+        hash(i) AS basket FROM range(40) r(i) UNION ALL SELECT DATE '{ago(400)}' + (i // 40)::INT AS d,
+        d + to_hours(18 + (i % 3)::INT), hash(i, 1) FROM range(16000) r(i)""",
     "day_off": f"FROM ({shop(200)}) WHERE d NOT BETWEEN '2026-02-10' AND '2026-02-12'",
     "new_source": f"FROM ({shop(500)}) UNION ALL {NEW_SOURCE}",
     "moves_with_today": incomplete(TODAY),

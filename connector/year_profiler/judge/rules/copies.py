@@ -17,6 +17,8 @@ from year_profiler.series import Episode
 from year_profiler.series.precedent import LEAST_HITS
 
 _UNIQUE = 0.001
+_ALIKE, _BATCH = 0.01, 0.8
+"""Where rows are often alike but for their ids, a day of nearly all alike ones is one large order, and no reload."""
 _DOUBLED = 0.3
 """A second load makes copies of half the rows, or of somewhat fewer where it is in part."""
 
@@ -41,7 +43,8 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
         # The rows of a crowded day agree by chance, but such a day has grown by far more than its copies.
         has_grown = growth * (1 - added / 2) >= 1
         suspect = Suspect("duplicate_rows", episode, evidence, "duplicateRows", claim)
-        if added >= _DOUBLED and has_grown and (growth * (1 - added) <= 2 or not ignored):
+        is_batch = added > _BATCH and episode.usual > _ALIKE and episode.length < series.axis.week
+        if added >= _DOUBLED and has_grown and not (ignored and (is_batch or growth * (1 - added) > 2)):
             yield replace(suspect, severity="critical")
         elif are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED)):
             yield suspect if has_grown else replace(suspect, variant="alike")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from year_profiler import metrics
 from year_profiler.judge import wording
@@ -52,7 +53,8 @@ def hours(column: ColumnContext) -> Iterator[Signal]:
     days, starts = column.timeline, list[int]()
     axis = days.timeline.axis
     parts = [Series("mean", axis, days.metric(name), days.values, 0.5) for name in ("hour_cosines", "hour_sines")]
-    for episode in (each for part in parts for each in episodes(part, _BUNCHED * 0.75, column.strictness, (1, -1))):
+    moves = (episodes(part, _BUNCHED * 0.75, column.strictness, (1, -1), days.timeline.begins) for part in parts)
+    for episode in chain.from_iterable(moves):
         spans = (episode.start - episode.series.axis.baseline, episode.start), (episode.start, episode.stop)
         before, now = (complex(*(part.level(*span) for part in parts)) for span in spans)
         turn = now * before.conjugate()

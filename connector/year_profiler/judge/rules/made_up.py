@@ -162,7 +162,9 @@ def copied_column(column: ColumnContext) -> Iterator[Suspect]:
         for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):
             episode = suspect.episode
             is_sudden = episode.ended_overnight if episode.is_opening else episode.began_overnight
-            if episode.is_gross and episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2) and is_sudden:
+            is_batch = not episode.was_perfect and episode.affected_steps < min(3, episode.series.axis.week)
+            was_seldom = episode.usual <= _SELDOM * (0.5 if episode.is_opening else 2)
+            if episode.is_gross and was_seldom and is_sudden and not is_batch:
                 yield replace(suspect, severity="warning", variant="copy")
 
 

@@ -101,6 +101,9 @@ def _outliers(column: ColumnContext) -> Iterator[Suspect]:
             # A long tail breaks its record now and then, but by less than the record lies from the middle.
             middle = way * days.sizes.level(episode.start - axis.year, episode.start) if days.sizes else breach.typical
             is_apart = math.log(NO_UNIT) > gap >= max(math.log(10), (breach.record - middle) / 2)
+            # More rows a day reach further by chance, so the record must rest on weeks of such days.
+            rows = days.values[episode.start : episode.start + axis.week].max()
+            is_apart = is_apart and days.values[: episode.start].sum() >= axis.steps_in(20) * rows
             is_repeated = is_apart and episode.affected_steps >= 3
             beyond_all = breach.peak - np.nanmax(extremes[: episode.start], initial=breach.record)
             is_absurd = beyond_all >= max(_ABSURD, breach.record - breach.typical) and not is_repeated

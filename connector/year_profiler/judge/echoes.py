@@ -26,15 +26,17 @@ def told_once(suspects: Sequence[Suspect]) -> list[Suspect]:
     return [each for each in suspects if id(each) not in repeats]
 
 
-def without_echoes(suspects: Sequence[Suspect], is_known: Callable[[Suspect], bool]) -> list[Suspect]:
-    """`suspects` come in the order of their rules. One that is a finding already stays one."""
+def without_echoes(suspects: Sequence[Suspect], told_as: Callable[[Suspect], set[str]]) -> list[Suspect]:
+    """`suspects` come in the order of their rules. One that alone stands for a known finding stays."""
     places = {id(suspect): place for place, suspect in enumerate(suspects)}
 
     def is_echo(suspect: Suspect) -> bool:
         others = (each for each in suspects if each is not suspect and _are_at_one_time(each, suspect))
         return any(_follows(suspect, each, places[id(each)] < places[id(suspect)]) for each in others)
 
-    return [suspect for suspect in suspects if not is_echo(suspect) or is_known(suspect)]
+    echoes = {id(suspect) for suspect in suspects if is_echo(suspect)}
+    claimed = {(key, each.column) for each in suspects if id(each) not in echoes for key in told_as(each)}
+    return [e for e in suspects if id(e) not in echoes or any((key, e.column) not in claimed for key in told_as(e))]
 
 
 def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:

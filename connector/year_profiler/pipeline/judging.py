@@ -101,17 +101,17 @@ class Judge:
         bases = {suspect.basis} if is_coarse else set()
         return next((f for f in self.last.findings if is_same_fault(f, extent) or bases & set(f.focus.bases)), None)
 
-    def _is_told(self, suspect: Suspect) -> bool:
-        """Whether it is a finding already, as against only overlapping one."""
+    def _told_as(self, suspect: Suspect) -> set[str]:
+        """The ids of the known findings of its kind that it may be."""
         extent, is_of_rows = _extent(suspect), suspect.episode.series.model == "rate"
         of_kind = (each for each in self.last.findings if each.kind == suspect.kind)
         alike = (each for each in of_kind if not is_of_rows or each.segment == extent.segment)
-        return any(is_same_fault(each, extent) or suspect.basis in each.focus.bases for each in alike)
+        return {each.id for each in alike if is_same_fault(each, extent) or suspect.basis in each.focus.bases}
 
     def untried(self) -> Tried:
         """Give the suspects with what earlier runs found out about them."""
         found = [replace(each, basis=_basis(each)) for each in self._reports if isinstance(each, Suspect)]
-        found = without_echoes(found, self._is_told)
+        found = without_echoes(found, self._told_as)
         found = [each for each in found if each.kind not in self.table.of(each.column).disabled]
         keys = self.last.stored.dismissed if self.last.stored else ()
         dismissed = tuple(each.key for each in found if each.key in keys and not self._known(each))
@@ -143,6 +143,8 @@ class Judge:
             signals += filter(None, [tell(suspect, self.table)])
         # What can't be measured this time may show as a vaguer kind, as copies do as a surge.
         unjudged = [known for known in self.last.findings if not self.was_judged(known)]
+        stands = {(each.kind, basis) for each in standing.values() for basis in each.focus.bases}
+        signals = [each for each in signals if (each.kind, each.basis) not in stands]
         worded = [f.replace(id=digest(f.id, f.first_day)) if f.id in standing else f for f in self._worded(signals)]
         new = (f for f in worded if not any(known.kind != f.kind and is_same_fault(known, f) for known in unjudged))
         return [*standing.values(), *new]

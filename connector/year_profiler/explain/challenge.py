@@ -180,6 +180,7 @@ class Challenge:
         is_weaker = series.axis is episode.series.axis and fitted.excess < episode.excess / 2
         if segment and suspect.claim and suspect.needs != "segment" and is_weaker:  # it held only the searched weeks
             fitted, segment = replace(episode, series=self._series(suspect, *wider[-1])), None
+            suspect = replace(suspect, excuse=None)
         else:
             fitted = replace(fitted, stop=min(fitted.stop, series.axis.step(places.read[1]) + 1))
         rest = self._series(suspect, *(wider[-1] - own)) if segment else None

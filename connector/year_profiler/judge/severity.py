@@ -101,8 +101,8 @@ def _of_unit(suspect: Suspect) -> Severity:
     is_near_unit = any(abs(math.log(factor / unit)) < math.log(1.2) for unit in _UNITS)
     if factor >= 50 or (is_near_unit and suspect.episode.affected_steps >= min(3, suspect.episode.series.axis.week)):
         return "critical"
-    is_in_all = suspect.evidence.test == "sized"
-    return "warning" if is_in_all and suspect.episode.length >= suspect.episode.series.axis.week else "info"
+    is_plain = factor >= 30 or suspect.episode.length >= suspect.episode.series.axis.week
+    return "warning" if suspect.evidence.test == "sized" and is_plain else "info"
 
 
 def _has_mechanism(suspect: Suspect) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from year_profiler.judge.context import ColumnContext
 from year_profiler.names import words
 from year_profiler.records.base import Value
+from year_profiler.records.days import Array
 from year_profiler.records.source import DATES
 from year_profiler.series import Episode
 
@@ -23,21 +24,26 @@ def is_waiting(column: ColumnContext, episode: Episode) -> bool:
         return False
     age = (episode.last_day - episode.first_day).days + 1
     steps, is_own_date = slice(episode.start, None), column.profile.kind in DATES
-    hits = episode.series.sums[steps].sum()
+    hits = episode.series.sums[steps]
     for other in column.table.columns:
         days = other.timeline
         if days is other.by_year or other.gives_the_year:
             continue
         # Other columns wait with a date, as an outcome does with its day, or with a status.
-        missing = days.timeline.read_rows[steps].sum() - days.values[steps].sum()
-        is_alongside = other.profile.kind in DATES and (other is column or 0.8 * hits <= missing <= 1.5 * hits)
+        missing = (days.timeline.read_rows - days.values)[steps]
+        is_alongside = other.profile.kind in DATES and (other is column or _may_be_among(hits, missing))
         if is_alongside and age <= 1.5 * _longest_wait(other, episode) + 2:
             return True
         is_open = [_is_open(label) for label in days.labels] if is_status(other) and other is not column else []
         may_be_open = any(is_open) and age <= _OPEN_DAYS * (1 + 2 * is_own_date)
-        if may_be_open and 0.8 * hits <= days.counts[is_open, steps].sum() <= 1.2 * hits:
+        if may_be_open and _may_be_among(hits, days.counts[is_open, steps].sum(0)):
             return True
     return _moves_with_today(column, episode)
+
+
+def _may_be_among(hits: Array, waiting: Array) -> bool:
+    """Whether the two are about the same rows, day by day."""
+    return bool(np.minimum(hits, waiting).sum() >= 0.8 * hits.sum() and waiting.sum() <= 1.5 * hits.sum())
 
 
 def _is_open(value: Value) -> bool:
@@ -52,9 +58,10 @@ def is_first_status(column: ColumnContext, episode: Episode, values: Sequence[Va
     """Whether the newest rows have the status that all rows start with."""
     is_open = len(values) <= 3 and any(map(_is_open, values))
     is_young = (episode.last_day - episode.first_day).days <= _OPEN_DAYS
-    return episode.is_lasting and (
-        (is_open and (is_young or is_status(column))) or (is_status(column) and is_young and len(values) == 1)
-    )
+    # The newer the rows, the fewer have left it.
+    older = episode.series.level(episode.start, (episode.start + episode.stop) // 2)
+    is_left = is_young and len(values) == 1 and episode.level >= min(1.3 * older, 0.5)
+    return episode.is_lasting and ((is_open and (is_young or is_status(column))) or (is_status(column) and is_left))
 
 
 def _longest_wait(column: ColumnContext, episode: Episode) -> float:

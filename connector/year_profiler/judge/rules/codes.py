@@ -11,6 +11,7 @@ from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext
 from year_profiler.judge.roles import is_calendar_part, is_small_count, typical_distinct
 from year_profiler.judge.rule import rule
+from year_profiler.judge.rules.shares import STUCK
 from year_profiler.judge.signal import Suspect
 from year_profiler.judge.timeline import ColumnTimeline
 from year_profiler.judge.turnover import LARGE, RARE, Peak, find_peaks
@@ -25,8 +26,7 @@ from year_profiler.series.seasons import is_seasonal
 
 _SURER = 0.7
 """Codes that come and go are surer news than other shares, so a smaller part of the rows will do."""
-_STUCK = 0.99
-ALL_LISTED, _FEW_SHAPES = 64, 12
+_ALL_LISTED, _FEW_SHAPES = 64, 12
 
 
 def lists_codes(column: ColumnContext) -> bool:
@@ -36,22 +36,30 @@ def lists_codes(column: ColumnContext) -> bool:
 
 
 def _may_hold_codes(column: ColumnContext) -> bool:
-    is_own = not column.gives_the_year and not is_calendar_part(column.profile)
-    return column.profile.role in ("code", "flag", "free_text") and is_own
+    return column.profile.role in ("code", "flag", "free_text") and not column.gives_the_year
 
 
 @rule("values_changed", applies=_may_hold_codes, needs=[metrics.TOP_VALUES])
 def codes(column: ColumnContext) -> Iterator[Suspect]:
     """Find codes that are new to a closed set, that replace others, or that take over."""
     is_listed = lists_codes(column) and (column.table.has_days or column.profile.role != "free_text")  # years list few
-    for suspect in _changes(column, column.timeline) if is_listed else ():
+    found = list(_changes(column, column.timeline)) if is_listed else []
+    if is_calendar_part(column.profile):  # the names of days and months follow the date, but a year has shown them all
+        found = [e for e in found if _is_unheard_of(e.episode) and not _has_turnover(column)]
+    # Where labels come and go, their shape outlives them, and tells how long the fault lasts.
+    may_reshape = found and _has_turnover(column) and shapes.fits(column)
+    reshaped = [each for each in _reshaped(column) if each.severity != "info"] if may_reshape else []
+    for suspect in found:
         first, last = suspect.episode.first_day, suspect.episode.last_day
-        # Where labels come and go, their shape outlives them, and tells how long the fault lasts.
-        reshaped = _reshaped(column) if _has_turnover(column) and shapes.fits(column) else ()
         if any(each.episode.first_day <= first and last < each.episode.last_day for each in reshaped):
             continue
         if suspect.kind == "frozen" or suspect.variant == "swap" or not is_small_count(column.profile):
             yield replace(suspect, variant="")
+
+
+def _is_unheard_of(episode: Episode) -> bool:
+    axis = episode.series.axis
+    return axis.unit != "year" and episode.start > axis.year and not episode.series.total(0, episode.start)[0]
 
 
 def _has_turnover(column: ColumnContext) -> bool:
@@ -81,7 +89,7 @@ def _reshaped(column: ColumnContext) -> Iterator[Suspect]:
 def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     axis, found = days.timeline.axis, list[Episode]()
     by_years, unlisted = axis.unit == "year", (days.counted - days.counts.sum(0)).clip(0)
-    most_labels = _FEW_SHAPES if by_years and days.measured.lists_shapes else ALL_LISTED
+    most_labels = _FEW_SHAPES if by_years and days.measured.lists_shapes else _ALL_LISTED
     is_complete = unlisted.sum() <= 0.01 * days.counted.sum() and len(days.labels) < most_labels
     counts = np.vstack([days.counts, unlisted])
     counts *= np.isin(axis.years, [year.year for year in column.filled_years]) if by_years else 1
@@ -113,7 +121,7 @@ def _at_peak(
         is_swap, is_new = has_lost and not is_added, _is_new(episode)
         is_steady = episode.affected_steps >= min(3, axis.week)
         # Old labels that only gain must have taken over for long, or wholly.
-        took_over = is_swap and (is_long or (episode.level >= _STUCK and is_steady)) and episode.stands_out
+        took_over = is_swap and (is_long or (episode.level >= STUCK and is_steady)) and episode.stands_out
         is_own = peak.step - axis.baseline <= start < peak.step + peak.width
         is_back = recurs and is_swap and series.level(found[-1].stop, start) <= RARE / 2
         is_news = is_back or (is_own and (is_new or (took_over and not _is_lost_feed(days, episode))))
@@ -125,7 +133,7 @@ def _at_peak(
         recurs = recurs or (is_new and is_swap and is_steady)
         if is_first_status(column, episode, evidence.values) or is_waiting(column, episode):
             continue
-        was_default = lost.sum() == 1 and peak.labels.sum() > 2 and _share(counts, lost, 0, start) >= _STUCK
+        was_default = lost.sum() == 1 and peak.labels.sum() > 2 and _share(counts, lost, 0, start) >= STUCK
         was_default = was_default and evidence.test == "among" and not column.is_recent(episode.first_day)
         if is_swap and episode.is_lasting and (was_default or episode.outlasts_the_start):
             yield from _odd_start(column, days, _evidence(column, days, lost, counts.sum(1)))
@@ -233,7 +241,7 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
     suspect = Suspect("values_changed", episode, evidence, "topValues", claim, variant=variant, replaces=bool(gone))
     suspect = replace(suspect, kind="format_change", metric="shapes") if is_shape else suspect
     is_one = not is_shape and len(evidence.values) == 1 and not evidence.is_negated
-    if is_one and episode.level >= _STUCK and (episode.usual > 0.02 or len(gone) > 2):
+    if is_one and episode.level >= STUCK and (episode.usual > 0.02 or len(gone) > 2):
         return replace(suspect, kind="frozen", claim=f"{column.name} is stuck on {names} in")
     is_large = episode.size >= getattr(column.thresholds, _threshold(is_shape))
     if not episode.began_overnight and not episode.is_opening:

@@ -13,7 +13,7 @@ from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import rises
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Episode
+from year_profiler.series import Episode, Series
 from year_profiler.series.precedent import LEAST_HITS
 
 _UNIQUE = 0.001
@@ -36,7 +36,7 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
     if is_throughout and _repeats_its_key(table):
         yield Suspect("duplicate_rows", Episode(series, 0, series.axis.length, 0), evidence, "duplicateRows", claim)
         return
-    for episode in rises(table, series, "duplicate_share", may_open=False):
+    for episode in _rises_of_copies(table, series):
         added, growth = episode.size / max(1 - episode.usual, 1e-9), timeline.growth(episode)
         years = series.axis.years[[episode.start, episode.stop - 1]] - table.by_year.axis.first
         are_exact = exact[years[0] : years[1] + 1].sum() >= episode.excess / 2
@@ -48,6 +48,18 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
             yield replace(suspect, severity="critical")
         elif are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED)):
             yield suspect if has_grown else replace(suspect, variant="alike")
+
+
+def _rises_of_copies(table: TableContext, series: Series) -> list[Episode]:
+    """Where many rows are alike anyway, a second load shows sooner in that day after day has half copies."""
+    found = list(rises(table, series, "duplicate_share", may_open=False))
+    has_rows = series.weights > 0
+    halved = replace(series, sums=1.0 * (has_rows & (2 * series.sums >= series.weights)), weights=1.0 * has_rows)
+    for days in rises(table, halved, "duplicate_share", may_open=False) if series.axis.unit == "day" else ():
+        if days.size > 0.5 and not any(each.touches(days) and each.delay <= days.delay for each in found):
+            doubled = replace(days, series=series, usual=series.level(days.start - series.axis.year, days.start))
+            found = [*(each for each in found if not each.touches(days)), doubled.extended()]
+    return found
 
 
 def _repeats_its_key(table: TableContext) -> bool:

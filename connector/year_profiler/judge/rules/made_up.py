@@ -9,9 +9,9 @@ import numpy as np
 from year_profiler import metrics
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext
-from year_profiler.judge.roles import is_calendar_part
+from year_profiler.judge.roles import is_calendar_part, typical_distinct
 from year_profiler.judge.rule import rule
-from year_profiler.judge.rules.shares import rises, share_suspects, was_nearing_zero
+from year_profiler.judge.rules.shares import STUCK, rises, share_suspects, was_nearing_zero
 from year_profiler.judge.signal import Suspect
 from year_profiler.judge.timeline import is_stand_in
 from year_profiler.judge.timeline import stand_ins as stand_ins_of
@@ -19,12 +19,12 @@ from year_profiler.judge.unfinished import is_waiting
 from year_profiler.names import is_bookkeeping
 from year_profiler.records.base import Value
 from year_profiler.records.evidence import Evidence
+from year_profiler.records.profile import FEW_NUMBERS
 from year_profiler.records.source import NUMBERS
 from year_profiler.series import Episode
 
 _SELDOM = 0.1
 """A value that was commoner than this belongs to the column."""
-_STUCK = 0.99
 
 
 def _has_many_values(column: ColumnContext) -> bool:
@@ -64,7 +64,13 @@ def _which_stand_ins(column: ColumnContext, episode: Episode) -> tuple[Counter[V
     return counts, len(counts) == 1 and counts.total() == episode.series.sums[np.isin(axis.years, years)].sum()
 
 
-@rule("placeholder", applies=lambda c: c.profile.role in ("measure", "key", "rising_id"), needs=[metrics.ZERO_COUNT])
+def _has_many_numbers(column: ColumnContext) -> bool:
+    """Among a few codes, 0 is one more."""
+    is_coded = column.profile.role == "code" and typical_distinct(column.profile) > FEW_NUMBERS
+    return is_coded or column.profile.role in ("measure", "key", "rising_id")
+
+
+@rule("placeholder", applies=_has_many_numbers, needs=[metrics.ZERO_COUNT])
 def zeros(column: ColumnContext) -> Iterator[Suspect]:
     """Find zeros where there were next to none, or where nulls used to be."""
     nulls, least = column.timeline.share(Evidence("null")), column.timeline.extreme("min")
@@ -77,7 +83,7 @@ def zeros(column: ColumnContext) -> Iterator[Suspect]:
         is_next = column.profile.role == "measure" and (least[before] == 1).mean() > 0.5 if episode.start else False
         if fall >= episode.size / 2 and not episode.is_opening:
             yield replace(suspect, claim=f"{column.name} is 0 in place of null in", variant="0")
-        elif episode.is_lasting and episode.level >= _STUCK and episode.usual > _SELDOM and episode.length >= axis.year:
+        elif episode.is_lasting and episode.level >= STUCK and episode.usual > _SELDOM and episode.length >= axis.year:
             yield replace(suspect, variant="0")
         elif episode.usual > _SELDOM or was_nearing_zero(column, episode):
             continue
@@ -85,14 +91,14 @@ def zeros(column: ColumnContext) -> Iterator[Suspect]:
             # A count that starts from nothing grows at first. A reading that was switched on doesn't.
             sizes, stop = column.timeline.sizes, episode.stop
             grew = sizes and sizes.level(stop, stop + axis.week) < sizes.level(stop, stop + axis.year // 4) - np.log(2)
-            if episode.level >= _STUCK and episode.ended_overnight:
+            if episode.level >= STUCK and episode.ended_overnight:
                 yield replace(suspect, variant="0", severity="info" if grew else None)
         elif episode.was_perfect or episode.is_gross or episode.size >= column.thresholds.value_share or not is_next:
             yield replace(suspect, variant="0")
 
 
 def _is_stuck(episode: Episode) -> bool:
-    return episode.level >= _STUCK and episode.usual <= _SELDOM
+    return episode.level >= STUCK and episode.usual <= _SELDOM
 
 
 @rule("frozen", applies=_has_many_values, needs=[metrics.MIN])
@@ -144,7 +150,7 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
         evidence = Evidence("among", column=column.name, values=(value,))
         is_known = value == 0 or is_stand_in(value) or not str(value).strip() or str(value).startswith("9999")
         for episode in () if is_known else rises(column, years.share(evidence), "value_share"):
-            is_stuck = shares[place, episode.start : episode.stop].max() >= _STUCK and not episode.is_opening
+            is_stuck = shares[place, episode.start : episode.stop].max() >= STUCK and not episode.is_opening
             claim = f"{column.name} is {'stuck on ' * bool(is_stuck)}{wording.quoted(value)} in"
             is_sure = column.table.has_days or is_whole[episode.start : episode.stop].any() or is_stuck
             if episode.usual <= _SELDOM and is_sure:

@@ -13,6 +13,7 @@ from year_profiler.series import Episode, Series
 from year_profiler.series.episode import opening
 from year_profiler.series.seasons import is_seasonal
 
+STUCK = 0.99
 _AS_HIGH = 0.75
 _CLEAR_FALL = 1.5
 """Data that got better is lesser news, so its change must be larger."""
@@ -84,13 +85,17 @@ def share_suspects(
 
 def was_nearing_zero(column: ColumnContext, episode: Episode) -> bool:
     """Whether its numbers had shrunk before they reached zero or crossed it, as a temperature's do."""
-    sizes, axis = column.timeline.sizes, episode.series.axis
-    if sizes is None or axis.unit == "year" or episode.is_opening:
+    sizes, axis, start = column.timeline.sizes, episode.series.axis, episode.start
+    if sizes is None or axis.unit == "year" or episode.is_opening or column.profile.role != "measure":
         return False
-    span = max(axis.week, sizes.steps_holding(30, episode.start, -1))
-    usual = sizes.level(episode.start - axis.year, episode.start)
-    has_shrunk = sizes.level(episode.start - span, episode.start, usual) < usual - np.log(2)
+    least = column.timeline.extreme("min")
+    floors = least[:start][np.isfinite(least[:start])][-axis.baseline // 2 :]
+    if len(floors) > axis.week and floors.min() > 2 * np.abs(np.diff(floors)).max():  # zero was never a step away
+        return False
+    span, usual = max(axis.week, sizes.steps_holding(30, start, -1)), sizes.level(start - axis.year, start)
+    has_shrunk = sizes.level(start - span, start, usual) < usual - np.log(2)
     # Values that were turned round lie as far from zero as ever.
-    least = np.nanmin(column.timeline.extreme("min")[episode.start : episode.start + axis.week], initial=0)
-    is_mirrored = episode.was_perfect and episode.length <= axis.baseline and -least >= np.exp(min(usual, 700)) / 2
-    return bool(has_shrunk or not (episode.began_overnight or is_mirrored))
+    is_far = -np.nanmin(least[start : start + axis.week], initial=0) >= np.exp(min(usual, 700)) / 2
+    if episode.was_perfect and episode.length <= axis.baseline and is_far:
+        return has_shrunk and start < axis.year
+    return bool(has_shrunk or not episode.began_overnight)

@@ -161,3 +161,54 @@ def test_a_table_is_not_stale_in_a_quiet_period_but_is_after_it():
 def test_a_column_says_how_small_a_fault_would_have_been_found():
     result = Table(shop(450, 300, ", if(hash(n, 5) % 10 < 3, NULL, n) AS coupon")).profile()
     assert result.column("email").resolution <= 0.01 < result.column("coupon").resolution <= 0.2
+
+
+def test_zeros_in_a_column_of_many_codes():
+    rows = shop(450, 300, ", 10001 + (hash(n, 5) % 300)::INT AS zip_code")
+    finding = told(Table(changed(rows, "zip_code", "0", FEW)))
+    assert (finding.kind, finding.columns) == ("placeholder", ("zip_code",))
+
+
+def test_zeros_after_a_long_decline_that_never_came_near_zero():
+    mart = (
+        f"SELECT DATE '{TODAY}' - k::INT AS d, if(k < 4, 0, round(5000 * exp(k / 150.0))) AS total FROM range(500) r(k)"
+    )
+    finding = told(Table(mart))
+    assert (finding.kind, finding.first_day) == ("placeholder", ago(3))
+
+
+def test_signs_turned_round_in_a_season_of_small_values():
+    rows = changed(SHOP, "amount", "round(amount * (hash(order_id) % 100 + 1) / 50, 2)", "true")
+    calm = changed(rows, "amount", "round(amount / 3, 2)", f"d BETWEEN '{ago(27)}' AND '{ago(21)}'")
+    findings = Table(changed(calm, "amount", "-amount", FEW)).profile().findings
+    assert [f.severity for f in findings if f.metric == "negativeCount"] == ["warning"]
+
+
+def test_a_new_status_is_a_first_one_only_if_older_rows_have_left_it():
+    rows = shop(450, 300, ", if(hash(n, 6) % 20 = 0, 'refused', 'done') AS status")
+    assert told(Table(changed(rows, "status", "'x7'", FEW))).kind == "values_changed"
+    fading = f"hash(order_id, 7) % 100 < 30 - 2 * (DATE '{TODAY}' - d)::INT"
+    assert Table(changed(rows, "status", "'x7'", fading)).profile().findings == ()
+
+
+def test_nulls_are_not_excused_by_as_many_other_rows_that_wait():
+    waiting = changed(SHOP, "shipped", "NULL", f"d = '{ago(1)}' AND hash(order_id, 8) % 100 < 45")
+    waiting = changed(waiting, "shipped", "d + 20", "shipped NOT NULL AND order_id % 10 = 0")
+    table = Table(changed(waiting, "customer_id", "NULL", FEW))
+    assert told(table).columns == ("customer_id",)
+
+
+def test_a_doubled_load_among_rows_that_are_often_alike_is_dated_past_a_large_batch():
+    lines = f"SELECT d, channel, hash(order_id) % if(d = '{ago(300)}', 3, 30) AS line FROM ({shop(1200, 60)})"
+    batch = f"SELECT d, channel, line FROM ({lines}), range(30) WHERE d = '{ago(300)}'"
+    table = Table(f"{lines} UNION ALL {batch} UNION ALL SELECT * FROM ({lines}) WHERE d >= '{ago(200)}'")
+    (finding,) = (f for f in table.profile().findings if f.kind == "duplicate_rows" and f.lasting)
+    assert (finding.severity, abs((finding.first_day - ago(200)).days) <= 3) == ("critical", True)
+
+
+def test_codes_that_turn_into_floats_now_and_then_are_an_alarm_each_time():
+    rows = shop(2200, 40, ", (500 + if(n % 4 = 0, hash(n, 5) % 3 + 10 * (n // 1500), n % 8))::TEXT AS route")
+    starts = [ago(900), ago(800), ago(600)]
+    months = " OR ".join(f"d BETWEEN '{start}' AND '{start + timedelta(29)}'" for start in starts)
+    findings = Table(changed(rows, "route", "route || '.0'", months)).profile().findings
+    assert sorted(f.first_day for f in findings if f.severity != "info" and f.columns == ("route",)) == starts

@@ -1,6 +1,5 @@
 """The SQL that differs between engines. The defaults are standard SQL; each engine's file overrides what it must."""
 
-import re
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Any, Literal
@@ -11,19 +10,11 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.records.job import Sample
+from year_profiler.records.shapes import SHAPE_STEPS
 from year_profiler.records.source import Column, ColumnKind
 
 DatePart = Literal["YEAR", "MONTH", "DAY", "HOUR"]
 EpochPart = Literal["YEAR", "MONTH", "DAY"]
-# In this order, so that no step rewrites what an earlier one left. Letters beyond ASCII count as small ones.
-SHAPE_STEPS = (("[^ -`{-~]+", "a"), ("[A-Z]+", "A"), ("[0-9]+", "9"))
-
-
-def shape_of(text: str) -> str:
-    """What `Dialect.shape` gives in the warehouse."""
-    for pattern, replacement in SHAPE_STEPS:
-        text = re.sub(pattern, replacement, text)
-    return text
 
 
 class Dialect:

@@ -129,8 +129,13 @@ class ColumnContext(Context):
         return column_by_year(self.profile, self.years, self.table.by_year, lists_shapes=False)
 
     @cached_property
-    def shapes_by_year(self) -> ColumnTimeline:
-        return column_by_year(self.profile, self.years, self.table.by_year, lists_shapes=True)
+    def shapes(self) -> ColumnTimeline:
+        """With the shapes of its texts as labels, by day if they or nearly all of its values were so counted."""
+        if (days := self.timeline).measured.lists_shapes:
+            return days
+        if days is self.by_year or days.counts.sum() < 0.99 * days.values.sum():
+            return column_by_year(self.profile, self.years, self.table.by_year, lists_shapes=True)
+        return ColumnTimeline(days.timeline, days.measured.by_shape(), "text")
 
     @cached_property
     def timeline(self) -> ColumnTimeline:

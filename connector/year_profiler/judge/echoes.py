@@ -1,6 +1,6 @@
 """Leaving out the suspects that only follow from another one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from year_profiler.judge.signal import Suspect
 
@@ -26,7 +26,7 @@ def told_once(suspects: Sequence[Suspect]) -> list[Suspect]:
     return [each for each in suspects if id(each) not in repeats]
 
 
-def without_echoes(suspects: Sequence[Suspect], told_as: Callable[[Suspect], set[str]]) -> list[Suspect]:
+def without_echoes(suspects: Sequence[Suspect]) -> list[Suspect]:
     """`suspects` come in the order of their rules. One that alone stands for a known finding stays."""
     places = {id(suspect): place for place, suspect in enumerate(suspects)}
 
@@ -35,8 +35,9 @@ def without_echoes(suspects: Sequence[Suspect], told_as: Callable[[Suspect], set
         return any(_follows(suspect, each, places[id(each)] < places[id(suspect)]) for each in others)
 
     echoes = {id(suspect) for suspect in suspects if is_echo(suspect)}
-    claimed = {(key, each.column) for each in suspects if id(each) not in echoes for key in told_as(each)}
-    return [e for e in suspects if id(e) not in echoes or any((key, e.column) not in claimed for key in told_as(e))]
+    told = {id(e): (e.known.id, e.column) for e in suspects if e.known and e.known.kind == e.kind}
+    claimed = {key for place, key in told.items() if place not in echoes}
+    return [e for e in suspects if id(e) not in echoes or (id(e) in told and told[id(e)] not in claimed)]
 
 
 def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:

@@ -87,7 +87,7 @@ def _worded(key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[
     others = [name for name in columns if name != lead.column]
     when = "at about the same time" if lead.evidence.days and lead.first_day else "in the same years"
     too = f"; {wording.listed(others)} changed {when}" if others else ""
-    too += f". {wording.EXCUSED}: {lead.excuse}" if lead.excuse else ""
+    too += f". It may be no fault: {lead.excuse}" if lead.excuse else ""
     return Finding(
         id=key,
         kind=lead.kind,
@@ -112,6 +112,7 @@ def _worded(key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[
             is_by_day=lead.evidence.days is not None,
             seen_by_year=None if lead.seen_by_year is None else float(f"{lead.seen_by_year:.12g}"),
             awaits_segment=any(signal.awaits_segment for signal in signals),
+            is_excused=bool(lead.excuse),
             bases=tuple(sorted(signal.basis for signal in signals if signal.basis)),
             rows_before=dict(lead.rows_before),
             close_up=lead.close_up,

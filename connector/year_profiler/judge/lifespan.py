@@ -1,21 +1,39 @@
-"""The years in which a column is in use."""
+"""The time in which a column is in use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from statistics import median_high
+from typing import NamedTuple
+
+import numpy as np
 
 from year_profiler.judge.context import ColumnContext
 from year_profiler.records.profile import YearMetrics
+from year_profiler.series import Axis, Episode, Series
 
-_TRACE = 0.05
-"""A year is empty if it is filled at under this part of the column's rate when in use."""
+TRACE = 0.05
+"""A column is empty if it has under this part of the values that it has when in use."""
 _LEAST_MISSED = 20
-"""Values that the empty years would have held. With fewer, a sparse column may be empty by chance."""
-_SETTLING_YEARS = 3
+"""With fewer values missed, a sparse column may be empty by chance."""
 
 
-@dataclass(frozen=True)
-class Lifespan:
+def before_birth(nulls: Series | None, least: float) -> Episode | None:
+    """Give the first steps, if the column is all but empty in them. A short time must miss `least` of the rows."""
+    if nulls is None or not nulls.sums.any() or not (filled := nulls.inverse).sums.any():
+        return None
+    first, years = int((nulls.weights > 0).argmax()), filled.by_year
+    best = float((years.sums / years.weights.clip(30)).max())
+    episode = Episode(nulls, first, first + max(1, nulls.steps_holding(30, first, 1)), 1 - best / 2, is_opening=True)
+    if 1 - episode.level > TRACE * best:
+        return None
+    episode = episode.extended()
+    episode = replace(episode, usual=nulls.level(episode.stop, nulls.axis.length, 1))
+    is_enough = episode.excess >= _LEAST_MISSED and episode.length >= nulls.axis.week
+    is_plain = episode.size >= least or episode.length >= 3 * nulls.axis.year or episode.excess >= 25 * _LEAST_MISSED
+    return episode if is_enough and is_plain and 1 - episode.level <= (1 - episode.usual) / 4 else None
+
+
+class Lifespan(NamedTuple):
     unborn: Sequence[YearMetrics]
     alive: Sequence[YearMetrics]
     retired: Sequence[YearMetrics]
@@ -26,36 +44,17 @@ def fill_rate(years: Sequence[YearMetrics]) -> float:
 
 
 def lifespan(column: ColumnContext) -> Lifespan:
+    """A retirement is a birth with the years in reverse."""
     years = column.years
-    best = max((fill_rate([year]) for year in years), default=0)
-    used = [index for index, year in enumerate(years) if fill_rate([year]) > _TRACE * best]
-    if len(years) < 2 or not used:
-        return Lifespan([], years, [])
-    # One or two years of use, then years of none, were a trial and not the birth.
-    for position in (2, 1):
-        if len(used) > position + 1 and used[position] - used[position - 1] > 2 and used[0] > 0:
-            used = used[position:]
-            break
-    alive = years[used[0] : used[-1] + 1]
-    unborn, retired = years[: used[0]], years[used[-1] + 1 :]
-    if not _is_empty_beyond_chance(unborn, alive[:_SETTLING_YEARS], column):
-        unborn, alive = [], [*unborn, *alive]
-    if not _is_empty_beyond_chance(retired, alive[-_SETTLING_YEARS:], column):
-        alive, retired = [*alive, *retired], []
-    return Lifespan(unborn, alive, retired)
+    filled, rows = np.array([(year.values_count, year.rows) for year in years]).T * column.table.sample_fraction
+    both = (Series("share", Axis("year", 0, len(years)), (rows - filled)[::way], rows[::way]) for way in (1, -1))
+    birth, end = (before_birth(each, column.thresholds.missing_share) for each in both)
+    first, stop = birth.stop if birth else 0, len(years) - (end.stop if end else 0)
+    return Lifespan(years[:first], years[first:stop], years[stop:]) if first < stop else Lifespan([], years, [])
 
 
-def _is_empty_beyond_chance(empty: Sequence[YearMetrics], beside: Sequence[YearMetrics], column: ColumnContext) -> bool:
-    rows = sum(year.rows for year in empty) * column.table.sample_fraction
-    held = sum(year.values_count for year in beside) * column.table.sample_fraction
-    rate = fill_rate(beside)
-    # Rare values come in clusters, so one year without them says little.
-    is_enough = rate >= column.thresholds.missing_share or len(empty) >= _SETTLING_YEARS <= len(beside)
-    return is_enough and min(rows * rate, held) >= _LEAST_MISSED
-
-
-def thin_years(column: ColumnContext) -> set[int]:
+def thin_years(column: ColumnContext, alive: Sequence[YearMetrics]) -> set[int]:
     """Give the years in which the column is nearly empty, or filled far less often than in its typical year."""
-    rates = {year.year: fill_rate([year]) for year in lifespan(column).alive}
-    least = max(_TRACE * max(rates.values()), median_high(rates.values()) - column.thresholds.missing_share)
+    rates = {year.year: fill_rate([year]) for year in alive}
+    least = max(TRACE * max(rates.values()), median_high(rates.values()) - column.thresholds.missing_share)
     return {year for year, rate in rates.items() if rate < least}

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from year_profiler.judge import wording
 from year_profiler.judge.acceptance import as_accepted, has_moved, has_outgrown
 from year_profiler.records.base import digest
 from year_profiler.records.findings import BETWEEN_RUNS, SEVERITIES, Acceptance, Finding, FindingKind, Segment, Severity
@@ -110,7 +109,7 @@ def _of_a_new_one(finding: Finding, earlier: Standing | None) -> Severity:
 
 def _severity(finding: Finding, before: Finding, today: date) -> Severity:
     """It doesn't move while the fault stays the same, unless a young one turns out to be an alarm after all."""
-    if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or wording.EXCUSED in finding.message:
+    if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or finding.focus.is_excused:
         return finding.severity
     starts = [each.first_day or date.min for each in (finding, before)]
     is_near = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS

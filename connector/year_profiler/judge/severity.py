@@ -18,7 +18,7 @@ _HARMFUL_ROWS = 100
 _UNITS = (10, 12, 60, 100, 1000, 1024)
 _LOSSES = ("null_spike", "stops_filled", "blank_spike", "placeholder", "frozen")
 _DENSE_ROWS = 5
-"""With so many rows a day, a step overnight shows within weeks."""
+"""With so many rows a day, a step overnight shows within weeks. Lost values do harm however late they show."""
 
 
 def severity_of(suspect: Suspect, context: Context) -> Severity | None:
@@ -35,7 +35,8 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
         return loudest
     daily = context.table.timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
     is_mild = episode.series.model == "share" and episode.usual > 0.1 and not episode.is_gross
-    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (daily >= _DENSE_ROWS or is_mild):
+    is_due_sooner = daily >= _DENSE_ROWS and suspect.kind not in _LOSSES
+    if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (is_due_sooner or is_mild):
         return "info"
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":
         return loudest

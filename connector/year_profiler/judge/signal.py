@@ -7,7 +7,7 @@ from typing import Literal
 
 from year_profiler.records.base import digest
 from year_profiler.records.evidence import Evidence
-from year_profiler.records.findings import CloseUp, FindingKind, Severity
+from year_profiler.records.findings import CloseUp, Finding, FindingKind, Severity
 from year_profiler.series import Episode, Series
 
 
@@ -43,6 +43,8 @@ class Suspect:
     awaits_segment: bool = False
     basis: str = ""
     """Stands for its numbers before the challenge. While they stay, it needn't be recounted."""
+    known: Finding | None = None
+    """What the last run told of it."""
 
     @property
     def column(self) -> str | None:

@@ -32,7 +32,8 @@ class Peak(NamedTuple):
 
     def rotates(self, peaks: Sequence["Peak"], axis: Axis) -> bool:
         """Whether other labels replace each other as well, in most years or oftener."""
-        others = (abs(each.step - self.step) for each in peaks if each.is_swap and each.share >= self.share / 2)
+        swaps = (each for each in peaks if each.is_swap and each.share >= self.share / 2)
+        others = (abs(e.step - self.step) for e in swaps if 2 * (e.labels & self.labels).sum() < self.labels.sum())
         return self.share > 0 and sum(axis.year / 13 < apart <= 2.1 * axis.year for apart in others) >= 2
 
 

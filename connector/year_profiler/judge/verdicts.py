@@ -71,7 +71,7 @@ def _usable_years(column: ColumnContext, findings: Sequence[Finding]) -> list[st
     alarms = [f for f in findings if (f.severity != "info" or f.id in is_empty) and f.kind not in BETWEEN_RUNS]
     brief = [f for f in alarms if f.first_day and f.last_day and (f.last_day - f.first_day).days < _FEW_DAYS]
     brief = sorted(brief, key=lambda each: each.first_day or date.min) if len(brief) <= _MOST_BRIEF else []
-    faulty = {year for each in alarms if each not in brief for year in each.years} | thin_years(column)
+    faulty = {year for each in alarms if each not in brief for year in each.years} | thin_years(column, life.alive)
     sound = [year.year for year in column.filled_years if first <= year.year <= last and year.year not in faulty]
     odd = sorted(set(range(sound[0], sound[-1])).difference(sound)) if sound else []
     is_all_since = life.unborn and not life.retired and sound[:1] + sound[-1:] == [first, last]

@@ -10,8 +10,6 @@ from year_profiler.records.findings import Segment
 
 _QUOTED_LENGTH = 40
 
-EXCUSED = "It may be no fault"
-
 
 def percent(share: float) -> str:
     """Never rounds a few rows to none, or nearly all to all."""

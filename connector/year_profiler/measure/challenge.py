@@ -26,7 +26,7 @@ from year_profiler.records.source import Column
 Span = tuple[date, date]
 Found = dict[str, dict[Value | None, Array]]
 """The outputs of a search, by column and value."""
-_SLOT, _VALUE = sql.column("slot"), sql.column("value")
+SLOT, VALUE = sql.column("slot"), sql.column("value")
 
 
 class _Statement:
@@ -89,7 +89,7 @@ class Search(_Statement):
         paired = paired_with_slots(
             self._tally, self._columns, self._rows, [(DAY if self._by_day else YEAR).name, *self._inputs]
         )
-        return sql.select([_SLOT, _VALUE, *self._outputs, sql.count_rows()], paired, group=sql.group_by(_SLOT, _VALUE))
+        return sql.select([SLOT, VALUE, *self._outputs, sql.count_rows()], paired, group=sql.group_by(SLOT, VALUE))
 
     def read(self, rows: Sequence[Row]) -> Found:
         self._require_rows(sum(int(row[-1]) for row in rows if int(row[0]) == 0))
@@ -109,11 +109,11 @@ def paired_with_slots(
         f"s{slot}": dialect.code_text(dialect.prepared(sql.column(each.name), each), each, VALUE_LENGTH)
         for slot, each in enumerate(columns)
     }
-    slots = [sql.select({_SLOT.name: sql.literal(slot)}) for slot in range(len(codes))]
+    slots = [sql.select({SLOT.name: sql.literal(slot)}) for slot in range(len(codes))]
     every_slot = exp.union(*slots, distinct=False) if slots[1:] else slots[0]
-    value = sql.case((sql.equal(_SLOT, slot), sql.column(alias)) for slot, alias in enumerate(codes))
+    value = sql.case((sql.equal(SLOT, slot), sql.column(alias)) for slot, alias in enumerate(codes))
     paired = sql.select(
-        {_SLOT.name: _SLOT, _VALUE.name: value, **{name: sql.column(name) for name in kept}}, rows_with(codes)
+        {SLOT.name: SLOT, VALUE.name: value, **{name: sql.column(name) for name in kept}}, rows_with(codes)
     )
     return paired.join(
         exp.Subquery(this=every_slot, alias=exp.TableAlias(this=sql.name("slots"))), join_type="CROSS", copy=False

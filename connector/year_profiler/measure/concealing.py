@@ -4,19 +4,15 @@ Counts, lengths and shapes stay. A number's size stays only as each year's ratio
 memory, for the rules to compare with each other, and are never stored.
 """
 
-from collections import defaultdict
 from dataclasses import replace
 from typing import TypeVar
 
 from year_profiler import metrics
-from year_profiler.engines.dialect import shape_of
-from year_profiler.measure.frequency_sql import SHAPED_LENGTH
 from year_profiler.measure.rare_texts import without_rare_shapes
 from year_profiler.metrics import daily
 from year_profiler.metrics.merges import finite_count
 from year_profiler.metrics.values import settled
-from year_profiler.records.base import Value
-from year_profiler.records.days import ColumnDays, Days, Sparse
+from year_profiler.records.days import ColumnDays, Days
 from year_profiler.records.profile import FEW_NUMBERS, LEAST_HOLDERS, ColumnProfile, Metrics, TableProfile
 from year_profiler.records.source import NUMBERS
 
@@ -51,9 +47,7 @@ def concealed_days(days: ColumnDays, column: ColumnProfile) -> ColumnDays:
     """For a column that `concealed` gave. Its texts become the shapes that it lists."""
     kept = (_BY_DAY | _SIZES_BY_DAY) - (_OF_SIZES | _SIZES_BY_DAY if _has_few_numbers(column) else frozenset())
     shown = {entry.value for year in column.years for entry in year.shapes or ()}
-    shapes: dict[Value, list[Sparse]] = defaultdict(list)
-    for label, parts in days.listed.items() if column.kind == "text" else ():
-        shapes[label if days.lists_shapes else shape_of(str(label)[:SHAPED_LENGTH])] += parts
+    shapes = days.by_shape().listed if column.kind == "text" else {}
     rows = {shape: sum(part.numbers.sum() for part in parts) for shape, parts in shapes.items()}
     listed = {shape: parts for shape, parts in shapes.items() if shape in shown or rows[shape] >= LEAST_HOLDERS}
     return ColumnDays({name: each for name, each in days.metrics.items() if name in kept}, listed, bool(listed))

@@ -9,7 +9,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.dialect import Dialect
 from year_profiler.engines.sql import Node, call
-from year_profiler.measure.frequency_sql import SHAPED_LENGTH, VALUE_LENGTH
+from year_profiler.measure.frequency_sql import VALUE_LENGTH
 from year_profiler.metrics.operand import Operand
 from year_profiler.periods import Period, day_number
 from year_profiler.plan.plan import Plan
@@ -18,6 +18,7 @@ from year_profiler.records.base import Value
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import Segment
 from year_profiler.records.profile import TableProfile
+from year_profiler.records.shapes import SHAPED_LENGTH
 from year_profiler.records.snapshot import Origin
 from year_profiler.records.source import Column
 

@@ -19,10 +19,10 @@ from year_profiler.engines.sql import Node, call
 from year_profiler.measure.probe import probe_of
 from year_profiler.measure.tally import DAY, LISTED_VALUES, YEAR, Tally
 from year_profiler.plan.plan import Target
+from year_profiler.records.shapes import SHAPED_LENGTH
 from year_profiler.records.source import Column
 
 VALUE_LENGTH = 200
-SHAPED_LENGTH = 40
 ALL_VALUES = 64
 """Listed for a column with few values, whose medians then follow from the list."""
 RAREST_CODE = 200

@@ -14,7 +14,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import Row
-from year_profiler.measure.challenge import paired_with_slots
+from year_profiler.measure.challenge import SLOT, VALUE, paired_with_slots
 from year_profiler.measure.tally import DAY, Tally
 from year_profiler.metrics.values import from_text
 from year_profiler.periods import day_number
@@ -24,7 +24,7 @@ from year_profiler.records.source import Column
 
 READ_DAYS = 400
 _SILENT_DAYS, _LEAST_DAYS, _MOST_VALUES = 7, 20, 12
-_SLOT, _VALUE, _ROWS, _LAST, _SEEN, _RANK = map(sql.column, ("slot", "value", "n", "last", "seen", "rank"))
+_ROWS, _LAST, _SEEN, _RANK = map(sql.column, ("n", "last", "seen", "rank"))
 
 
 def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
@@ -34,10 +34,10 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
         lately = dating.within_days(newest - timedelta(READ_DAYS), newest)
         return tally.plan.dialect.evaluated_once(tally.read({DAY.name: dating.day() or exp.Null(), **codes}, [lately]))
 
-    keys, feed = {key.name: key for key in (_SLOT, _VALUE, DAY)}, [_SLOT, _VALUE]
+    keys, feed = {key.name: key for key in (SLOT, VALUE, DAY)}, [SLOT, VALUE]
     paired = paired_with_slots(tally, columns, rows, [DAY.name])
     by_day = sql.select(
-        keys | {_ROWS.name: sql.count_rows()}, paired, where=[sql.not_null(_VALUE)], group=sql.group_by(*keys.values())
+        keys | {_ROWS.name: sql.count_rows()}, paired, where=[sql.not_null(VALUE)], group=sql.group_by(*keys.values())
     )
     keys[_ROWS.name] = _ROWS
     lives = sql.select(
@@ -47,7 +47,7 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
         sql.op(_LAST, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS))),
         sql.op(_SEEN, exp.GTE, _LEAST_DAYS),
     ]
-    rank = sql.over(call("DENSE_RANK"), [_SLOT], [exp.Ordered(this=_SEEN, desc=True, nulls_first=False), _VALUE])
+    rank = sql.over(call("DENSE_RANK"), [SLOT], [exp.Ordered(this=_SEEN, desc=True, nulls_first=False), VALUE])
     ranked = sql.select(keys | {_RANK.name: rank}, lives, where=is_silent)
     return sql.select(list(keys.values()), ranked, where=[sql.op(_RANK, exp.LTE, _MOST_VALUES)])
 

@@ -12,10 +12,11 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sketching import Sketching
 from year_profiler.engines.sql import Node, call
-from year_profiler.measure.frequency_sql import SHAPED_LENGTH, VALUE_LENGTH
+from year_profiler.measure.frequency_sql import VALUE_LENGTH
 from year_profiler.measure.tally import DAY, YEAR, Tally
 from year_profiler.plan.plan import Target
 from year_profiler.records.profile import PROBE_ROWS
+from year_profiler.records.shapes import SHAPED_LENGTH
 from year_profiler.records.source import NUMBERS
 
 YEAR_COUNTERS = 4096

@@ -10,11 +10,10 @@ from functools import cache
 
 import numpy as np
 
-from year_profiler.engines.dialect import shape_of
 from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row
 from year_profiler.measure.agreement import require_same_values
-from year_profiler.measure.frequency_sql import ALL_VALUES, RAREST_CODE, SHAPED_LENGTH, VALUE_LENGTH
+from year_profiler.measure.frequency_sql import ALL_VALUES, RAREST_CODE, VALUE_LENGTH
 from year_profiler.measure.sketch_counts import Counted, summed
 from year_profiler.measure.sketch_sql import (
     MERGED_COUNTERS,
@@ -34,6 +33,7 @@ from year_profiler.plan.plan import Target
 from year_profiler.records.base import Value
 from year_profiler.records.days import Sparse, ordinals
 from year_profiler.records.profile import ValueCount
+from year_profiler.records.shapes import shape_of
 
 _LEAST_DRAWN = 50
 """Among many values, one that a sample holds less often tops the list by luck, and its count would be overstated."""
@@ -142,7 +142,7 @@ class _ColumnReader:
             labels = {year: _ranked(each.head)[:ALL_VALUES] for year, each in values.items()}
             self._record_days(by_day, labels, self._shown)
         if wants_shapes(tally, target) and not self._has_many:
-            shape = cache(_shape)
+            shape = cache(shape_of)
             shapes = defaultdict(Counted, {year: each.relabelled(shape) for year, each in values.items()})
             days = {} if may_hold_codes(target) else {key: each.relabelled(shape) for key, each in by_day.items()}
             self._record_shapes(shapes, days, lambda _: 1)
@@ -251,10 +251,6 @@ def _years_of(by_day: _ByDay) -> _ByYear:
 def _ranked(counts: dict[Value, int]) -> list[Value]:
     """Ties fall as in `FrequencyScan`, which sorts all but floats as text."""
     return sorted(counts, key=lambda value: (-counts[value], value if isinstance(value, float) else str(value)))
-
-
-def _shape(value: Value) -> Value:
-    return shape_of(str(value)[:SHAPED_LENGTH])
 
 
 def _sparse(counts: Sequence[tuple[int, int]]) -> Sparse:

@@ -8,7 +8,8 @@ from year_profiler.engines import sql
 from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row, Warehouse
 from year_profiler.errors import QueryError, SkippedError, TableChangedError
-from year_profiler.explain.challenge import MOST_SUSPECTS, Challenge, needs_recount
+from year_profiler.explain.recount import Recounter, needs_recount
+from year_profiler.explain.search import Searcher
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.roles import may_be_segment
 from year_profiler.judge.severity import severity_of
@@ -25,7 +26,7 @@ _EXAMPLE_DAYS = timedelta(56)
 _EXAMPLE_COLUMNS = 2
 _CODE_KINDS = ("text", "boolean", "integer")
 """The likeliest to hold codes come first."""
-_MOST_FEED_COLUMNS = 4
+_MOST_FEED_COLUMNS, _MOST_SUSPECTS = 4, 80
 
 
 def planned_search(plan: Plan, budget: BudgetTracker) -> str | None:
@@ -85,7 +86,7 @@ class Challenger:
 
     def challenge(self, judge: Judge, tried: Tried) -> Tried:
         """Try the suspects that no earlier run has paid for."""
-        table, challenge = judge.table, Challenge(judge.table, self.tally, judge.writer, tried.suspects)
+        table, searcher = judge.table, Searcher(judge.table, self.tally, judge.writer, tried.suspects)
 
         def urgency(suspect: Suspect) -> tuple[bool, int]:
             is_quiet = severity_of(suspect, table.of(suspect.column)) in (None, "info")
@@ -93,21 +94,22 @@ class Challenger:
 
         urgent = sorted(tried.suspects, key=urgency)
         suspects: dict[int, Suspect | None] = {
-            place: each if challenge.can_search(each) else replace(each, awaits_segment=False)
+            place: each if searcher.can_search(each) else replace(each, awaits_segment=False)
             for place, each in enumerate(urgent)
         }
 
         def attempt(step: Callable[..., list[Suspect | None]], is_due: Callable[[Suspect], bool]) -> None:
             due = {place: each for place, each in suspects.items() if each and is_due(each)}
-            if places := list(due)[:MOST_SUSPECTS]:
+            if places := list(due)[:_MOST_SUSPECTS]:
                 answers = step([replace(due[place], awaits_segment=False) for place in places], self._send)
                 suspects.update(zip(places, answers, strict=True))
 
         searched = suspects
         try:
-            attempt(challenge.searched, lambda each: each.awaits_segment)
+            attempt(searcher.searched, lambda each: each.awaits_segment)
             searched = dict(suspects)
-            attempt(challenge.recounted, lambda each: needs_recount(each, table) and not each.awaits_segment)
+            recounter = Recounter(table, self.tally, judge.writer)
+            attempt(recounter.recounted, lambda each: needs_recount(each, table) and not each.awaits_segment)
         except (QueryError, SkippedError) as error:
             self._skip("The segments of new findings weren't looked for", error)
             suspects = searched

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from year_profiler.engines.engine import engine_named
-from year_profiler.explain.challenge import confined_to, needs_recount, needs_search
+from year_profiler.explain.recount import needs_recount
+from year_profiler.explain.search import confined_to, needs_search
 from year_profiler.judge import rules
 from year_profiler.judge.between_runs import add_run, find_changes
 from year_profiler.judge.between_runs.losses import follow_losses, open_losses, without_counts
@@ -14,7 +15,7 @@ from year_profiler.judge.context import TableContext
 from year_profiler.judge.echoes import told_once, without_echoes
 from year_profiler.judge.findings import to_findings
 from year_profiler.judge.recommend import recommend_tests
-from year_profiler.judge.reconcile import Extent, Standing, is_same_fault, reconcile
+from year_profiler.judge.reconcile import Extent, Standing, alike_kinds, is_same_fault, reconcile
 from year_profiler.judge.roles import with_roles
 from year_profiler.judge.rules.freshness import rhythm, stale
 from year_profiler.judge.signal import Signal, Suspect
@@ -95,30 +96,29 @@ class Judge:
         is_too_early = is_cut and (fault.first_day or date.min) < axis.day(axis.baseline)
         return fault.year >= self.first_judged and not is_too_early
 
-    def _known(self, suspect: Suspect) -> Finding | None:
-        extent = _extent(suspect)
-        is_coarse = self.table.has_days and suspect.episode.series.axis.unit == "year"
-        bases = {suspect.basis} if is_coarse else set()
-        return next((f for f in self.last.findings if is_same_fault(f, extent) or bases & set(f.focus.bases)), None)
+    def _with_past(self, suspect: Suspect) -> Suspect:
+        """Find the known finding that it is: best one of its kind, and with its numbers."""
+        extent, basis = _extent(suspect), _basis(suspect)
 
-    def _told_as(self, suspect: Suspect) -> set[str]:
-        """The ids of the known findings of its kind that it may be."""
-        extent, is_of_rows = _extent(suspect), suspect.episode.series.model == "rate"
-        of_kind = (each for each in self.last.findings if each.kind == suspect.kind)
-        alike = (each for each in of_kind if not is_of_rows or each.segment == extent.segment)
-        return {each.id for each in alike if is_same_fault(each, extent) or suspect.basis in each.focus.bases}
+        def fit(known: Finding) -> tuple[bool, ...]:
+            has_its_rows = suspect.episode.series.model != "rate" or known.segment == extent.segment
+            has_its_basis = basis in known.focus.bases and suspect.kind in alike_kinds(known.kind)
+            is_it = has_its_basis or (has_its_rows and is_same_fault(known, extent))
+            return is_it, known.kind == suspect.kind, has_its_basis
 
+        best = max(self.last.findings, key=fit, default=None)
+        return replace(suspect, basis=basis, known=best if best and fit(best)[0] else None)
+
+    @cached_property
     def untried(self) -> Tried:
-        """Give the suspects with what earlier runs found out about them."""
-        found = [replace(each, basis=_basis(each)) for each in self._reports if isinstance(each, Suspect)]
-        found = without_echoes(found, self._told_as)
+        """The suspects, with what earlier runs found out about them."""
+        found = without_echoes([self._with_past(each) for each in self._reports if isinstance(each, Suspect)])
         found = [each for each in found if each.kind not in self.table.of(each.column).disabled]
         keys = self.last.stored.dismissed if self.last.stored else ()
-        dismissed = tuple(each.key for each in found if each.key in keys and not self._known(each))
+        dismissed = tuple(each.key for each in found if each.key in keys and not each.known)
         suspects, settled, bases = [], {}, {each.basis for each in found}
         for suspect in (each for each in found if each.key not in dismissed):
-            known = self._known(suspect)
-            if known is None or known.focus.awaits_segment:
+            if (known := suspect.known) is None or known.focus.awaits_segment:
                 suspects.append(replace(suspect, awaits_segment=needs_search(suspect, self.table)))
                 continue
             if known.segment and suspect.episode.series.model != "rate":
@@ -131,20 +131,16 @@ class Judge:
 
     def fresh(self, tried: Tried) -> list[Finding]:
         """Word the suspects. One that couldn't be recounted gives way to its known finding, or else has no segment."""
+        suspects, as_found = told_once(tried.suspects), {each.basis: each for each in self.untried.suspects}
+        uncounted = {id(each) for each in suspects if needs_recount(each, self.table) and not each.is_counted}
+        kept = (each.known for each in suspects if id(each) in uncounted and each.known)
+        standing = {each.id: each for each in (*tried.settled, *kept)}
         signals = [each for each in self._reports if isinstance(each, Signal)]
-        standing = {each.id: each for each in tried.settled}
-        for suspect in told_once(tried.suspects):
-            if needs_recount(suspect, self.table) and not suspect.is_counted:
-                if known := self._known(suspect):
-                    standing[known.id] = known
-                    continue
-                if suspect.evidence.segment:
-                    suspect = next(each for each in self.untried().suspects if each.basis == suspect.basis)
-            signals += filter(None, [tell(suspect, self.table)])
+        for suspect in (each for each in suspects if not (each.known and each.known.id in standing)):
+            is_unsure = id(suspect) in uncounted and suspect.evidence.segment
+            signals += filter(None, [tell(as_found[suspect.basis] if is_unsure else suspect, self.table)])
         # What can't be measured this time may show as a vaguer kind, as copies do as a surge.
         unjudged = [known for known in self.last.findings if not self.was_judged(known)]
-        stands = {(each.kind, basis) for each in standing.values() for basis in each.focus.bases}
-        signals = [each for each in signals if (each.kind, each.basis) not in stands]
         worded = [f.replace(id=digest(f.id, f.first_day)) if f.id in standing else f for f in self._worded(signals)]
         new = (f for f in worded if not any(known.kind != f.kind and is_same_fault(known, f) for known in unjudged))
         return [*standing.values(), *new]
@@ -153,7 +149,7 @@ class Judge:
     def has_no_news(self) -> bool:
         """Whether the years from `first_judged` on show the last run's findings, and no others."""
         known = [f for f in self.last.findings if f.kind not in (*BETWEEN_RUNS, "stale")]
-        fresh = [f for f in self.fresh(self.untried()) if f.kind != "stale"]
+        fresh = [f for f in self.fresh(self.untried) if f.kind != "stale"]
 
         def is_among(finding: Finding, others: Sequence[Finding]) -> bool:
             return any(finding.id == other.id or is_same_fault(other, finding) for other in others)
@@ -299,7 +295,7 @@ def judge_again(
     last = LastRun(snapshot).comparable_to(profile, {})
     has_new_rules = snapshot.rules_digest != rules_digest(profile.name, [c.name for c in profile.columns], settings)
     judge = judge_of_stored(profile, snapshot.origin, last, settings, today, has_new_rules=has_new_rules)
-    findings = [*judge.fresh(judge.untried()), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]
+    findings = [*judge.fresh(judge.untried), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]
     result = table_result(*judge.conclude(findings), settings)
     hidden = {column.name for column in profile.columns if column.sensitive}
     drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)

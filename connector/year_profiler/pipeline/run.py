@@ -136,13 +136,13 @@ class Run:
         if tally is None:
             has_new_rules = last.stored is not None and last.stored.rules_digest != rules
             judge = judge_of_stored(profile, origin, last, settings, today, has_new_rules=has_new_rules)
-            tried, unexplained = judge.untried(), []
+            tried, unexplained = judge.untried, []
         else:
             table = table_context(profile, tally.days, last, settings, today, warehouse.engine.lacks)
             judge = Judge(table, origin, last, first_judged=chosen.first_judged)
             challenger = Challenger(tally, warehouse, self._budget_tracker, reading.confirm)
             challenger.find_silent_values(table)
-            tried, unexplained = challenger.challenge(judge, judge.untried()), challenger.skips
+            tried, unexplained = challenger.challenge(judge, judge.untried), challenger.skips
         reading.end()
         review = in_a_models_words(review, job.name, self.drafter.model(warehouse))
         changes, runs = judge.between_runs(chosen)

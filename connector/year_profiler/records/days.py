@@ -1,12 +1,13 @@
 """What was measured by day. A state folder keeps it for the next run, while no result and no catalog holds it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from year_profiler.records.base import Value
+from year_profiler.records.shapes import shape_of
 
 Array = NDArray[Any]
 
@@ -30,6 +31,12 @@ class ColumnDays:
     """For each metric that counts dates out of order, the other column."""
     silent: dict[Value, Sparse] = field(default_factory=dict)
     """The last year's rows of a few values that have stopped, for a column with too many to list. Never stored."""
+
+    def by_shape(self) -> "ColumnDays":
+        shapes: dict[Value, list[Sparse]] = {}
+        for label, parts in self.listed.items():
+            shapes.setdefault(label if self.lists_shapes else shape_of(label), []).extend(parts)
+        return replace(self, listed=shapes, lists_shapes=True)
 
 
 @dataclass

@@ -66,6 +66,8 @@ class Focus(Record):
     """Its number over whole years."""
     awaits_segment: bool = False
     """Whether its segment has yet to be looked for, so that the next scan of the table does."""
+    is_excused: bool = False
+    """Whether its sentence says why it may be no fault."""
     bases: tuple[str, ...] = ()
     """Digests of the counts that it was found in. While they stay, its rows aren't read again."""
     rows_before: dict[int, int] = {}

@@ -36,7 +36,8 @@ def lists_codes(column: ColumnContext) -> bool:
 
 
 def _may_hold_codes(column: ColumnContext) -> bool:
-    return column.profile.role in ("code", "flag", "free_text") and not column.gives_the_year
+    is_own = not column.gives_the_year and not is_calendar_part(column.profile)
+    return column.profile.role in ("code", "flag", "free_text") and is_own
 
 
 @rule("values_changed", applies=_may_hold_codes, needs=[metrics.TOP_VALUES])
@@ -44,22 +45,15 @@ def codes(column: ColumnContext) -> Iterator[Suspect]:
     """Find codes that are new to a closed set, that replace others, or that take over."""
     is_listed = lists_codes(column) and (column.table.has_days or column.profile.role != "free_text")  # years list few
     found = list(_changes(column, column.timeline)) if is_listed else []
-    if is_calendar_part(column.profile):  # the names of days and months follow the date, but a year has shown them all
-        found = [e for e in found if _is_unheard_of(e.episode) and not _has_turnover(column)]
     # Where labels come and go, their shape outlives them, and tells how long the fault lasts.
     may_reshape = found and _has_turnover(column) and shapes.fits(column)
-    reshaped = [each for each in _reshaped(column) if each.severity != "info"] if may_reshape else []
+    reshaped = [each for each in _changes(column, column.shapes) if each.severity != "info"] if may_reshape else []
     for suspect in found:
         first, last = suspect.episode.first_day, suspect.episode.last_day
-        if any(each.episode.first_day <= first and last < each.episode.last_day for each in reshaped):
+        if any(each.episode.first_day <= first and last <= each.episode.last_day for each in reshaped):
             continue
         if suspect.kind == "frozen" or suspect.variant == "swap" or not is_small_count(column.profile):
             yield replace(suspect, variant="")
-
-
-def _is_unheard_of(episode: Episode) -> bool:
-    axis = episode.series.axis
-    return axis.unit != "year" and episode.start > axis.year and not episode.series.total(0, episode.start)[0]
 
 
 def _has_turnover(column: ColumnContext) -> bool:
@@ -79,11 +73,7 @@ def _may_have_shapes(column: ColumnContext) -> bool:
 def shapes(column: ColumnContext) -> Iterator[Suspect]:
     """Find texts that change their shape, such as from 9-9 to A-9-9."""
     if not lists_codes(column) or not column.table.has_days or _has_turnover(column):
-        yield from (replace(suspect, variant="") for suspect in _reshaped(column))
-
-
-def _reshaped(column: ColumnContext) -> Iterator[Suspect]:
-    return _changes(column, column.timeline if column.timeline.measured.lists_shapes else column.shapes_by_year)
+        yield from (replace(suspect, variant="") for suspect in _changes(column, column.shapes))
 
 
 def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
@@ -97,7 +87,8 @@ def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
     peaks = find_peaks(counts, axis, days.timeline.begins, is_complete=is_complete) if is_listed else []
     for peak in sorted([*peaks, *_known_peaks(column, days, peaks)], key=lambda each: each.step):
         for suspect in () if peak.rotates(peaks, axis) else _at_peak(column, days, counts, peak, found):
-            yield suspect if is_complete or suspect.needs else replace(suspect, needs="count")
+            is_exact = is_complete and (by_years or days is column.timeline)
+            yield suspect if is_exact or suspect.needs else replace(suspect, needs="count")
 
 
 def _at_peak(
@@ -122,7 +113,7 @@ def _at_peak(
         is_steady = episode.affected_steps >= min(3, axis.week)
         # Old labels that only gain must have taken over for long, or wholly.
         took_over = is_swap and (is_long or (episode.level >= STUCK and is_steady)) and episode.stands_out
-        is_own = peak.step - axis.baseline <= start < peak.step + peak.width
+        is_own = peak.step - axis.baseline - (is_new and is_swap) * axis.year // 3 <= start < peak.step + peak.width
         is_back = recurs and is_swap and series.level(found[-1].stop, start) <= RARE / 2
         is_news = is_back or (is_own and (is_new or (took_over and not _is_lost_feed(days, episode))))
         is_told = any(-axis.week <= start - each.start <= axis.year / 2 and start < each.stop for each in found)

@@ -7,6 +7,7 @@ import numpy as np
 
 from year_profiler import metrics
 from year_profiler.judge.context import ColumnContext
+from year_profiler.judge.lifespan import TRACE, before_birth
 from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import share_suspects
 from year_profiler.judge.signal import Suspect
@@ -15,18 +16,14 @@ from year_profiler.records.evidence import Evidence
 from year_profiler.series import Episode, Series
 from year_profiler.series.series import trailing_max
 
-_TRACE = 0.05
-"""A column is empty if it has under this part of the values that it has when in use."""
 _STUBBORN_DAYS = 12
-_LEAST_MISSED = 20
-"""With fewer values missed, a sparse column may be empty by chance."""
 
 
 @rule("null_spike", "starts_filled", "stops_filled")
 def nulls(column: ColumnContext) -> Iterator[Suspect]:
     """Find a column that is null more often than it ever was, or that was empty until some day."""
     found = list(share_suspects("null_spike", column, Evidence("null"), "missing_share", "nullProportion", "is null"))
-    birth = _birth(column)
+    birth = before_birth(column.timeline.share(Evidence("null")), column.thresholds.missing_share)
     if birth and not any(e.episode.is_opening and e.episode.stop > birth.stop + birth.series.axis.year for e in found):
         found = [each for each in found if each.episode.start >= birth.stop]
         claim = f"{column.name} was not yet in use: it is null in"
@@ -34,7 +31,7 @@ def nulls(column: ColumnContext) -> Iterator[Suspect]:
     for suspect in found:
         episode, axis = suspect.episode, suspect.episode.series.axis
         last_year = int((axis.years < axis.years[-1]).sum())
-        has_emptied = 1 - episode.series.level(last_year, axis.length) <= _TRACE * (1 - episode.usual)
+        has_emptied = 1 - episode.series.level(last_year, axis.length) <= TRACE * (1 - episode.usual)
         if episode.is_opening and episode.length > 1.25 * axis.year:
             yield replace(suspect, kind="starts_filled", severity="info")
         elif is_waiting(column, episode):
@@ -65,24 +62,6 @@ def _stubborn(series: Series | None) -> Iterator[Episode]:
             resume = first + int(np.argmax(np.r_[shares[first:] < 0.7 * floors[place], True]))
             stop = int(steps[resume - 1]) + 1 if resume < len(steps) else series.axis.length
             yield Episode(series, int(steps[first]), stop, usual)
-
-
-def _birth(column: ColumnContext) -> Episode | None:
-    series = column.timeline.share(Evidence("null"))
-    if series is None or not series.sums.any() or not (filled := series.inverse).sums.any():
-        return None
-    first = int((series.weights > 0).argmax())
-    years = filled.by_year
-    best = float((years.sums / years.weights.clip(30)).max())
-    episode = Episode(series, first, first + max(1, series.steps_holding(30, first, 1)), 1 - best / 2, is_opening=True)
-    if 1 - episode.level > _TRACE * best:
-        return None
-    episode = episode.extended()
-    episode = replace(episode, usual=series.level(episode.stop, series.axis.length, 1))
-    is_enough = episode.excess >= _LEAST_MISSED and episode.length >= series.axis.week
-    is_plain = episode.size >= column.thresholds.missing_share or episode.length >= 3 * series.axis.year
-    is_plain = is_plain or episode.excess >= 25 * _LEAST_MISSED
-    return episode if is_enough and is_plain and 1 - episode.level <= (1 - episode.usual) / 4 else None
 
 
 @rule("blank_spike", needs=[metrics.BLANK_COUNT])

@@ -53,9 +53,8 @@ class Suspect:
     @property
     def key(self) -> str:
         """It changes as the episode doubles, so that one which was explained away is then asked about again."""
-        return digest(
-            self.kind, self.column, self.evidence.test, self.episode.first_day, self.episode.length.bit_length()
-        )
+        episode = self.episode
+        return digest(self.kind, self.column, self.evidence.test, episode.first_day, episode.length.bit_length())
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class _Statement:
 
     def __init__(self, tally: Tally, *, by_day: bool) -> None:
         self._tally, self._dialect, self._by_day = tally, tally.plan.dialect, by_day
+        self._key = DAY if by_day else YEAR
         self._inputs: dict[str, Node] = {}
         self._outputs: list[Node] = []
         self._spans: list[Span] = []
@@ -60,9 +61,8 @@ class _Statement:
     def _rows(self, more: dict[str, Node]) -> exp.Select:
         dating, spans = self._tally.plan.year_column, list[Span]()
         for first, last in sorted(self._spans):
-            spans.append(
-                (spans[-1][0], max(last, spans.pop()[1])) if spans and first <= spans[-1][1] else (first, last)
-            )
+            is_joined = spans and first <= spans[-1][1]
+            spans.append((spans[-1][0], max(last, spans.pop()[1])) if is_joined else (first, last))
         self._spans = spans
         ranges = (
             dating.within_days(*each) if self._by_day else dating.within(*map(dating.period.key_of, each))
@@ -86,9 +86,7 @@ class Search(_Statement):
         self._columns = columns
 
     def statement(self) -> Node:
-        paired = paired_with_slots(
-            self._tally, self._columns, self._rows, [(DAY if self._by_day else YEAR).name, *self._inputs]
-        )
+        paired = paired_with_slots(self._tally, self._columns, self._rows, [self._key.name, *self._inputs])
         return sql.select([SLOT, VALUE, *self._outputs, sql.count_rows()], paired, group=sql.group_by(SLOT, VALUE))
 
     def read(self, rows: Sequence[Row]) -> Found:
@@ -112,12 +110,9 @@ def paired_with_slots(
     slots = [sql.select({SLOT.name: sql.literal(slot)}) for slot in range(len(codes))]
     every_slot = exp.union(*slots, distinct=False) if slots[1:] else slots[0]
     value = sql.case((sql.equal(SLOT, slot), sql.column(alias)) for slot, alias in enumerate(codes))
-    paired = sql.select(
-        {SLOT.name: SLOT, VALUE.name: value, **{name: sql.column(name) for name in kept}}, rows_with(codes)
-    )
-    return paired.join(
-        exp.Subquery(this=every_slot, alias=exp.TableAlias(this=sql.name("slots"))), join_type="CROSS", copy=False
-    )
+    outputs = {SLOT.name: SLOT, VALUE.name: value, **{name: sql.column(name) for name in kept}}
+    joined = exp.Subquery(this=every_slot, alias=exp.TableAlias(this=sql.name("slots")))
+    return sql.select(outputs, rows_with(codes)).join(joined, join_type="CROSS", copy=False)
 
 
 class Recount(_Statement):
@@ -135,27 +130,18 @@ class Recount(_Statement):
         return self.output(median)
 
     def statement(self) -> Node:
-        key = DAY if self._by_day else YEAR
-        group = sql.grouping_sets([[key], []]) if self._has_medians else sql.group_by(key)
-        return sql.select([key, *self._outputs, sql.count_rows()], self._rows({}), group=group)
+        group = sql.grouping_sets([[self._key], []]) if self._has_medians else sql.group_by(self._key)
+        return sql.select([self._key, *self._outputs, sql.count_rows()], self._rows({}), group=group)
 
     def read(self, rows: Sequence[Row]) -> tuple[Array, Array, Array]:
         """Give the days, the outputs by day, and the outputs over all days."""
         parts = [row for row in rows if row[0] is not None]
         self._require_rows(sum(int(row[-1]) for row in parts))
-        keys, first_day = (
-            np.array([int(row[0]) for row in parts], dtype=np.int64),
-            self._tally.plan.year_column.period.first_day,
-        )
-        days = (
-            ordinals(keys)
-            if self._by_day
-            else np.array([first_day(key).toordinal() for key in keys.tolist()], dtype=np.int64)
-        )
+        keys, period = np.array([int(row[0]) for row in parts], dtype=np.int64), self._tally.plan.year_column.period
+        days = ordinals(keys if self._by_day else keys * 10_000 + period.start * 100 + 1)
         numbers = np.array([_floats(row[1:-1]) for row in parts]).reshape(len(parts), len(self._outputs))
-        whole = max(
-            (row for row in rows if row[0] is None), key=lambda row: row[-1], default=[0] * (len(self._outputs) + 2)
-        )
+        totals = (row for row in rows if row[0] is None)
+        whole = max(totals, key=lambda row: row[-1], default=[0] * (len(self._outputs) + 2))
         return days, numbers, _floats(whole[1:-1])
 
 

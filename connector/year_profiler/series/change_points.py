@@ -5,17 +5,14 @@ large enough to matter, beyond sampling noise, and beyond the series' own usual 
 then read as stories: a change in mid-year is one move, and a move away and back is one transient.
 """
 
-import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import median, median_low, mode
-from typing import Generic, NamedTuple, TypeVar
-
-Point = TypeVar("Point")
+from typing import NamedTuple
 
 _SIGMAS = 5
 """With 60,000 series in a warehouse, a chance of one in a million is an everyday event."""
@@ -40,16 +37,15 @@ class Gap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ChangePoint(Generic[Point]):
-    """A place where a series moves to another level, for good or for a while."""
+class ChangePoint:
+    """A place where a series moves to another level, for good or for a while. Years are numbered from 0."""
 
-    before: Point
+    before: int
     """The last year of the old behaviour."""
-    after: Point
+    after: int
     """The first year that is wholly of the new."""
-    span: Sequence[Point]
+    span: range
     """From the first year that moved to the last that is still away."""
-    earlier: Sequence[Point]
     size: float
     reaches_end: bool
     in_cycle: bool = False
@@ -58,7 +54,7 @@ class ChangePoint(Generic[Point]):
     @property
     def blames_first_year(self) -> bool:
         """A first year that is unlike all of several others is the odd one."""
-        return len(self.earlier) == 1 and self.reaches_end and len(self.span) >= 3 and self.after is self.span[0]
+        return self.after == 1 and self.reaches_end and len(self.span) >= 3
 
     @property
     def is_lasting(self) -> bool:
@@ -66,35 +62,28 @@ class ChangePoint(Generic[Point]):
 
 
 def find_change_points(
-    points: Sequence[Point],
-    gap: Callable[[Point, Point], Gap],
-    least: float,
-    strictness: float = 1,
-    gross: float = math.inf,
-) -> list[ChangePoint[Point]]:
+    count: int, gap: Callable[[int, int], Gap], least: float, strictness: float, gross: float
+) -> list[ChangePoint]:
     """Find the change points of at least size `least`, in order. `gap` says how far apart two years are.
 
     A move of size `gross` counts even if the series often makes it, as long as the series is otherwise steady.
 
-    >>> (change,) = find_change_points([10, 11, 10, 50, 11, 10], lambda a, b: Gap(abs(a - b), noise=1), least=20)
+    >>> levels = [10, 11, 10, 50, 11, 10]
+    >>> (change,) = find_change_points(6, lambda a, b: Gap(abs(levels[a] - levels[b]), noise=1), 20, 1, math.inf)
     >>> change.before, change.span, change.is_lasting
-    (10, [50], False)
+    (2, range(3, 4), False)
     """
-    if len(points) < 3:
-        return []
-    return _with_cycles_marked(list(_Series(points, gap, least, strictness, gross).changes()), gross)
+    return _with_cycles_marked(list(_Series(count, gap, least, strictness, gross).changes()), gross)
 
 
-class _Series(Generic[Point]):
-    def __init__(
-        self, points: Sequence[Point], gap: Callable[[Point, Point], Gap], least: float, strictness: float, gross: float
-    ) -> None:
-        self._points, self._gap, self._least, self._gross = points, gap, least, gross
+class _Series:
+    def __init__(self, count: int, gap: Callable[[int, int], Gap], least: float, strictness: float, gross: float):
+        self._count, self._gap, self._least, self._gross = count, gap, least, gross
         self._sigmas, self._unusual = _SIGMAS * math.sqrt(strictness), _UNUSUAL * strictness
-        self._steps = [gap(*pair) for pair in itertools.pairwise(points)]
+        self._steps = [gap(*pair) for pair in pairwise(range(count))]
 
-    def changes(self) -> Iterator[ChangePoint[Point]]:
-        points, moves = self._points, self._moves()
+    def changes(self) -> Iterator[ChangePoint]:
+        moves = self._moves()
         ways_back: set[tuple[int, int]] = set()
         settled = 0
         for move in moves:
@@ -106,7 +95,7 @@ class _Series(Generic[Point]):
                 settled = end if move in ways_back else settled
                 continue
             last = end
-            while last + 1 < len(points) and self._size(start, last + 1) >= _NOT_YET_BACK * size:
+            while last + 1 < self._count and self._size(start, last + 1) >= _NOT_YET_BACK * size:
                 last += 1
             way_back = next((back for back in moves if end <= back[0] <= last < back[1]), None)
             if way_back and self._is_the_rarer_state(start, last):
@@ -114,26 +103,24 @@ class _Series(Generic[Point]):
                 while last + 1 < way_back[1] and self._is_on_the_way(start, end, last + 1):
                     last += 1
             settled = end
-            span, earlier = points[start + 1 : last + 1], points[: start + 1]
-            yield ChangePoint(points[start], points[end], span, earlier, size, last == len(points) - 1)
+            yield ChangePoint(start, end, range(start + 1, last + 1), size, last == self._count - 1)
 
     def _is_on_the_way(self, start: int, end: int, year: int) -> bool:
-        return self._size(start, year) >= _PART_OF_A_MOVE * self._size(start, end) and self._is_straight(
-            start, year, end
-        )
+        is_away = self._size(start, year) >= _PART_OF_A_MOVE * self._size(start, end)
+        return is_away and self._is_straight(start, year, end)
 
     def _is_the_rarer_state(self, start: int, last: int) -> bool:
         """Whether the years after `start` are the odd ones, and not `start` itself."""
         size = self._size(start, start + 1)
-        like_before = sum(self._size(start, year) < _NOT_YET_BACK * size for year in range(len(self._points)))
+        like_before = sum(self._size(start, year) < _NOT_YET_BACK * size for year in range(self._count))
         return start >= 2 or last - start <= like_before
 
     def _moves(self) -> list[tuple[int, int]]:
         """Pairs of the last year before a move and the first year after it. The largest claim their years first."""
         taken: set[int] = set()
         moves = []
-        for width in (1, 2) if len(self._points) >= _YEARS_FOR_SLOW_MOVES else (1,):
-            starts = range(len(self._points) - width)
+        for width in (1, 2) if self._count >= _YEARS_FOR_SLOW_MOVES else (1,):
+            starts = range(self._count - width)
             for start in sorted(starts, key=lambda start: -self._size(start, start + width)):
                 end = start + width
                 if taken.isdisjoint(range(start, end)) and self._is_change(start, end):
@@ -152,15 +139,14 @@ class _Series(Generic[Point]):
 
     def _usual(self, start: int, end: int) -> float:
         """How far the series usually moves in a year, apart from the move from `start` to `end`."""
-        if self._size(start, end) >= self._gross and len(self._points) > _LONGEST_BEAT + 1:
+        if self._size(start, end) >= self._gross and self._count > _LONGEST_BEAT + 1:
             return min(self._median_move(start, end), self._move_within_states)
         return self._median_move(start, end)
 
     @cached_property
     def _move_within_states(self) -> float:
         """The median distance from a year to the most alike of the next few. With two steady states, it is small."""
-        count = len(self._points)
-        following = (range(year + 1, year + 1 + _LONGEST_BEAT) for year in range(count - _LONGEST_BEAT))
+        following = (range(year + 1, year + 1 + _LONGEST_BEAT) for year in range(self._count - _LONGEST_BEAT))
         return median(min(self._size(year, other) for other in others) for year, others in enumerate(following))
 
     def _median_move(self, start: int, end: int) -> float:
@@ -200,15 +186,15 @@ class _Series(Generic[Point]):
     def _between(self, first: int, second: int) -> Gap:
         if abs(second - first) == 1:
             return self._steps[min(first, second)]
-        return self._gap(self._points[first], self._points[second])
+        return self._gap(first, second)
 
     def _size(self, first: int, second: int) -> float:
         return self._between(first, second).size
 
 
-def _with_cycles_marked(changes: list[ChangePoint[Point]], gross: float) -> list[ChangePoint[Point]]:
+def _with_cycles_marked(changes: list[ChangePoint], gross: float) -> list[ChangePoint]:
     """Mark the transients that come at a steady beat, but not one that is off the beat, far larger or gross."""
-    episodes = {len(each.earlier): each for each in changes if not each.is_lasting}
+    episodes = {each.before: each for each in changes if not each.is_lasting}
     beats = Counter(second - first for first, second in pairwise(episodes))
     beat, times = beats.most_common(1)[0] if beats else (0, 0)
     if times < 2 or times < len(episodes) / 2:

@@ -31,17 +31,16 @@ def changed_years(series: Series, least: float, strictness: float, directions: S
         return Gap(size, math.sqrt(max(variance, 0) * (1 / rows[one] + 1 / rows[other])))
 
     found = []
-    for change in find_change_points(list(range(len(steps))), gap, least, strictness, gross):
-        before, span = change.before, change.span
-        if change.blames_first_year and series.model != "share":
-            before, span = change.after, change.earlier
+    for change in find_change_points(len(steps), gap, least, strictness, gross):
+        is_opening = change.blames_first_year and series.model != "share"
+        before, span = (change.after, range(1)) if is_opening else (change.before, change.span)
         near = list(span[:_TREND_YEARS])
         usual = float(levels[before] + trend[near].mean() - trend[before])
         # Growth that only stopped or set in made no jump.
         holds = not change.reaches_end or abs(np.median(levels[near]) - levels[before]) >= 0.9 * least
-        stop = series.axis.length if change.reaches_end and span is change.span else steps[span[-1]] + 1
+        stop = series.axis.length if change.reaches_end and not is_opening else steps[span[-1]] + 1
         usual = math.exp(usual) if series.model == "rate" else usual
-        episode = Episode(series, steps[span[0]], stop, usual, is_opening=span is change.earlier)
+        episode = Episode(series, steps[span[0]], stop, usual, is_opening=is_opening)
         if holds and not change.in_cycle and episode.direction in directions:
             found.append(episode)
     return found

@@ -69,7 +69,6 @@ def hours(column: ColumnContext) -> Iterator[Signal]:
             moved = f"is about {abs(shift)} hours {'later' if shift > 0 else 'earlier'} in the day"
             what = "lies in the hour after midnight" if is_lost else moved
             message = f"{column.name} {what} {during(column, episode)} ({wording.rows(rows)}), which it wasn't before"
-            signal = Signal(
-                "level_shift", None, None, Evidence("filled", (), column.name), "min", shift, 0, rows, message
-            )
+            evidence = Evidence("filled", column=column.name)
+            signal = Signal("level_shift", None, None, evidence, "min", shift, 0, rows, message)
             yield replace(placed(signal, episode), column=column.name, variant="hour")

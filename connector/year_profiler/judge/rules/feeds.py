@@ -35,9 +35,7 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     silences = [(label, each) for label, series in rates.items() for each in _silences(series, column.strictness)]
     found = [(label, episode) for label, episode in silences if _is_outage(column, episode)]
     ends = [(int(np.flatnonzero(rows)[-1]), rows[-2 * axis.year :].sum()) for rows in feeds.values() if rows.any()]
-    pauses = [
-        (label, each.start) for label, each in silences if not each.is_lasting and each.length > axis.baseline / 2
-    ]
+    pauses = [(label, e.start) for label, e in silences if not e.is_lasting and e.length > axis.baseline / 2]
     for label, episode in found:
         start, own = episode.start, feeds[label]
         together = [each for each, other in found if (other.start, other.stop) == (start, episode.stop)]

@@ -47,17 +47,11 @@ def future_rows(table: TableContext) -> Iterator[Signal]:
     is_dense = (table.timeline.rows[-365:] > 0).mean() > 0.5
     if is_dense and is_ahead.any() and days[is_ahead].min() >= today + _LEAST_GAP_DAYS:
         first, last = (date.fromordinal(int(day)) for day in np.sort(days[is_ahead])[[0, -1]])
-        count, name, years = (
-            int(rows[is_ahead].sum()),
-            table.profile.year_column,
-            tuple(map(table.period.key_of, (first, last))),
-        )
-        when = wording.days(first, last)
+        count, name, when = int(rows[is_ahead].sum()), table.profile.year_column, wording.days(first, last)
+        span = table.period.key_of(first), table.period.key_of(last)
         message = f"{name} puts {wording.rows(count)} in the future, {when}, with none in the months before"
-        evidence = Evidence("rows", ((years[0], years[1]),), days=(first, last))
-        signal = Signal(
-            "implausible_date", years[0], years[1], evidence, "rowCount", count, 0, count, message, column=name
-        )
+        evidence = Evidence("rows", (span,), days=(first, last))
+        signal = Signal("implausible_date", *span, evidence, "rowCount", count, 0, count, message, column=name)
         yield replace(signal, first_day=first, last_day=last)
 
 
@@ -67,9 +61,8 @@ def undated_rows(table: TableContext) -> Iterator[Signal]:
     rows, name = table.profile.undated_rows, table.profile.year_column
     share = rows / max(table.profile.row_count, 1)
     if share >= table.thresholds.missing_share and rows >= table.thresholds.min_rows:
-        message = (
-            f"{name} gives no date for {wording.percent(share)} of rows ({wording.rows(rows)}), so they are in no year"
-        )
+        part = f"{wording.percent(share)} of rows ({wording.rows(rows)})"
+        message = f"{name} gives no date for {part}, so they are in no year"
         yield Signal("undated_rows", None, None, Evidence("undated"), "rowCount", share, 0, rows, message, column=name)
 
 
@@ -101,6 +94,5 @@ def non_finite(column: ColumnContext) -> Iterator[Signal]:
         where = f"{wording.percent(share)} of values in {column.listed(years)} ({wording.rows(count)})"
         message = f"{column.name} is NaN or infinite in {where}, where none should be"
         evidence = Evidence("non_finite", tuple(wording.spans(years)), column.name)
-        yield Signal(
-            "non_finite", years[0], years[-1], evidence, "nonFiniteCount", share, 0, count, message, column=column.name
-        )
+        signal = Signal("non_finite", years[0], years[-1], evidence, "nonFiniteCount", share, 0, count, message)
+        yield replace(signal, column=column.name)

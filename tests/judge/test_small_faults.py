@@ -212,3 +212,22 @@ def test_codes_that_turn_into_floats_now_and_then_are_an_alarm_each_time():
     months = " OR ".join(f"d BETWEEN '{start}' AND '{start + timedelta(29)}'" for start in starts)
     findings = Table(changed(rows, "route", "route || '.0'", months)).profile().findings
     assert sorted(f.first_day for f in findings if f.severity != "info" and f.columns == ("route",)) == starts
+
+
+def test_names_of_weekdays_are_codes_once_they_have_come_round():
+    rows = shop(1500, 40, ", dayname(d) AS day, monthname(d) AS month")
+    finding = told(Table(changed(rows, "day", "left(day, 3)", f"d >= '{ago(60)}'")))
+    assert (finding.kind, finding.columns, finding.first_day) == ("values_changed", ("day",), ago(60))
+
+
+def test_a_year_that_is_multiplied_is_found_though_parts_of_dates_start_over():
+    rows = shop(1500, 40, ", year(d) - (hash(n) % 40)::INT AS built_year, dayofyear(d) AS day")
+    finding = told(Table(changed(rows, "built_year", "built_year * 100", f"d >= '{ago(60)}'")))
+    assert (finding.kind, finding.columns) == ("scale_change", ("built_year",))
+
+
+def test_a_drop_years_after_a_step_up_is_no_way_back():
+    kept = f"if(d < '{ago(1400)}', 10, if(d >= '{ago(30)}', 35, 100))"
+    findings = Table(f"SELECT * FROM ({shop(2000, 100)}) WHERE hash(order_id, 9) % 100 < {kept}").profile().findings
+    (drop,) = (each for each in findings if each.severity != "info")
+    assert (drop.kind, abs((drop.first_day - ago(30)).days) <= 2) == ("row_drop", True)

@@ -35,7 +35,7 @@ def severity_of(suspect: Suspect, context: Context) -> Severity | None:
         return loudest
     daily = context.table.timeline.rows[max(0, episode.start - axis.year) : episode.stop].mean() * axis.year / 364
     is_mild = episode.series.model == "share" and episode.usual > 0.1 and not episode.is_gross
-    is_due_sooner = daily >= _DENSE_ROWS and suspect.kind not in _LOSSES
+    is_due_sooner = daily >= _DENSE_ROWS and (suspect.kind not in _LOSSES or episode.delay >= axis.year)
     if episode.delay > axis.steps_in(RECENT_DAYS - 14) and (is_due_sooner or is_mild):
         return "info"
     if episode.is_lasting or context.is_recent(episode.last_day) or suspect.variant == "absurd":

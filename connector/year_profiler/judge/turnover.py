@@ -78,6 +78,8 @@ class _Turnover:
         self._novel = (after * (came & was_unknown)).sum(0) * is_judged
         self._share = np.maximum(arrived, np.where(departed >= LARGE, departed, 0))
         self._is_enough = is_judged & (self._share * np.minimum(rows, past_rows) >= LEAST_HITS)
+        is_half_year = (width > 4) & (weeks + width <= len(weeks))
+        self._is_stuck = ((after[:-1] == 1) & (ever[:-1] < 0.5)).any(0) & is_half_year
         self._is_swap = ((after * came).sum(0) >= LARGE) & (departed >= (after * came).sum(0) / 2)
         self._moves = np.maximum(arrived, departed * (self._share >= LARGE)) * is_judged * (rows >= LEAST_HITS)
         is_found = np.convolve(self._is_swap, np.ones(2 * width + 1))[width:-width] > 0
@@ -90,7 +92,7 @@ class _Turnover:
         """Give each with its weight."""
         for week in np.flatnonzero(self._is_enough).tolist():
             share, gained = float(self._share[week]), np.r_[self._gains[:-1, week], 0]
-            if share >= _BEYOND * self._usual(week) and not self._is_annual(week):
+            if (self._is_stuck[week] or share >= _BEYOND * self._usual(week)) and not self._is_annual(week):
                 labels = self._came[:, week] if self._arrived[week] >= share / 2 else gained >= gained.max() / 4
                 step, stop = self._edges[[week, min(week + self._width, len(self._share))]].tolist()
                 is_swap = bool(self._is_swap[week] and self._novel[week] >= LARGE)

@@ -95,6 +95,11 @@ class Episode:
         )
 
     @property
+    def is_settled_rise(self) -> bool:
+        """Whether the rows rose and stayed up for so long that their fall is a loss, and no way back."""
+        return self.series.model == "rate" and self.direction > 0 and self.length > 1.5 * self.series.axis.year
+
+    @property
     def affected_steps(self) -> int:
         evidence = self.series.evidence(self.usual, self.level)
         return int((evidence[self.start : self.stop] > 0).sum())

@@ -88,8 +88,8 @@ def _set_aside(past: _Past, episode: Episode, *, is_habit: bool) -> None:
     if episode.length > episode.series.axis.baseline // 2:
         # A rise in rows that ends in an outage has no way back, which would hide the outage.
         after = Episode(episode.series, episode.stop, episode.stop + episode.series.axis.week, episode.usual)
-        has_way_back = episode.began_overnight and not (after.is_gross and after.direction != episode.direction)
-        past.breaks += [episode.start, episode.stop] if has_way_back else [episode.start]
+        is_loss = episode.is_settled_rise or (after.is_gross and after.direction != episode.direction)
+        past.breaks += [episode.start, episode.stop] if episode.began_overnight and not is_loss else [episode.start]
         past.resume = episode.start
         return
     past.baseline, past.resume = past.baseline.without(episode.start, episode.stop), episode.stop

@@ -36,8 +36,8 @@ def lists_codes(column: ColumnContext) -> bool:
 
 
 def _may_hold_codes(column: ColumnContext) -> bool:
-    is_own = not column.gives_the_year and not is_calendar_part(column.profile)
-    return column.profile.role in ("code", "flag", "free_text") and is_own
+    is_period = column.gives_the_year or (is_calendar_part(column.profile) and _has_turnover(column))
+    return column.profile.role in ("code", "flag", "free_text") and not is_period
 
 
 @rule("values_changed", applies=_may_hold_codes, needs=[metrics.TOP_VALUES])
@@ -45,15 +45,21 @@ def codes(column: ColumnContext) -> Iterator[Suspect]:
     """Find codes that are new to a closed set, that replace others, or that take over."""
     is_listed = lists_codes(column) and (column.table.has_days or column.profile.role != "free_text")  # years list few
     found = list(_changes(column, column.timeline)) if is_listed else []
+    if is_calendar_part(column.profile):  # names of days and months are a closed set once they have come round
+        found = [each for each in found if each.episode.start > each.episode.series.axis.year]
     # Where labels come and go, their shape outlives them, and tells how long the fault lasts.
     may_reshape = found and _has_turnover(column) and shapes.fits(column)
     reshaped = [each for each in _changes(column, column.shapes) if each.severity != "info"] if may_reshape else []
     for suspect in found:
-        first, last = suspect.episode.first_day, suspect.episode.last_day
-        if any(each.episode.first_day <= first and last <= each.episode.last_day for each in reshaped):
+        if any(_holds_more(each.episode, suspect.episode) for each in reshaped):
             continue
         if suspect.kind == "frozen" or suspect.variant == "swap" or not is_small_count(column.profile):
             yield replace(suspect, variant="")
+
+
+def _holds_more(one: Episode, other: Episode) -> bool:
+    is_around = one.first_day <= other.first_day and other.last_day <= one.last_day
+    return is_around and (other.last_day < one.last_day or one.size > other.size + LARGE)
 
 
 def _has_turnover(column: ColumnContext) -> bool:

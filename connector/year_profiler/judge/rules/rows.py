@@ -55,10 +55,10 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
         if not episode.is_lasting and episode.level < whole.level(episode.start - axis.year, episode.start):
             yield Suspect("row_drop", replace(episode, series=whole), Evidence("rows_by_day"), "rowCount")
     for episode in by_step:
-        opposite = (each for each in found if each.direction != episode.direction)
-        is_way_back = any(each.start < episode.start <= each.stop + axis.baseline for each in opposite)
         if is_deepening(episode, found) and not episode.is_gross:
             continue
+        opposite = (each for each in found if each.direction != episode.direction and not each.is_settled_rise)
+        is_way_back = any(each.start < episode.start <= each.stop + axis.baseline for each in opposite)
         found.append(episode)
         has_stopped = episode.direction < 0 and episode.level <= episode.usual / 20 and episode.length >= axis.baseline
         if is_seasonal(episode) or not (episode.began_overnight or has_stopped) or _is_a_missing_year(table, episode):

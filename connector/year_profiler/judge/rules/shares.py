@@ -46,7 +46,8 @@ def by_years(
         episode = Episode(series, start, stop, slow.usual, delay=axis.year)
         if all(min(each.stop, stop) - max(each.start, start) < 1 for each in found) and not slow.is_opening:
             fitted = episode.fitted(axis.year) if series.model == "share" else episode
-            yield from [fitted] if fitted.length >= episode.length / 3 and fitted.size > 0 else ()
+            is_kept = fitted.length >= episode.length / 3 and fitted.size > 0
+            yield from [fitted] if is_kept and not (series.model == "share" and is_seasonal(fitted)) else ()
 
 
 def is_deepening(episode: Episode, earlier: Sequence[Episode]) -> bool:

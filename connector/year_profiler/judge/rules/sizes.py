@@ -31,7 +31,7 @@ _SHORTER = math.log(1.08)
 
 
 def _has_sizes(column: ColumnContext) -> bool:
-    return column.profile.role != "flag" and not column.gives_the_year and not is_calendar_part(column.profile)
+    return column.profile.role != "flag" and not column.gives_the_year
 
 
 def _is_measure(column: ColumnContext) -> bool:
@@ -85,6 +85,9 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     suspects = (_suspect(column, step) for step in _steps(column))
     found = [each for each in suspects if math.log(NO_UNIT) > abs(math.log(each.factor or 1)) >= least]
     found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
+    if is_calendar_part(column.profile):  # it falls whenever it starts over, but never leaps
+        yield from (each for each in found if each.episode.direction > 0 and each.evidence.test == "sized")
+        return
     yield from found
     yield from (each for each in _outliers(column) if not any(each.episode.touches(told.episode) for told in found))
 

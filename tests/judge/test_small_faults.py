@@ -231,3 +231,51 @@ def test_a_drop_years_after_a_step_up_is_no_way_back():
     findings = Table(f"SELECT * FROM ({shop(2000, 100)}) WHERE hash(order_id, 9) % 100 < {kept}").profile().findings
     (drop,) = (each for each in findings if each.severity != "info")
     assert (drop.kind, abs((drop.first_day - ago(30)).days) <= 2) == ("row_drop", True)
+
+
+def test_a_fault_in_one_percent_of_the_rows_is_not_put_down_to_kinds_of_row():
+    table = Table(changed(SHOP, "amount", "-amount", f"d >= '{ago(60)}' AND hash(order_id, 7) % 100 < 1"))
+    assert told(table).metric == "negativeCount"
+
+
+def test_a_trickle_of_another_format_is_no_alarm():
+    trickle = f"d >= '{ago(150)}' AND hash(order_id, 7) % 1000 < 3"
+    findings = Table(changed(SHOP, "zip", "zip[2:]", trickle)).profile().findings
+    assert [(each.kind, each.severity) for each in findings] == [("format_change", "info")]
+
+
+ROUNDED = changed(shop(450, 300, ", (hash(n, 2) % 1000) / 100 AS rate"), "rate", "round(rate)", f"d >= '{ago(1)}'")
+
+
+def test_a_day_that_is_rounded_though_some_values_become_zero():
+    table = Table(ROUNDED)
+    (finding,) = (each for each in table.profile().findings if each.kind == "format_change")
+    assert (finding.severity, finding.first_day, finding.seen) == ("warning", ago(1), 1)
+    assert "100% of values other than 0" in finding.message
+    assert finding.rows_affected == len(table.rows(finding.sql))
+
+
+def test_yesterdays_fault_is_no_echo_of_one_that_has_long_gone_on():
+    table = Table(f"{ROUNDED} UNION ALL SELECT * FROM ({ROUNDED}) WHERE d >= '{ago(200)}' AND order_id % 20 = 0")
+    assert {each.kind for each in table.profile().findings} == {"duplicate_rows", "format_change"}
+
+
+def test_a_few_exact_copies_among_rows_that_are_often_alike_but_for_their_ids():
+    lines = f"SELECT order_id, d, channel, hash(order_id) % 100 AS line FROM ({shop(1200, 100)})"
+    table = Table(f"{lines} UNION ALL SELECT * FROM ({lines}) WHERE {FEW}")
+    finding = told(table)
+    assert (finding.kind, abs((finding.first_day - ago(20)).days) <= 1) == ("duplicate_rows", True)
+    assert finding.rows_affected == table.rows("SELECT count(*) - count(DISTINCT order_id) FROM t")[0][0]
+
+
+def test_a_large_store_among_many_small_ones_that_stops():
+    table = Table(shop(450, 60, ", if(n % 2 = 0, hash(n, 3) % 10, hash(n, 3) % 400)::INT AS store_id"))
+    table.db.execute(f"DELETE FROM t WHERE store_id = 7 AND d >= '{ago(30)}'")
+    assert told(table).segment == Segment(column="store_id", values=(7,))
+
+
+def test_cases_that_are_still_open_after_months_are_the_tail_of_the_usual_wait():
+    wait = "(hash(n * 3) % if(n % 40 = 0, 300, 60))::INT"
+    cases = f"SELECT d, order_id, region, d + wait AS closed FROM ({shop(1500, 15, f', {wait} AS wait')})"
+    table = Table(changed(cases, "closed", "NULL", f"closed > '{TODAY}'"))
+    assert table.profile().findings == ()

@@ -43,6 +43,7 @@ class Challenge:
             hit = sql.when(dialect.is_blank(value), 0, hit) if column.kind == "text" else hit
         else:
             hit = sql.when(self._writer.test(evidence) or exp.Null(), 1, 0)
+        hit = sql.when(sql.op(value, exp.NEQ, 0), hit) if evidence.test == "whole" else hit
         return hit if evidence.test == "null" else sql.when(sql.negate(dialect.is_missing(bare, column)), hit)
 
 

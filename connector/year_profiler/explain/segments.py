@@ -65,8 +65,9 @@ class Breakdown:
         own = (self._sums - self._usual * self._rows)[stayed].sum() / max(self._rows[stayed].sum(), 1)
         is_new = self._is_named & ~self._is_old
         has_new_kinds = self._rows[is_new].sum() >= self._rows.sum() / 3
-        if stayed.any() and has_new_kinds and abs(own) <= _NORMAL * abs(self._total) / self._rows.sum():
-            return True
+        has_stayed = abs(own) <= _NORMAL * abs(self._total) / self._rows.sum()
+        if not has_stayed or (stayed.any() and has_new_kinds):
+            return bool(has_stayed)
         rates = np.r_[levels[is_there & self._is_named], self._usual[self._is_old]]
         is_split = stayed.any() or (len(set(np.round(self._usual[self._is_old]))) > 1 and self._is_old.sum() > 1)
         is_sharp = self._series.model == "share" and len(rates) > 1 and np.minimum(rates, 1 - rates).max() <= 0.02

@@ -52,8 +52,8 @@ def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
     slack = max(axis.steps_in(3), min(axis.steps_in(28), max(other.delay, other.length // 8)))
     is_brief = not one.is_lasting and one.length <= 3 * axis.year
     is_inside = is_brief and one.start <= other.start and other.stop <= one.stop + slack
-    edges = (one.start, one.stop) if other.series.model != "share" or suspect.kind in _OF_THE_MIX else (one.start,)
-    return is_inside or any(abs(other.start - edge) <= slack for edge in edges)
+    may_be_way_back = not one.is_lasting and (other.series.model != "share" or suspect.kind in _OF_THE_MIX)
+    return is_inside or any(abs(other.start - edge) <= slack for edge in (one.start, one.stop)[: 1 + may_be_way_back])
 
 
 def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:

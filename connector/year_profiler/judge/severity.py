@@ -11,7 +11,7 @@ from year_profiler.series.precedent import LEAST_HITS
 _HALF = 0.5
 _ODDS = 3
 _LEAST_STEP = 0.05
-_CREEP = 0.2
+_CREEP, _TRICKLE = 0.2, 0.01
 _HARMFUL_DAYS = 5
 """A fault that ended long ago stays an alarm if it touched so many days' worth of rows."""
 _HARMFUL_ROWS = 100
@@ -80,8 +80,8 @@ def _of_rows(suspect: Suspect, context: Context) -> Severity:
 
 def _of_share(suspect: Suspect, context: Context) -> Severity | None:
     episode, kind, axis = suspect.episode, suspect.kind, suspect.episode.series.axis
-    is_old_code = kind in ("values_changed", "format_change") and episode.usual > episode.level / 5
-    if (is_old_code and suspect.evidence.segment) or not _has_mechanism(suspect):
+    is_a_kind_of_row = episode.level < _TRICKLE or (episode.usual > episode.level / 5 and suspect.evidence.segment)
+    if (kind in ("values_changed", "format_change") and is_a_kind_of_row) or not _has_mechanism(suspect):
         is_large = episode.size >= context.thresholds.missing_share and episode.length >= axis.week
         return "info" if is_large or (episode.was_perfect and episode.affected_steps >= axis.baseline) else None
     if kind in ("duplicate_rows", "lost_uniqueness"):

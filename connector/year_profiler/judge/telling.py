@@ -80,7 +80,7 @@ def _counted(episode: Episode, share: float) -> tuple[int, str]:
 def _of_share(signal: Signal, suspect: Suspect, when: str) -> Signal:
     episode, noun = suspect.episode, "rows" if suspect.column is None or suspect.evidence.test == "null" else "values"
     rows, counted = _counted(episode, episode.level)
-    share = f"{wording.percent(episode.level)} of {noun}"
+    share = f"{wording.percent(episode.level)} of {noun}{' other than 0' * (suspect.evidence.test == 'whole')}"
     usual = f", against {wording.percent(episode.usual)} {'after' if episode.is_opening else 'before'}"
     years = episode.series.axis.years - episode.series.axis.years[0]
     by_year = episode.series.by_year.level(years[episode.start], years[episode.stop - 1] + 1)

@@ -162,8 +162,8 @@ class ColumnTimeline:
         name = name or next((n for n, c in others if n.startswith(test) and (c,) == evidence.values), "")
         if name not in taken:
             return None
-        is_rest = test in ("positive", "whole")
-        return timeline.share(self._sized - self.metric(name) if is_rest else self.metric(name), self.values)
+        hits = self._sized - self.metric(name) if test in ("positive", "whole") else self.metric(name)
+        return timeline.share(hits, self._sized if test == "whole" else self.values)
 
     @cached_property
     def _sized(self) -> Array:

@@ -22,9 +22,11 @@ def is_waiting(column: ColumnContext, episode: Episode) -> bool:
     """Whether the newest rows lack only what comes some days after them, as a day of shipping does."""
     if not episode.is_lasting or episode.series.axis.unit == "year":
         return False
-    age = (episode.last_day - episode.first_day).days + 1
     steps, is_own_date = slice(episode.start, None), column.profile.kind in DATES
     hits = episode.series.sums[steps]
+    # A few rows wait far longer than the rest, so the middle one says how long the wait is.
+    middle = episode.series.axis.day(episode.start + int(np.searchsorted(np.cumsum(hits), hits.sum() / 2)))
+    age = min((episode.last_day - episode.first_day).days, 2 * (episode.last_day - middle).days) + 1
     for other in column.table.columns:
         days = other.timeline
         if days is other.by_year or other.gives_the_year:

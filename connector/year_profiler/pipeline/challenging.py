@@ -11,7 +11,8 @@ from year_profiler.errors import QueryError, SkippedError, TableChangedError
 from year_profiler.explain.recount import Recounter, needs_recount
 from year_profiler.explain.search import Searcher
 from year_profiler.judge.context import TableContext
-from year_profiler.judge.roles import may_be_segment
+from year_profiler.judge.roles import typical_distinct
+from year_profiler.judge.rules.feeds import may_hide_feeds
 from year_profiler.judge.severity import severity_of
 from year_profiler.judge.signal import Suspect
 from year_profiler.measure import silent_values
@@ -64,18 +65,12 @@ class Challenger:
     skips: list[Skip] = field(default_factory=list)
 
     def find_silent_values(self, table: TableContext) -> None:
-        """For the columns whose values are too many to have been counted by day, and come daily."""
+        """For the columns whose values are too many to have been counted by day, and of which some come daily."""
         shown = {target.name for target in self.tally.sound_targets() if "topValues" in target.metrics}
         if not table.has_days or table.timeline.axis.unit != "day" or "row_drop" in table.disabled:
             return
-        daily = table.timeline.rows[-364:].mean()
-        columns = [
-            each.profile
-            for each in table.columns
-            if each.name in shown and may_be_segment(each.profile, as_feed=True) and each.timeline is not each.by_year
-            if each.timeline.measured.lists_shapes or each.timeline.counts.sum() < 0.99 * each.timeline.values.sum()
-            if daily >= 0.5 * (each.profile.years[-1].distinct_count or 0) > 30
-        ][:_MOST_FEED_COLUMNS]
+        feeds = (each.profile for each in table.columns if each.name in shown and may_hide_feeds(each))
+        columns = sorted(feeds, key=typical_distinct)[:_MOST_FEED_COLUMNS]
         try:
             if columns:
                 newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)

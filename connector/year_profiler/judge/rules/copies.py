@@ -8,7 +8,7 @@ import numpy as np
 
 from year_profiler import metrics
 from year_profiler.judge import wording
-from year_profiler.judge.context import ColumnContext, TableContext
+from year_profiler.judge.context import ColumnContext, Context, TableContext
 from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import rises
 from year_profiler.judge.signal import Signal, Suspect
@@ -48,6 +48,11 @@ def copied_rows(table: TableContext) -> Iterator[Suspect]:
             yield replace(suspect, severity="critical")
         elif are_exact and (episode.usual <= episode.level / 4 or (ignored and added >= _DOUBLED)):
             yield suspect if has_grown else replace(suspect, variant="alike")
+    # Exact copies may hide among rows that are alike but for their ids. They are counted by year alone.
+    by_year = table.by_year.share(exact, table.by_year.read_rows)
+    for episode in _years_with_repeats(table, by_year) if ignored and table.has_days else ():
+        claim = "Copies of other rows make up"
+        yield Suspect("duplicate_rows", episode, Evidence("duplicate_rows"), "duplicateRows", claim, needs="days")
 
 
 def _rises_of_copies(table: TableContext, series: Series) -> list[Episode]:
@@ -95,17 +100,23 @@ def repeated_keys(column: ColumnContext) -> Iterator[Suspect]:
         return
     # Blanks are missing keys, not repeated ones.
     series = replace(series, sums=(series.sums - (years.metric("blank_count") - 1).clip(0)).clip(0))
-    least = LEAST_HITS if column.table.has_days else column.thresholds.key_repeat_share * series.weights
+    for episode in _years_with_repeats(column, series):
+        claim = f"{column.name} repeats an earlier value in"
+        suspect = Suspect("lost_uniqueness", episode, evidence, "duplicateCount", claim, variant=column.name)
+        yield replace(suspect, needs="days") if column.table.has_days else suspect
+
+
+def _years_with_repeats(context: Context, series: Series) -> Iterator[Episode]:
+    """Find the years in which something repeats that was unique."""
+    has_days = context.table.has_days
+    least = LEAST_HITS if has_days else context.thresholds.key_repeat_share * series.weights
     is_broken = series.sums >= np.maximum(np.maximum(least, LEAST_HITS), _UNIQUE / 4 * series.weights)
-    if 2 * (~is_broken & (series.weights > 0)).sum() < min((series.weights > 0).sum() - 2 * column.table.has_days, 6):
+    if 2 * (~is_broken & (series.weights > 0)).sum() < min((series.weights > 0).sum() - 2 * has_days, 6):
         return
-    edges = np.flatnonzero(np.diff(np.r_[0, is_broken, 0])).tolist()
-    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+    for start, stop in np.flatnonzero(np.diff(np.r_[0, is_broken, 0])).reshape(-1, 2).tolist():
         episode = Episode(series, start, stop, series.level(start - series.axis.baseline, start))
-        if episode.usual <= min(_UNIQUE, episode.level / 10) and (start or column.table.has_days):
-            claim = f"{column.name} repeats an earlier value in"
-            suspect = Suspect("lost_uniqueness", episode, evidence, "duplicateCount", claim, variant=column.name)
-            yield replace(suspect, needs="days") if column.table.has_days else suspect
+        if episode.usual <= min(_UNIQUE, episode.level / 10) and (start or has_days):
+            yield episode
 
 
 @rule("lost_uniqueness", applies=lambda column: column.profile.role == "rising_id")

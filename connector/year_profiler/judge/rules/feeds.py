@@ -21,7 +21,11 @@ _NOTICEABLE = 0.2
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
 
 
-@rule("row_drop", applies=lambda column: may_be_segment(column.profile, as_feed=True), least_years=0, counts_rows=True)
+def _may_be_feed(column: ColumnContext) -> bool:
+    return may_be_segment(column.profile, as_feed=True)
+
+
+@rule("row_drop", applies=_may_be_feed, least_years=0, counts_rows=True)
 def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     """Find a value that came steadily and then not at all, in a column whose values don't come and go."""
     if not column.table.has_days or column.timeline is column.by_year:
@@ -55,6 +59,15 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
         evidence = Evidence("rows_by_day", segment=Segment(column=column.name, values=tuple(together)))
         excuse = QUIET if column.table.is_quiet(whole.first_day, whole.last_day) else None
         yield Suspect("row_drop", whole, evidence, "rowCount", excuse=excuse, rest=replace(series, sums=series.weights))
+
+
+def may_hide_feeds(column: ColumnContext) -> bool:
+    days, years = column.timeline, column.by_year
+    if days is years or not _may_be_feed(column) or (distinct := column.profile.years[-1].distinct_count or 0) <= 60:
+        return False
+    commonest = years.counts.max(0, initial=0).sum() / max(years.values.sum(), 1)
+    comes_daily = days.timeline.rows[-364:].mean() * max(commonest, 2 / distinct) >= 1
+    return bool(comes_daily and (days.measured.lists_shapes or days.counts.sum() < 0.99 * days.values.sum()))
 
 
 def _silences(series: Series, strictness: float) -> Iterator[Episode]:

@@ -167,13 +167,12 @@ def signs(column: ColumnContext) -> Iterator[Suspect]:
 
 @rule("format_change", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=0)
 def fractions(column: ColumnContext) -> Iterator[Suspect]:
-    """Find numbers that have lost their fractions."""
+    """Find numbers that have lost their fractions. Zeros don't count, as rounding makes some and a dry spell many."""
     if not column.table.years:
         return
-    claim = "is a whole number other than 0"
+    claim = "is a whole number"
     for suspect in share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim):
         episode = suspect.episode
-        # As against zeros, which are neither.
         had_fractions = column.timeline.metric("fraction_count")[: episode.start][-episode.series.axis.baseline :].sum()
         if not episode.is_opening and episode.usual <= 0.6 and episode.began_overnight and had_fractions >= 30:
             is_unheard_of = episode.was_perfect and episode.series.total(0, episode.start)[1] * episode.level > 100

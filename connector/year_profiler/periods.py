@@ -46,14 +46,11 @@ class Period:
     def key_of(self, day: date) -> int:
         return day.year - (day.month < self.start)
 
-    def after(self, key: int) -> int:
-        return key + 1
-
     def first_day(self, key: int) -> date:
         return date(key, self.start, 1)
 
     def last_day(self, key: int) -> date:
-        return self.first_day(self.after(key)) - timedelta(1)
+        return self.first_day(key + 1) - timedelta(1)
 
     def first_month(self, key: int) -> int:
         """The least number YYYYMM that `key_of_parts` puts in the period. A date key may have the month 00."""

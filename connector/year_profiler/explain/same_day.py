@@ -5,7 +5,7 @@ together anywhere in the run, given how thickly such findings lie.
 """
 
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -37,15 +37,12 @@ class _Pool:
     """False for the pool of all findings."""
 
     @cached_property
-    def _days(self) -> list[int]:
-        return [each.first for each in self.members]
-
-    @cached_property
     def turns(self) -> list[int]:
-        return [_turn(day) for day in self._days]
+        return [_turn(each.first) for each in self.members]
 
     def around(self, day: int, reach: int) -> Sequence[_Dated]:
-        return self.members[bisect_left(self._days, day - reach) : bisect_right(self._days, day + reach)]
+        start, stop = (bisect_left(self.members, d, key=lambda e: e.first) for d in (day - reach, day + reach + 1))
+        return self.members[start:stop]
 
 
 def same_day_groups(findings: Sequence[Located]) -> list[list[Located]]:

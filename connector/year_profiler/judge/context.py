@@ -133,7 +133,7 @@ class ColumnContext(Context):
         """With the shapes of its texts as labels, by day if they or nearly all of its values were so counted."""
         if (days := self.timeline).measured.lists_shapes:
             return days
-        if days is self.by_year or days.counts.sum() < 0.99 * days.values.sum():
+        if days is self.by_year or not days.lists():
             return column_by_year(self.profile, self.years, self.table.by_year, lists_shapes=True)
         return ColumnTimeline(days.timeline, days.measured.by_shape(), "text")
 

@@ -28,10 +28,8 @@ def _tests(column: ColumnProfile, total: Metrics) -> Iterator[RecommendedTest]:
         estimated="nullCount" in total.estimated,
     )
     # Amounts and sentences are often distinct by luck, and a test on them would fail some day for no fault.
-    may_be_key = column.role in ("key", "rising_id") or (
-        total.duplicate_count == 0 and (column.kind in ("integer", "date") and column.role != "free_text")
-    )
-    if may_be_key and total.duplicate_count is not None:
+    is_unique_by_design = total.duplicate_count == 0 and column.kind in ("integer", "date")
+    if (column.role in ("key", "rising_id") or is_unique_by_design) and total.duplicate_count is not None:
         yield RecommendedTest(
             column=column.name,
             test="unique",

@@ -139,6 +139,10 @@ class ColumnTimeline:
         listed = [self.timeline.dense(parts) for parts in self.measured.listed.values()]
         return np.array(listed).reshape(len(listed), self.timeline.axis.length)
 
+    def lists(self, part: float = 0.99) -> bool:
+        """Whether so large a part of its values were counted each by itself, and not by their shapes."""
+        return not self.measured.lists_shapes and bool(self.counts.sum() >= part * self.values.sum())
+
     @cached_property
     def counted(self) -> Array:
         """The values that `counts` are out of. In a large table, shapes come from a probe."""

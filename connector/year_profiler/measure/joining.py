@@ -158,7 +158,7 @@ def join_days(earlier: Days, fresh: Days | None, kept_years: Collection[int], pe
     """Give None if the two weren't measured alike, as when a column has come to have too many values to list."""
     fresh = fresh or replace(earlier, rows=Sparse(np.empty(0, np.int64), np.empty(0)), columns={}, copies=None)
     years = np.array(sorted(year for year in kept_years if 1 < year < 9999), dtype=int)
-    edges = [day.toordinal() for year in years for day in map(period.first_day, (int(year), period.after(int(year))))]
+    edges = [day.toordinal() for year in years for day in map(period.first_day, (int(year), int(year) + 1))]
 
     def kept(parts: Sequence[Sparse]) -> list[Sparse]:
         masks = ((part, np.searchsorted(edges, part.days, side="right") % 2 == 1) for part in parts)

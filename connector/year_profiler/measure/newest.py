@@ -92,7 +92,7 @@ def _first_day(days: Array, rows: Array, most: int, period: Period, *, may_excee
     earliest = date.fromordinal(int(beyond[-1]) + 1 if len(beyond) else int(days[0]))
     year = period.key_of(earliest - timedelta(1))
     starts = (
-        period.first_day(period.after(year)),
+        period.first_day(year + 1),
         ((earliest - timedelta(1)).replace(day=28) + timedelta(4)).replace(day=1),
     )
     if period.key_of(starts[0]) < period.key_of(newest) or starts[0] == needed == newest:

@@ -65,7 +65,6 @@ class Challenger:
     skips: list[Skip] = field(default_factory=list)
 
     def find_silent_values(self, table: TableContext) -> None:
-        """For the columns whose values are too many to have been counted by day, and of which some come daily."""
         shown = {target.name for target in self.tally.sound_targets() if "topValues" in target.metrics}
         if not table.has_days or table.timeline.axis.unit != "day" or "row_drop" in table.disabled:
             return

@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from statistics import median, median_low, mode
 from typing import NamedTuple
@@ -56,10 +56,6 @@ class ChangePoint:
         """A first year that is unlike all of several others is the odd one."""
         return self.after == 1 and self.reaches_end and len(self.span) >= 3
 
-    @property
-    def is_lasting(self) -> bool:
-        return self.reaches_end and len(self.span) > 1
-
 
 def find_change_points(
     count: int, gap: Callable[[int, int], Gap], least: float, strictness: float, gross: float
@@ -70,7 +66,7 @@ def find_change_points(
 
     >>> levels = [10, 11, 10, 50, 11, 10]
     >>> (change,) = find_change_points(6, lambda a, b: Gap(abs(levels[a] - levels[b]), noise=1), 20, 1, math.inf)
-    >>> change.before, change.span, change.is_lasting
+    >>> change.before, change.span, change.reaches_end
     (2, range(3, 4), False)
     """
     return _with_cycles_marked(list(_Series(count, gap, least, strictness, gross).changes()), gross)
@@ -78,9 +74,8 @@ def find_change_points(
 
 class _Series:
     def __init__(self, count: int, gap: Callable[[int, int], Gap], least: float, strictness: float, gross: float):
-        self._count, self._gap, self._least, self._gross = count, gap, least, gross
+        self._count, self._gap, self._least, self._gross = count, cache(gap), least, gross
         self._sigmas, self._unusual = _SIGMAS * math.sqrt(strictness), _UNUSUAL * strictness
-        self._steps = [gap(*pair) for pair in pairwise(range(count))]
 
     def changes(self) -> Iterator[ChangePoint]:
         moves = self._moves()
@@ -130,7 +125,7 @@ class _Series:
         return sorted(moves)
 
     def _is_change(self, start: int, end: int) -> bool:
-        size, noise = self._between(start, end)
+        size, noise = self._gap(start, end)
         if size < self._least or size < self._sigmas * noise:
             return False
         if end - start == 2 and not self._is_straight(start, start + 1, end):
@@ -160,17 +155,17 @@ class _Series:
         return max(usual, min(tail[-1] / _TAIL_TO_MEDIAN, _TAIL_TO_MEDIAN * usual)) if tail else usual
 
     def _others(self, start: int, end: int, reach: int) -> list[float]:
-        around = range(max(0, start - reach), min(len(self._steps), end + reach))
-        return sorted(self._steps[step].size for step in around if not start <= step < end)
+        around = range(max(0, start - reach), min(self._count - 1, end + reach))
+        return sorted(self._size(step, step + 1) for step in around if not start <= step < end)
 
     def _widened(self, start: int, end: int, taken: set[int]) -> tuple[int, int]:
         """Takes in the years on either side in which the same change had begun, or wasn't yet complete."""
         least = max(min(_PART_OF_A_MOVE * self._size(start, end), self._least / 4), 2.5 * self._usual(start, end))
 
         def goes_on(step: int, first: int, middle: int, last: int) -> bool:
-            if step in taken or not 0 <= step < len(self._steps):
+            if step in taken or not 0 <= step < self._count - 1:
                 return False
-            size, noise = self._steps[step]
+            size, noise = self._gap(step, step + 1)
             return size >= max(least, 3 * noise) and self._is_straight(first, middle, last)
 
         while goes_on(start - 1, start - 1, start, end):
@@ -183,18 +178,13 @@ class _Series:
         legs = self._size(first, middle), self._size(middle, last)
         return self._size(first, last) >= max(_STRAIGHT * sum(legs), max(legs) + min(legs) / 2)
 
-    def _between(self, first: int, second: int) -> Gap:
-        if abs(second - first) == 1:
-            return self._steps[min(first, second)]
-        return self._gap(first, second)
-
     def _size(self, first: int, second: int) -> float:
-        return self._between(first, second).size
+        return self._gap(first, second).size
 
 
 def _with_cycles_marked(changes: list[ChangePoint], gross: float) -> list[ChangePoint]:
     """Mark the transients that come at a steady beat, but not one that is off the beat, far larger or gross."""
-    episodes = {each.before: each for each in changes if not each.is_lasting}
+    episodes = {each.before: each for each in changes if not each.reaches_end or len(each.span) == 1}
     beats = Counter(second - first for first, second in pairwise(episodes))
     beat, times = beats.most_common(1)[0] if beats else (0, 0)
     if times < 2 or times < len(episodes) / 2:

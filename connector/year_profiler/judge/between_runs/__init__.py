@@ -22,14 +22,8 @@ KEPT_RUNS = 12
 
 
 def add_run(runs: Sequence[RunPoint], profile: TableProfile, today: date) -> tuple[RunPoint, ...]:
-    totals = ((column.name, column.all_years) for column in profile.columns)
-    columns = {
-        name: ColumnPoint(
-            null_count=total.null_count, distinct_count=total.distinct_count, distinct_error=total.distinct_error
-        )
-        for name, total in totals
-        if total is not None and profile.from_day is None
-    }
+    whole = (column for column in profile.columns if column.all_years and profile.from_day is None)
+    columns = {column.name: ColumnPoint.model_validate(column.all_years, from_attributes=True) for column in whole}
     return (*runs, RunPoint(day=today, row_count=profile.row_count, columns=columns))[-KEPT_RUNS:]
 
 

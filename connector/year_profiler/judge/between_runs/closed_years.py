@@ -38,7 +38,9 @@ def closed_years_changed(
     growth = {year: (now.get(year, 0) - was.get(year, 0)) / was.get(year, 1) for year in closed}
     allowed = {settling: table.thresholds.run_share, may_grow: math.inf}
     changed = [year for year in closed if not 0 <= growth[year] <= allowed.get(year, 0)]
-    changed += [year for year in was if year > max(closed, default=0) and _has_lost_rows(year, earlier, table)]
+    if (running := table.this_year) in was and running > max(closed, default=0):
+        least_lost = max(table.thresholds.run_rows, table.thresholds.run_share * was[running])
+        changed += [running] if was[running] - now.get(running, 0) >= least_lost else []
     changed = [year for year in changed if not _is_retention(year, earlier, table.profile)]
     if changed := [year for year in changed if now.get(year, 0) > before_loss.get(year, -1)]:
         yield rows_signal(table, changed, {**was, **before_loss}, now)
@@ -64,15 +66,6 @@ def closed_years_changed(
     ]
     for column, years in changes:
         yield _values_signal(table, column, years, first_of_all=min(min(years) for _, years in changes))
-
-
-def _has_lost_rows(year: int, earlier: TableProfile, table: TableContext) -> bool:
-    """For the running year, whose new rows may hide a loss: whether it has fewer in the months that it had."""
-    then, now = (
-        next((each for each in profile.years if each.year == year), None) for profile in (earlier, table.profile)
-    )
-    lost = then.row_count - (now.row_count if now else 0) if then and year == table.this_year else 0
-    return then is not None and lost >= max(table.thresholds.run_rows, table.thresholds.run_share * then.row_count)
 
 
 def _is_retention(year: int, earlier: TableProfile, profile: TableProfile) -> bool:

@@ -31,8 +31,7 @@ _ALL_LISTED, _FEW_SHAPES = 64, 12
 
 def lists_codes(column: ColumnContext) -> bool:
     """Whether its values were counted along its axis, and nearly all of them."""
-    days = column.timeline
-    return not days.measured.lists_shapes and days.counts.sum() >= 0.8 * days.values.sum() > 0
+    return column.timeline.lists(0.8) and bool(column.timeline.values.any())
 
 
 def _may_hold_codes(column: ColumnContext) -> bool:

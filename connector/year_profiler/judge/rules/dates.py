@@ -68,7 +68,7 @@ def hours(column: ColumnContext) -> Iterator[Signal]:
             rows = round(days.values[episode.start : episode.stop].sum() / days.timeline.fraction)
             moved = f"is about {abs(shift)} hours {'later' if shift > 0 else 'earlier'} in the day"
             what = "lies in the hour after midnight" if is_lost else moved
-            message = f"{column.name} {what} {during(column, episode)} ({wording.rows(rows)}), which it wasn't before"
+            message = f"{column.name} {what} {during(column, episode)} ({wording.rows(rows)}), unlike before"
             evidence = Evidence("filled", column=column.name)
             signal = Signal("level_shift", None, None, evidence, "min", shift, 0, rows, message)
             yield replace(placed(signal, episode), column=column.name, variant="hour")

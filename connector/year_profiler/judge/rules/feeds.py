@@ -21,11 +21,7 @@ _NOTICEABLE = 0.2
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
 
 
-def _may_be_feed(column: ColumnContext) -> bool:
-    return may_be_segment(column.profile, as_feed=True)
-
-
-@rule("row_drop", applies=_may_be_feed, least_years=0, counts_rows=True)
+@rule("row_drop", applies=lambda column: may_be_segment(column.profile, as_feed=True), least_years=0, counts_rows=True)
 def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     """Find a value that came steadily and then not at all, in a column whose values don't come and go."""
     if not column.table.has_days or column.timeline is column.by_year:
@@ -33,7 +29,7 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     days, axis = column.timeline, column.table.timeline.axis
     feeds = {} if days.measured.lists_shapes else dict(zip(days.labels, days.counts, strict=True))
     feeds |= {label: days.timeline.dense([part]) for label, part in days.measured.silent.items()}
-    if not days.measured.silent and days.counts.sum() < 0.99 * days.values.sum():
+    if not days.measured.silent and not days.lists():
         return
     rates = {label: Series("rate", axis, rows, days.values - rows) for label, rows in feeds.items()}
     silences = [(label, each) for label, series in rates.items() for each in _silences(series, column.strictness)]
@@ -62,12 +58,13 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
 
 
 def may_hide_feeds(column: ColumnContext) -> bool:
+    """Whether its values are too many to have been counted by day, and some of them come daily."""
     days, years = column.timeline, column.by_year
-    if days is years or not _may_be_feed(column) or (distinct := column.profile.years[-1].distinct_count or 0) <= 60:
+    if days is years or not lost_feeds.fits(column) or (distinct := column.profile.years[-1].distinct_count or 0) <= 60:
         return False
     commonest = years.counts.max(0, initial=0).sum() / max(years.values.sum(), 1)
     comes_daily = days.timeline.rows[-364:].mean() * max(commonest, 2 / distinct) >= 1
-    return bool(comes_daily and (days.measured.lists_shapes or days.counts.sum() < 0.99 * days.values.sum()))
+    return bool(comes_daily) and not days.lists()
 
 
 def _silences(series: Series, strictness: float) -> Iterator[Episode]:

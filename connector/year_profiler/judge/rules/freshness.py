@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from statistics import median_low
 
 import numpy as np
 
@@ -42,11 +43,8 @@ def rhythm(table: TableContext, *, was_awake: bool) -> dict[str, object]:
 
 def _seasonal_gap(gaps: Array, ages: Array) -> int:
     """The gap that most of the last three years had at this season. One year's outage is no rhythm."""
-    seasons = [
-        gaps[np.abs(ages - 365 * years) <= _SEASON_DAYS] for years in (1, 2, 3) if ages[0] >= 365 * years - _SEASON_DAYS
-    ]
-    longest = sorted(int(each.max(initial=0)) for each in seasons)
-    return longest[(len(longest) - 1) // 2] if longest else 0
+    seasons = (np.abs(ages - age) <= _SEASON_DAYS for age in (365, 730, 1095) if ages[0] >= age - _SEASON_DAYS)
+    return median_low([int(gaps[each].max(initial=0)) for each in seasons] or [0])
 
 
 @rule("stale", applies=lambda table: table.profile.last_day is not None, least_years=0, counts_rows=True)

@@ -165,11 +165,9 @@ def signs(column: ColumnContext) -> Iterator[Suspect]:
             yield Suspect("level_shift", episode, evidence, "negativeCount", claim, variant="sign")
 
 
-@rule("format_change", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=0)
+@rule("format_change", applies=lambda column: column.profile.role == "measure", needs=[metrics.MEAN], least_years=1)
 def fractions(column: ColumnContext) -> Iterator[Suspect]:
     """Find numbers that have lost their fractions. Zeros don't count, as rounding makes some and a dry spell many."""
-    if not column.table.years:
-        return
     claim = "is a whole number"
     for suspect in share_suspects("format_change", column, Evidence("whole"), "format_share", "mean", claim):
         episode = suspect.episode

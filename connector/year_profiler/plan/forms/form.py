@@ -40,7 +40,7 @@ class Form(ABC):
     def within(self, first: int, last: int | None) -> Node:
         if self.day() is None or not 1 < first <= (last or first) < 9999:
             return self._by_year(first, last)
-        end = None if last is None else self.period.first_day(self.period.after(last))
+        end = None if last is None else self.period.first_day(last + 1)
         return self.between(self.period.first_day(first), end)
 
     def up_to(self, last: date) -> Node:

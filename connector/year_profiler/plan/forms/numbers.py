@@ -65,7 +65,7 @@ class Numbers(Form):
         def first_day(key: int) -> date:
             return self.period.first_day(min(max(key, 1900), 2300))  # no epoch lies beyond these
 
-        end = None if last is None else self.period.after(last)
+        end = None if last is None else last + 1
         low, high = self.period.first_month(first), None if end is None else self.period.first_month(end)
         keys: list[_Span] = [(_YEARS, first, end), (_MONTHS, low, high), (_DAYS, low * 100, high and high * 100)]
         epochs = self._epoch_spans(first_day(first), None if end is None else first_day(end))
@@ -73,7 +73,7 @@ class Numbers(Form):
 
     def up_to(self, last: date) -> Node:
         first = last + timedelta(1)
-        years: list[_Span] = [(_YEARS, self.period.after(self.period.key_of(last)), None)] if self.reads_keys else []
+        years: list[_Span] = [(_YEARS, self.period.key_of(last) + 1, None)] if self.reads_keys else []
         later = self._among([*years, *self._key_spans(first, None), *self._epoch_spans(first, None)])
         return sql.any_of(sql.negate(later), sql.is_null(self.bare))
 

@@ -25,7 +25,10 @@ def needs_search(suspect: Suspect, table: TableContext) -> bool:
     """Whether it has rows before it to compare with, and spares enough rows for a segment or a mix to explain it."""
     episode = suspect.episode
     is_counted = episode.series.model != "rate" and suspect.kind != "frozen" and suspect.evidence.test != "repeats"
-    is_in_all = episode.was_perfect and episode.size > 0.98 and suspect.claim and suspect.needs != "segment"
+    # As many rows as ever, and all empty for days, are an outage, though a status column may own up to it.
+    is_out = suspect.evidence.test == "null" and episode.size > 0.85 and episode.affected_steps >= 3
+    is_in_all = (episode.was_perfect and episode.size > 0.98) or (is_out and table.timeline.growth(episode) < 1.5)
+    is_in_all = is_in_all and bool(suspect.claim) and suspect.needs != "segment"
     is_alike = (episode.series.axis.unit == "year") != table.has_days
     return is_counted and is_alike and episode.start > 0 and not (episode.is_opening or is_in_all or suspect.excuse)
 

@@ -78,13 +78,17 @@ def _role_of_number(column: ColumnProfile, last_word: str, distinct: float | Non
     low, high = _typical_range(column)
     # As in custkey, but not in turkey: such ids count up from near zero, or never repeat.
     is_glued_key = last_word.endswith("key") and (is_unique or low <= high / 10)
-    is_named_id = (last_word in _ID_WORDS or is_glued_key) and _is_whole(column)
-    if (column.kind == "integer" or is_named_id) and _rises(column):
+    is_id = (last_word in _ID_WORDS or is_glued_key) and _is_whole(column)
+    if (column.kind == "integer" or is_id) and _rises(column):
         return "rising_id"
-    if is_named_id and (distinct is None or distinct > _MOST_CODES or is_unique):
+    if is_id and (distinct is None or distinct > _MOST_CODES or is_unique):
         return "key"
     is_few = distinct is not None and distinct <= FEW_NUMBERS and column.kind == "integer"
-    return "code" if is_named_id or (last_word in _CODE_WORDS and _is_whole(column)) or is_few else "measure"
+    return "code" if is_id or (last_word in _CODE_WORDS and _is_whole(column)) or is_few else "measure"
+
+
+def is_named_id(column: ColumnProfile) -> bool:
+    return column.kind == "integer" and not _ID_WORDS.isdisjoint(words(column.name)[-1:])
 
 
 def is_small_count(column: ColumnProfile) -> bool:

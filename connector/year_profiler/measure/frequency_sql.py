@@ -47,13 +47,13 @@ class FrequencyQuery:
         self.varied = {slot for slot, target in slots if tally.is_varied(target)}
         """Their values that occur once are dropped, which spares sorting a whole key column."""
         self.coded = {slot for slot in self.many if targets[slot].column.kind == "text"}
-        self.shaped = {slot for slot, target in slots if _wants_shapes(tally, target)}
+        self.shaped = {slot for slot, target in slots if wants_shapes(tally, target)}
         probed = {slot for slot, _ in slots} if is_probe else self.varied
         self.probe = probe_of(tally) if probed else None
         self.probed = probed if self.probe else set()
         """Counted in the probe's rows alone."""
         self.few = {
-            slot for slot, t in slots if slot not in self.many and (_may_hold_codes(t) or t.name in tally.simple)
+            slot for slot, t in slots if slot not in self.many and (may_hold_codes(t) or t.name in tally.simple)
         }
         self._day = tally.day_key()
         has_copies = finds_copies and tally.years_with_copies != set()
@@ -187,17 +187,17 @@ class FrequencyQuery:
         return sql.select(outputs, self._packed())
 
 
-def _may_hold_codes(target: Target) -> bool:
+def may_hold_codes(target: Target) -> bool:
     return target.column.kind in ("text", "integer", "boolean") and "topValues" in target.metrics
 
 
 def needs_probe(tally: Tally, target: Target) -> bool:
     """Whether it has too many values to count each one, or to shape each one on every day."""
     has_days = tally.day() is not None
-    return tally.is_varied(target) or (has_days and tally.has_many_values(target) and _wants_shapes(tally, target))
+    return tally.is_varied(target) or (has_days and tally.has_many_values(target) and wants_shapes(tally, target))
 
 
-def _wants_shapes(tally: Tally, target: Target) -> bool:
+def wants_shapes(tally: Tally, target: Target) -> bool:
     return target.column.kind == "text" and "shapes" in target.metrics and not tally.is_prose(target)
 
 

@@ -58,12 +58,9 @@ def measure(
     """
     years = {c.name: [*c.years, *([c.undated] if c.undated else [])] for c in kept.columns} if kept else {}
     tally = _first_scan(Tally(plan, kept=years, expected_rows=expected_rows), warehouse)
-    if (
-        not tally.rows
-        and plan.settings.max_years
-        and (last := _last_year(tally, warehouse, plan.year_column.period.key_of(today)))
-    ):
-        tally = _first_scan(Tally(replace(tally.plan, from_year=last - plan.settings.max_years + 1)), warehouse)
+    most, this_year = plan.settings.max_years, plan.year_column.period.key_of(today)
+    if not tally.rows and most and (last := _last_year(tally, warehouse, this_year)):
+        tally = _first_scan(Tally(replace(tally.plan, from_year=last - most + 1)), warehouse)
     try:
         _later_scans(tally, warehouse, tally.sound_targets(), has_rows=True)
     except TableChangedError as change:
@@ -130,7 +127,7 @@ def most_scans(plan: Plan) -> int:
 
 def planned_statements(plan: Plan) -> list[Node]:
     """What `measure` sends for a table of up to a million rows, if no column turns out to be simple."""
-    tally = Tally(plan, _sample_percent(plan, plan.table.row_estimate))
+    tally = Tally(plan, sample_percent(plan, plan.table.row_estimate))
     tally.cells.update({target.name: {} for target in plan.targets})
     targets, has_rows = plan.targets, plan.counts_duplicates and not tally.sample_percent and bool(plan.targets)
     first, *others = _batches(plan, targets) or [[]]
@@ -152,7 +149,7 @@ def _first_scan(blank: Tally, warehouse: Warehouse) -> Tally:
     rows = blank.expected_rows or (plan.table.row_estimate if plan.is_table else None)
     if plan.sample and plan.sample.rows and not rows:
         rows = warehouse.run(sql.select([sql.count_rows()], plan.relation, where=plan.filters), scans=1)[0][0]
-    tally = replace(blank, sample_percent=_sample_percent(plan, rows))
+    tally = replace(blank, sample_percent=sample_percent(plan, rows))
     if (peek := Peek(tally)).is_worthwhile:
         with suppress(QueryError):  # the scans will tell which column is at fault
             peek.record(warehouse.run(peek.statement()))
@@ -171,7 +168,7 @@ def _first_scan(blank: Tally, warehouse: Warehouse) -> Tally:
     return _first_scan(Tally(replace(plan, year_column=better, other_guesses=others)), warehouse)
 
 
-def _sample_percent(plan: Plan, rows: int | None) -> float | None:
+def sample_percent(plan: Plan, rows: int | None) -> float | None:
     if plan.sample is None or plan.sample.rows is None:
         return plan.sample.percent if plan.sample else None
     return max(round(100 * plan.sample.rows / rows, 6), 0.0001) if rows and rows > plan.sample.rows else None
@@ -257,9 +254,8 @@ def _scan_frequencies(tally: Tally, warehouse: Warehouse, targets: Sequence[Targ
         scan = FrequencyScan(tally, batch, is_probe=True)
         scan.record(warehouse.run(scan.statement(), scans=1))
 
-    failures = [
-        each for batch in _frequency_batches(tally, targets, has_rows) for each in isolate_failures(batch, send)
-    ]
+    batches = _frequency_batches(tally, targets, has_rows)
+    failures = [each for batch in batches for each in isolate_failures(batch, send)]
     failures += [each for batch in _probe_batches(tally, targets) for each in isolate_failures(batch, send_probe)]
     for target, error in dict(failures).items():
         what = "Its frequent values were left out" if target else "Copies of rows weren't counted by day"
@@ -288,10 +284,8 @@ def _scan_distinct(
 
 def _batches(plan: Plan, targets: Sequence[Target], most: int | None = None) -> list[Sequence[Target]]:
     """As many columns in each as the settings and the engine's limit on outputs allow."""
-    size, room = (
-        min(plan.settings.columns_per_statement, most or len(targets) or 1),
-        plan.dialect.max_outputs - TABLE_OUTPUTS,
-    )
+    size = min(plan.settings.columns_per_statement, most or len(targets) or 1)
+    room = plan.dialect.max_outputs - TABLE_OUTPUTS
     if size * len((*METRICS, *ONLY_BY_DAY)) <= room:
         return batched(targets, size)
     outputs = [len(each) for each in TotalsScan(Tally(plan), targets).aggregates]

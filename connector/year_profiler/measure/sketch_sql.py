@@ -12,7 +12,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sketching import Sketching
 from year_profiler.engines.sql import Node, call
-from year_profiler.measure.frequency_sql import VALUE_LENGTH
+from year_profiler.measure.frequency_sql import VALUE_LENGTH, may_hold_codes, wants_shapes
 from year_profiler.measure.tally import DAY, YEAR, Tally
 from year_profiler.plan.plan import Target
 from year_profiler.records.profile import PROBE_ROWS
@@ -182,14 +182,6 @@ class SketchQuery:
 def counts_each_value(tally: Tally, target: Target) -> bool:
     """A sensitive column's values stay in the warehouse, however few they are."""
     return not tally.has_many_values(target) and not target.sensitive
-
-
-def may_hold_codes(target: Target) -> bool:
-    return target.column.kind in ("text", "integer", "boolean") and "topValues" in target.metrics
-
-
-def wants_shapes(tally: Tally, target: Target) -> bool:
-    return target.column.kind == "text" and "shapes" in target.metrics and not tally.is_prose(target)
 
 
 def wants_median(target: Target) -> bool:

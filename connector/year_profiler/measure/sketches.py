@@ -13,7 +13,7 @@ import numpy as np
 from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row
 from year_profiler.measure.agreement import require_same_values
-from year_profiler.measure.frequency_sql import ALL_VALUES, RAREST_CODE, VALUE_LENGTH
+from year_profiler.measure.frequency_sql import ALL_VALUES, RAREST_CODE, VALUE_LENGTH, may_hold_codes, wants_shapes
 from year_profiler.measure.sketch_counts import Counted, summed
 from year_profiler.measure.sketch_sql import (
     MERGED_COUNTERS,
@@ -22,9 +22,7 @@ from year_profiler.measure.sketch_sql import (
     Sketch,
     SketchQuery,
     counts_each_value,
-    may_hold_codes,
     wants_median,
-    wants_shapes,
 )
 from year_profiler.measure.tally import LISTED_VALUES, Tally, mark_estimated
 from year_profiler.metrics.merges import Cell, finite_count, most_frequent

@@ -17,6 +17,7 @@ from year_profiler.judge.severity import severity_of
 from year_profiler.judge.signal import Suspect
 from year_profiler.measure import silent_values
 from year_profiler.measure.challenge import Search
+from year_profiler.measure.scan import sample_percent
 from year_profiler.measure.tally import Tally, reason_for
 from year_profiler.pipeline.budget import BudgetTracker
 from year_profiler.pipeline.judging import Judge, Tried
@@ -40,17 +41,10 @@ def planned_search(plan: Plan, budget: BudgetTracker) -> str | None:
         budget.reserve(1, plan.table.size_bytes or 0)
     except SkippedError:
         return None
-    search = Search(Tally(plan, _example_percent(plan)), codes[:_EXAMPLE_COLUMNS], by_day=True)
+    search = Search(Tally(plan, sample_percent(plan, plan.table.row_estimate)), codes[:_EXAMPLE_COLUMNS], by_day=True)
     search.read_also(span := (plan.today - _EXAMPLE_DAYS, plan.today))
     search.output(sql.count_if(search.within(span)))
     return plan.dialect.render(search.statement())
-
-
-def _example_percent(plan: Plan) -> float | None:
-    sample, rows = plan.sample, plan.table.row_estimate or 0
-    if sample and sample.rows:
-        return round(100 * sample.rows / rows, 6) if rows > sample.rows else None
-    return sample.percent if sample else None
 
 
 @dataclass

@@ -90,9 +90,8 @@ class Episode:
     @property
     def outlasts_the_start(self) -> bool:
         """Whether it began in about the first year, and has held for years. Then the start was the odd part."""
-        return (
-            self.is_lasting and self.start <= 1.1 * self.series.axis.year and self.length >= 3 * self.series.axis.year
-        )
+        year = self.series.axis.year
+        return self.start <= 1.1 * year and self.length >= (3 if self.is_lasting else 10) * year
 
     @property
     def is_settled_rise(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from year_profiler import metrics
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext
-from year_profiler.judge.roles import is_calendar_part, is_small_count, typical_distinct
+from year_profiler.judge.roles import is_calendar_part, is_named_id, is_small_count, typical_distinct
 from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import STUCK
 from year_profiler.judge.signal import Suspect
@@ -78,7 +78,16 @@ def _may_have_shapes(column: ColumnContext) -> bool:
 def shapes(column: ColumnContext) -> Iterator[Suspect]:
     """Find texts that change their shape, such as from 9-9 to A-9-9."""
     if not lists_codes(column) or not column.table.has_days or _has_turnover(column):
-        yield from (replace(suspect, variant="") for suspect in _changes(column, column.shapes))
+        found = _changes(column, column.shapes)
+        yield from (replace(each, variant="") for each in found if not _is_a_passing_state(column, each.episode))
+
+
+def _is_a_passing_state(column: ColumnContext, episode: Episode) -> bool:
+    """Whether a shape that came and went is that of one or two codes. A format is common to more."""
+    if episode.is_lasting or not (column.table.has_days and column.timeline.lists()):
+        return False
+    rows = np.sort(column.timeline.counts[:, episode.start : episode.stop].sum(1))
+    return episode.is_gross and bool(rows[-2:].sum() >= 0.9 * rows.sum())
 
 
 def _changes(column: ColumnContext, days: ColumnTimeline) -> Iterator[Suspect]:
@@ -131,7 +140,7 @@ def _at_peak(
             continue
         was_default = lost.sum() == 1 and peak.labels.sum() > 2 and _share(counts, lost, 0, start) >= STUCK
         was_default = was_default and evidence.test == "among" and not column.is_recent(episode.first_day)
-        if is_swap and episode.is_lasting and (was_default or episode.outlasts_the_start):
+        if is_swap and ((was_default and episode.is_lasting) or episode.outlasts_the_start):
             yield from _odd_start(column, days, _evidence(column, days, lost, counts.sum(1)))
             continue
         gone = [days.labels[place] for place in np.argsort(-counts[:-1].sum(1)) if lost[place] and is_swap]
@@ -247,6 +256,8 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
         return replace(suspect, excuse="they are amounts, as on a new price list")
     is_recoded = gone and (episode.size >= LARGE or _are_respelled(evidence.values, gone))
     is_intruding = is_large and (is_shape or not episode.is_lasting or episode.size >= 0.5)
+    if not gone and is_named_id(column.profile):
+        return replace(suspect, excuse="they are new ids, and replace none")
     if is_recoded or is_intruding or _are_undecoded(evidence, column.timeline.labels):
         return suspect
     is_free = column.timeline.measured.lists_shapes or column.profile.role != "code"

@@ -20,7 +20,7 @@ from year_profiler.series import Series, episodes
 _IN_ORDER = 0.01
 _BUNCHED = 0.4
 """The least length of the hours' mean arrow on the clock. Below it, rows come around the clock."""
-_LEAST_HOURS = 2
+_LEAST_HOURS, _LEAST_ROWS = 2, 100
 
 
 def _is_own_date(column: ColumnContext) -> bool:
@@ -62,7 +62,7 @@ def hours(column: ColumnContext) -> Iterator[Signal]:
         is_lost = now.real > 0.999
         looser, tighter = sorted((abs(before), abs(now)))
         is_moved = abs(shift) >= _LEAST_HOURS and looser >= max(_BUNCHED, 0.8 * tighter)
-        is_steady = episode.began_overnight and episode.affected_steps >= 3
+        is_steady = episode.began_overnight and episode.affected_steps >= 3 and episode.weight >= _LEAST_ROWS
         if (is_lost or is_moved) and is_steady and all(abs(episode.start - each) > 7 for each in starts):
             starts.append(episode.start)
             rows = round(days.values[episode.start : episode.stop].sum() / days.timeline.fraction)

@@ -13,6 +13,7 @@ from year_profiler.judge.rules.shares import by_years, is_deepening
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
 from year_profiler.series import Episode, Series
+from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import has_other_years, is_common_holiday, is_seasonal
 
 _LONG_WEEKEND = 4
@@ -116,6 +117,8 @@ def _excuse(table: TableContext, episode: Episode) -> str | None:
     axis = episode.series.axis
     if table.is_quiet(episode.first_day, episode.last_day):
         return QUIET
+    if episode.is_lasting and not table.is_recent(episode.last_day) and episode.level * episode.weight < LEAST_HITS:
+        return "the table ends there, but for a few stray rows"
     if not has_other_years(episode) and is_common_holiday(episode):
         return "it lies at a holiday, and no other year shows what is usual then"
     if episode.is_gross and (episode.level <= episode.usual / 20 or episode.is_lasting or episode.ended_overnight):

@@ -187,7 +187,9 @@ def lengths(column: ColumnContext) -> Iterator[Suspect]:
     found = [each for each in _steps(column) if each.affected_steps >= 3 or each.series.axis.unit != "day"]
     found = [each for each in found if each.size >= least]
     for episode in found:
-        yield replace(_suspect(column, episode), kind="format_change", metric="meanLength")
+        is_wordier = is_prose and episode.direction > 0  # a pipeline cuts texts short, and people make them longer
+        suspect = replace(_suspect(column, episode), kind="format_change", metric="meanLength")
+        yield replace(suspect, severity="info") if is_wordier else suspect
     shortest = column.timeline.extreme("min_length")
     for breach in breaches(column.timeline.timeline.axis, -np.log(np.where(shortest > 0, shortest, np.nan)), _SHORTER):
         episode, record = breach.episode, round(math.exp(-breach.record))

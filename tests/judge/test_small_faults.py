@@ -279,3 +279,15 @@ def test_cases_that_are_still_open_after_months_are_the_tail_of_the_usual_wait()
     cases = f"SELECT d, order_id, region, d + wait AS closed FROM ({shop(1500, 15, f', {wait} AS wait')})"
     table = Table(changed(cases, "closed", "NULL", f"closed > '{TODAY}'"))
     assert table.profile().findings == ()
+
+
+def test_an_outage_that_began_with_a_trickle_is_told_once():
+    trickle = f"d >= '{ago(260)}' AND hash(order_id, 7) % 500 = 0"
+    finding = told(Table(changed(shop(900, 150), "amount", "NULL", f"{trickle} OR d >= '{ago(200)}'")))
+    assert (finding.severity, finding.first_day) == ("critical", ago(200))
+
+
+def test_a_unit_that_changes_at_the_foot_of_a_sawtooth():
+    days = f"SELECT DATE '{TODAY}' - k::INT AS d, day(d) AS day FROM range(3000) r(k)"
+    finding = told(Table(changed(days, "day", "day * 100", "year(d) = 2022")))
+    assert (finding.kind, finding.year) == ("scale_change", 2022)

@@ -1,8 +1,10 @@
 """Leaving out the suspects that only follow from another one."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from year_profiler.judge.signal import Suspect
+from year_profiler.series.episode import WHOLLY
 
 _OF_THE_MIX = ("level_shift", "values_changed", "format_change", "frozen")
 """What changes by itself when some kind of row is lost or added."""
@@ -18,11 +20,10 @@ def told_once(suspects: Sequence[Suspect]) -> list[Suspect]:
 
     # One that stands only by its segment gives way to any other, and to an earlier one of its own sort.
     ranked = sorted(suspects, key=lambda each: (each.needs == "segment", each.episode.start))
-    repeats = {
-        id(each)
-        for place, each in enumerate(ranked)
-        if each.needs == "segment" and any(is_same(other, each) for other in ranked[:place])
-    }
+    repeats = set()
+    for one, later in (pair for pair in combinations(ranked, 2) if is_same(*pair)):
+        was_trickle = one.evidence == later.evidence and later.episode.excess >= WHOLLY * one.episode.excess
+        repeats.add(id(later) if later.needs == "segment" else id(one) if was_trickle else None)
     return [each for each in suspects if id(each) not in repeats]
 
 

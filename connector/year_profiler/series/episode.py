@@ -130,7 +130,7 @@ class Episode:
         return max(self.series.axis.year, 3)
 
     def _jump(self, edge: int, level: float, inward: int) -> bool:
-        series, change = self.series, level - self.usual
+        series, change, is_mean = self.series, level - self.usual, self.series.model == "mean"
         rows = _SIGMAS**2 * series.row_variance((level + self.usual) / 2) / max(change**2, TINY)
         inside, outside = (max(series.axis.week, series.steps_holding(rows, edge, way)) for way in (inward, -inward))
         # A month or a year in which it began is only partly affected.
@@ -138,7 +138,7 @@ class Episode:
         inner, outer = edge + inward * inside, edge - inward * outside
         near = series.level(min(edge, inner), max(edge, inner), level)
         far = series.level(min(edge, outer), max(edge, outer), self.usual)
-        return (near - far) * change >= _OVERNIGHT * change**2
+        return (near - far) * change >= min(_OVERNIGHT * change**2, UNIT * abs(change) if is_mean else math.inf)
 
     def touches(self, other: "Episode") -> bool:
         return other.start <= self.stop and self.start <= other.stop

@@ -4,6 +4,8 @@ python examples/demo.py [FOLDER]
 """
 
 import argparse
+import html
+import re
 import shutil
 import subprocess
 import sys
@@ -13,8 +15,8 @@ from pathlib import Path
 
 import duckdb
 from rich.console import Console
-from rich.markdown import Markdown
 from rich.panel import Panel
+from rich.text import Text
 
 import year_profiler
 from year_profiler.openmetadata.publish import markdown
@@ -71,8 +73,9 @@ def main() -> None:
 
     console.rule("3. What a workflow would suggest in the catalog")
     for table in result.tables:
-        description = f"## {TITLE}\n\n{markdown.render(section_of(table, date.today()).blocks)}"
-        console.print(Panel(Markdown(description), title=f"For the description of {table.name}"))
+        body = markdown.render(section_of(table, date.today()).blocks)
+        text = html.unescape(re.sub("<[^>]*>", "", body))  # a terminal shows no HTML
+        console.print(Panel(Text(f"{TITLE}\n\n{text}"), title=f"For the description of {table.name}"))
 
     console.rule("4. The report")
     year_profiler.write(result, html=folder / "report.html")

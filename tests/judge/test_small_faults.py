@@ -291,3 +291,18 @@ def test_a_unit_that_changes_at_the_foot_of_a_sawtooth():
     days = f"SELECT DATE '{TODAY}' - k::INT AS d, day(d) AS day FROM range(3000) r(k)"
     finding = told(Table(changed(days, "day", "day * 100", "year(d) = 2022")))
     assert (finding.kind, finding.year) == ("scale_change", 2022)
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"), [("'north'", "frozen"), ("replace(region, 'south', 'north')", "values_changed")]
+)
+def test_a_code_and_its_name_that_break_together_do_not_explain_each_other_away(value, kind):
+    rows = changed(shop(1200, 40), "region", value, f"d >= '{ago(150)}'")
+    findings = Table(f"SELECT *, upper(region) AS region_name FROM ({rows})").profile().findings
+    assert [(each.kind, each.columns) for each in findings] == [(kind, ("region", "region_name"))]
+
+
+def test_a_column_that_is_broken_when_the_rows_come_back_after_an_outage():
+    rows = f"SELECT * FROM ({shop(1500, 40)}) WHERE d NOT BETWEEN '{ago(500)}' AND '{ago(401)}'"
+    findings = Table(changed(rows, "region", "'north'", f"d BETWEEN '{ago(400)}' AND '{ago(300)}'")).profile().findings
+    assert {each.kind: each.first_day for each in findings} == {"row_drop": ago(500), "frozen": ago(400)}

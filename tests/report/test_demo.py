@@ -26,4 +26,5 @@ def test_the_demo_finds_its_two_errors_and_writes_the_report(tmp_path):
     assert "since 14 March 1997, only where l_shipmode is 'RAIL'" in cents["message"]
     assert all(finding["message"] in done.stdout for finding in planted)
     assert done.stdout.count("Profile by year, from year-profiler") == 2
+    assert "o_clerk is null" in done.stdout.partition("For the description of orders")[2]
     assert list(tmp_path.iterdir()) == [folder]

@@ -41,7 +41,8 @@ class Recounter(Challenge):
     def _ask(self, recount: Recount, suspect: Suspect) -> "_Places":
         episode, segment, axis = suspect.episode, suspect.evidence.segment, suspect.episode.series.axis
         margin = axis.baseline if axis.unit != "day" else REACH
-        margin = 1 if axis.unit == "year" and self._table.has_days else margin
+        if axis.unit == "year" and self._table.has_days:
+            margin = min(max(episode.series.steps_holding(30, episode.start, -1), 1), margin)
         first, last = span_of(episode, episode.start - margin, episode.stop + margin)
         read = (first, min(last, self._table.today))
         recount.read_also(read)

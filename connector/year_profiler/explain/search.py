@@ -70,13 +70,13 @@ class Searcher(Challenge):
     def _explained(self, suspect: Suspect, own: list[int], found: Found) -> Suspect | None:
         episode, tried = suspect.episode, sum(map(len, found.values()))
         series = episode.series if suspect.evidence.test == "sized" else replace(episode.series, model="share")
+        # A column that was recoded at the same time is a second symptom, and no explanation.
+        recoded = {name for name, day in self._recodings if abs(day - episode.first_day).days <= 14}
         breakdowns = [
             Breakdown(name, {value: numbers[own] for value, numbers in values.items()}, series)
             for name, values in found.items()
-            if name != suspect.column
+            if name != suspect.column and not recoded.issuperset((name, suspect.column))
         ]
-        # New values in a column that was recoded at the same time are a second symptom, and no explanation.
-        recoded = {name for name, day in self._recodings if abs(day - episode.first_day).days <= 14}
         holding = segments(breakdowns, tried, is_loose=suspect.needs == "segment" and bool(suspect.claim))
         confined = [each for each in holding if not (each.is_new and each.segment.column in recoded)]
         if any(each.is_by_mix or (not confined and each.is_by_kind) for each in breakdowns):

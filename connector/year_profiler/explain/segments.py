@@ -1,7 +1,7 @@
 """Reading the search: whether a suspect is only a change in the mix of rows, and to which segment it is confined.
 
 Up to three values of one column are the segment if they hold nearly all of the excess and the other rows look normal.
-A second column that does so too narrows it. NULL is never a segment, and explains nothing.
+A second column that does so too narrows it. NULL and blanks are never a segment, and explain nothing.
 """
 
 import math
@@ -44,7 +44,7 @@ class Breakdown:
         self.column, self._values, self._series = column, list(numbers), series
         sums_before, self._before, self._sums, self._rows = np.array(list(numbers.values())).T
         self._overall = sums_before.sum() / max(self._before.sum(), 1)
-        self._is_named = np.array([value is not None for value in self._values])
+        self._is_named = np.array([value is not None and bool(str(value).strip()) for value in self._values])
         self._is_old = self._is_named & (self._before >= _LEAST_ROWS)
         self._usual = np.where(self._is_old, sums_before / self._before.clip(1), self._overall)
         self._total = float(self._sums.sum() - self._overall * self._rows.sum())

@@ -159,12 +159,9 @@ def _repeats(echo: Finding, origin: Finding, used: set[str], source_columns: set
 def _is_near(echo: date, origin: date) -> bool:
     """A view by month dates a change to the first or last day of its month, or to the first of the next."""
     months_later = 12 * (echo.year - origin.year) + echo.month - origin.month
-    is_by_month = months_later in (0, 1) if echo.day == 1 else months_later == 0 and _ends_month(echo)
+    ends_month = echo.day == monthrange(echo.year, echo.month)[1]
+    is_by_month = months_later in (0, 1) if echo.day == 1 else months_later == 0 and ends_month
     return is_by_month or abs((echo - origin).days) <= _VIEW_DAYS
-
-
-def _ends_month(day: date) -> bool:
-    return day.day == monthrange(day.year, day.month)[1]
 
 
 def _unlikeness(echo: Finding, origin: Finding) -> tuple[int, ...]:

@@ -31,11 +31,13 @@ def without_echoes(suspects: Sequence[Suspect]) -> list[Suspect]:
     """`suspects` come in the order of their rules. One that alone stands for a known finding stays."""
     places = {id(suspect): place for place, suspect in enumerate(suspects)}
 
-    def is_echo(suspect: Suspect) -> bool:
-        others = (each for each in suspects if each is not suspect and _are_at_one_time(each, suspect))
+    def is_echo(suspect: Suspect, causes: Sequence[Suspect]) -> bool:
+        others = (each for each in causes if each is not suspect and _are_at_one_time(each, suspect))
         return any(_follows(suspect, each, places[id(each)] < places[id(suspect)]) for each in others)
 
-    echoes = {id(suspect) for suspect in suspects if is_echo(suspect)}
+    # A code that only seems to have stopped explains nothing, or two recoded columns would explain each other away.
+    echoes = {id(e) for e in suspects if e.kind == "row_drop" and e.evidence.segment and is_echo(e, suspects)}
+    echoes |= {id(each) for each in suspects if is_echo(each, [e for e in suspects if id(e) not in echoes])}
     told = {id(e): (e.known.id, e.column) for e in suspects if e.known and e.known.kind == e.kind}
     claimed = {key for place, key in told.items() if place not in echoes}
     return [e for e in suspects if id(e) not in echoes or (id(e) in told and told[id(e)] not in claimed)]
@@ -81,7 +83,8 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
         # Lost rows make no value up. Added ones may bring their own.
         is_alongside = _starts_alike(cause, suspect) and cause.episode.is_lasting == suspect.episode.is_lasting
         is_novel = suspect.episode.was_perfect and not (is_alongside and cause.kind == "row_surge")
-        is_novel = is_novel or (suspect.episode.is_lasting and not cause.episode.is_lasting)
+        came_after = suspect.episode.first_day >= cause.episode.last_day and cause.kind == "row_drop"
+        is_novel = is_novel or came_after or (suspect.episode.is_lasting and not cause.episode.is_lasting)
         is_other_column = other_feed is None or other_feed.column != suspect.column
         return suspect.kind in _OF_THE_MIX and suspect.variant != "sign" and is_other_column and not is_novel
     if suspect.kind == "out_of_order" and cause.kind in ("placeholder", "frozen", "out_of_order"):

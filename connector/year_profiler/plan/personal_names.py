@@ -101,7 +101,7 @@ class PersonalNames:
 
     def __init__(self, table: str, columns: Collection[str]) -> None:
         names = [_plain_words(column) for column in columns]
-        subject = [_singular(word) for word in _plain_words(table.rpartition(".")[2])]
+        subject = [word.removesuffix("s") for word in _plain_words(table.rpartition(".")[2])]
         is_of_people = not PEOPLE.difference(_NO_PERSON_BY_NAME).isdisjoint(subject[-1:])
         around = {word for name in (subject, *names) for word in name}
         self._is_of_animals = not is_of_people and not _ANIMALS.isdisjoint(around)
@@ -162,7 +162,3 @@ def _plain_words(name: str) -> list[str]:
     """Without accents and numbers. `E-Mail` gives one word."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     return [word for word in words(re.sub(r"(?i)(?<![a-z])e[-_ ]?mail", "email", plain)) if not word.isdigit()]
-
-
-def _singular(word: str) -> str:
-    return word.removesuffix("s")

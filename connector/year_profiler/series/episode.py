@@ -110,7 +110,7 @@ class Episode:
         width = max(min(self.length, axis.steps_in(28)), 1)
         stops = np.arange(max(width, self.start - 3 * axis.year), self.start + 1)
         sums, weights = (each[stops] - each[stops - width] for each in series.running)
-        levels = (sums / weights.clip(TINY))[weights > TINY]
+        levels = (sums / weights.clip(TINY))[weights > weights.sum() / max(len(weights), 1) / 10 + TINY]
         if axis.unit == "year" or not len(levels):
             return True
         low, high = np.quantile(levels, (0.05, 0.95))

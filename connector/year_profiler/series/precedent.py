@@ -133,7 +133,13 @@ class _Windows:
 
         year_ago, enough = starts - axis.year, np.searchsorted(before.running[1], before.running[1][starts] - 500)
         self.level, self.weight = between(series, starts, stops)
-        self.usual, self._usual_weight = between(before, np.maximum(starts - max(axis.baseline, 2 * length), earliest))
+        lately, held = starts - max(axis.baseline, 2 * length), before.running[1]
+        # After a gap in a busy table, what was usual before the gap still is.
+        back = (np.searchsorted(held, held[starts] - _LEAST_BASELINE_ROWS) - 1).clip(0)
+        busy = max(before.weights.mean() * axis.baseline / 2, 2 * _LEAST_BASELINE_ROWS)
+        was_busy = (held[back] - held[(back - axis.baseline).clip(0)] >= busy) & (series.model != "rate")
+        lately = np.where(was_busy, np.minimum(lately, back), lately)
+        self.usual, self._usual_weight = between(before, np.maximum(lately, earliest))
         self._yearly, self._yearly_weight = between(before, np.maximum(np.minimum(year_ago, enough), earliest))
         self._past_year = self._yearly if series.model == "share" else between(before, np.maximum(year_ago, 0))[0]
         rows = self._usual_weight * (self.usual if series.model == "rate" else 1)

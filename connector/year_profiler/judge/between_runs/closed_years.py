@@ -61,7 +61,8 @@ def closed_years_changed(
     changes = [
         (column, years)
         for column in table.profile.columns
-        if column.name in before and column.kind == before[column.name].kind and not _is_load_stamp(column)
+        if column.name in before and column.kind == before[column.name].kind
+        if not (column.kind in DATES and is_bookkeeping(column.name))  # loads rewrite it
         if (years := _changed_years(before[column.name], column, least if column.role == "measure" else beside))
     ]
     for column, years in changes:
@@ -77,10 +78,6 @@ def _is_retention(year: int, earlier: TableProfile, profile: TableProfile) -> bo
     gained = sum(max(0, rows - then.get(month, 0)) for month, rows in now.items())
     own = [month for month in lost if month[0] == year]
     return bool(own and now) and max(own) <= min(now) and sum(lost[month] for month in own) <= 3 * gained
-
-
-def _is_load_stamp(column: ColumnProfile) -> bool:
-    return column.kind in DATES and is_bookkeeping(column.name)
 
 
 def _finished_shares(before: Mapping[str, ColumnProfile], profile: TableProfile) -> dict[int, float]:

@@ -27,6 +27,7 @@ from year_profiler.series.seasons import is_seasonal
 _SURER = 0.7
 """Codes that come and go are surer news than other shares, so a smaller part of the rows will do."""
 _ALL_LISTED, _FEW_SHAPES = 64, 12
+_THRESHOLDS = {True: "format_share", False: "value_share"}  # by whether the labels are shapes
 
 
 def lists_codes(column: ColumnContext) -> bool:
@@ -109,7 +110,7 @@ def _at_peak(
     column: ColumnContext, days: ColumnTimeline, counts: Array, peak: Peak, found: list[Episode]
 ) -> Iterator[Suspect]:
     """Judge the series of a peak's labels. `found` gathers the episodes of all peaks, so that each is told once."""
-    axis, threshold, recurs = days.timeline.axis, _threshold(days.measured.lists_shapes), False
+    axis, threshold, recurs = days.timeline.axis, _THRESHOLDS[days.measured.lists_shapes], False
     evidence = _evidence(column, days, peak.labels, counts[:, peak.step : peak.step + peak.width].sum(1))
     series = days.share(evidence)
     assert series is not None
@@ -152,10 +153,6 @@ def _at_peak(
             yield suspect if is_alarm else replace(suspect, severity="info")
         elif episode.length >= axis.baseline / 2:
             yield replace(suspect, excuse="they came with rows of their own, and replace nothing")
-
-
-def _threshold(is_shape: bool) -> str:
-    return "format_share" if is_shape else "value_share"
 
 
 def _is_new(episode: Episode) -> bool:
@@ -207,7 +204,8 @@ def _lost(counts: Array, episode: Episode, gained: Array) -> Array:
     axis = episode.series.axis
     span = max(axis.baseline, episode.series.steps_holding(200, episode.start, 1))
     start = episode.start + (axis.unit != "day" and episode.length > 1)
-    before = counts[:, max(0, episode.start - 2 * span) : episode.start].sum(1)
+    back = max(2 * span, episode.series.steps_holding(30, episode.start, -1))
+    before = counts[:, max(0, episode.start - back) : episode.start].sum(1)
     during = counts[:, start : min(episode.stop, start + span)].sum(1)
     expected = before / max(before.sum(), 1) * during.sum()
     is_lost = (during <= RARE * expected) & (before > 0) & ~gained
@@ -217,7 +215,7 @@ def _lost(counts: Array, episode: Episode, gained: Array) -> Array:
 
 def _odd_start(column: ColumnContext, days: ColumnTimeline, evidence: Evidence) -> Iterator[Suspect]:
     series = days.share(evidence)
-    if series and (episode := opening(series, getattr(column.thresholds, _threshold(days.measured.lists_shapes)))):
+    if series and (episode := opening(series, getattr(column.thresholds, _THRESHOLDS[days.measured.lists_shapes]))):
         suspect = replace(_suspect(column, episode, evidence, []), excuse=None, variant="swap")
         yield replace(suspect, severity="warning" if episode.level >= 0.5 and episode.usual <= 0.02 else "info")
 
@@ -248,7 +246,7 @@ def _suspect(column: ColumnContext, episode: Episode, evidence: Evidence, gone: 
     is_one = not is_shape and len(evidence.values) == 1 and not evidence.is_negated
     if is_one and episode.level >= STUCK and (episode.usual > 0.02 or len(gone) > 2):
         return replace(suspect, kind="frozen", claim=f"{column.name} is stuck on {names} in")
-    is_large = episode.size >= getattr(column.thresholds, _threshold(is_shape))
+    is_large = episode.size >= getattr(column.thresholds, _THRESHOLDS[is_shape])
     if not episode.began_overnight and not episode.is_opening:
         excuse = "it came on over weeks, and a pipeline breaks overnight"
         return replace(suspect, severity="info", excuse=excuse, needs="" if is_large else "segment")

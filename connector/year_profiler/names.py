@@ -91,6 +91,11 @@ def matches_table(pattern: str, name: str) -> bool:
     return matches(pattern, name) or matches(f"*.{pattern}", name) or matches(f'*."{pattern}"', name)
 
 
+def may_be_field(name: str, columns: Iterable[str]) -> bool:
+    """Whether it names something inside one of the columns, as `payload.user` does."""
+    return "." in name and any(name.casefold().startswith(f"{column.casefold()}.") for column in columns)
+
+
 def words(name: str) -> list[str]:
     """The lower-case words of an identifier: `shipDate_2` gives ship, date and 2."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name)]

@@ -19,6 +19,7 @@ from year_profiler.schema_changes import read_view_lineage
 from year_profiler.settings import Settings
 from year_profiler.snapshot_store import StateFolder
 from year_profiler.sources import OpenOptions, Source
+from year_profiler.sources.neighbours import SourceNeighbours
 from year_profiler.sources.source import DatabaseTable
 
 _log = logging.getLogger("year_profiler")
@@ -33,6 +34,7 @@ class Choice:
     """Those that were asked for by name, and not by a pattern."""
     errors: list[str]
     """Tables that were asked for, or configured, and don't exist."""
+    excluded: Sequence[str] = ()
 
 
 def tables_named(wanted: Sequence[str], excluded: Sequence[str], settings: Settings) -> list[str]:
@@ -59,7 +61,7 @@ def choose_tables(known: Sequence[str], wanted: Sequence[str], excluded: Sequenc
         errors.append("--exclude leaves no table to profile. Narrow it.")
     for key in settings.unmatched_tables(list(known)):
         errors.append(f"tables.{key}: there is no table {key!r}.{suggest_table(key, known)}")
-    return Choice(names, named, errors)
+    return Choice(names, named, errors, excluded)
 
 
 class StandaloneRun:
@@ -76,7 +78,8 @@ class StandaloneRun:
         self._settings = settings
         self._mark = state.mark(source.address, settings.source_name) if state else None
         self._inventory = Inventory((name, partial(self._column_names, name)) for name in source.tables)
-        self._run = Run(settings, keeps_state=state is not None, inventory=self._inventory)
+        neighbours = SourceNeighbours(source, choice.names, choice.excluded, self._options, self._column_names)
+        self._run = Run(settings, keeps_state=state is not None, inventory=self._inventory, neighbours=neighbours)
         if year_column and not self._must_have.issuperset(choice.names):
             self._require_somewhere(year_column)
         self._flagged: list[Outline] = []
@@ -119,13 +122,12 @@ class StandaloneRun:
         if wanted and name not in self._must_have and not _has(self._column_names(name), wanted):
             wanted = None
         hints = (YearHint(column=wanted, origin="--year-column"),) if wanted else ()
-        own = self._settings.for_table(name)
-        exempt = (*self._settings.not_sensitive, *own.not_sensitive)
-        options = OpenOptions(own, wanted, self._sensitive(name), self._settings.dry_run, earlier, exempt)
-        with table.open(options) as opened:
+        with table.open(replace(self._options(name), year_column=wanted, earlier=earlier)) as opened:
             job = Job(name=name, path=opened.path, year_hints=hints, guess_year_column=True)
             job = job.replace(sensitive_columns=opened.sensitive, is_in_database=isinstance(table, DatabaseTable))
             outcome = self._run.profile(job, opened.warehouse, earlier)
+        if in_doubt := _with_unread_dates_as_cause(outcome.result, opened.with_notes(outcome.result.skips), wanted):
+            return in_doubt
         if self._state and slot and (snapshot := outcome.snapshot):
             profile = snapshot.profile.replace(skips=opened.with_notes(snapshot.profile.skips))
             self._state.keep(slot, snapshot.replace(profile=profile), has_news=_has_news(outcome.result))
@@ -134,7 +136,13 @@ class StandaloneRun:
             self._flagged.append(Outline.of(outcome.result, latest.lineage if latest else ()))
         notes = [Skip(reason="other_source", detail=slot.note)] if slot and slot.note else []
         skips = (*opened.with_notes(outcome.result.skips), *notes)
-        return _with_unread_dates_as_cause(outcome.result.replace(skips=skips), wanted)
+        return outcome.result.replace(skips=skips)
+
+    def _options(self, name: str) -> OpenOptions:
+        own, settings = self._settings.for_table(name), self._settings
+        return OpenOptions(
+            own, None, self._sensitive(name), settings.dry_run, None, (*settings.not_sensitive, *own.not_sensitive)
+        )
 
     def _column_names(self, name: str) -> list[str]:
         """A glance at the table, in which no message may quote a value."""
@@ -170,11 +178,17 @@ def _has(columns: Iterable[str], wanted: str) -> bool:
     return any(name.casefold() == wanted.casefold() for name in columns)
 
 
-def _with_unread_dates_as_cause(result: TableResult, year_column: str | None) -> TableResult:
+def _with_unread_dates_as_cause(
+    result: TableResult, skips: Sequence[Skip], year_column: str | None
+) -> TableResult | None:
     """Where a file's dates were left unread, that is why the table has no years, whatever the pipeline made of it."""
-    doubts = [skip for skip in result.skips if skip.reason == "year_in_doubt"]
+    doubts = [skip for skip in skips if skip.reason == "year_in_doubt"]
     doubts = [skip for skip in doubts if year_column is None or _has([skip.column or ""], year_column)]
-    cause = result.skips[0].reason if result.skips else None
+    cause = skips[0].reason if skips else None
+    if doubts and result.year_column is None and result.status in ("profiled", "unchanged", "planned"):
+        return TableResult(
+            name=result.name, status="skipped", skips=(doubts[0].replace(column=None),), cost=result.cost
+        )
     if doubts and (cause in ("no_year_column", "year_column_is_text") or (cause == "bad_settings" and year_column)):
         return result.replace(skips=(doubts[0].replace(column=None),))
-    return result
+    return None

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlglot import exp
 
 from year_profiler.engines import sql
+from year_profiler.engines.documents import Documents
 from year_profiler.engines.sql import Node, call
 from year_profiler.records.job import Sample
 from year_profiler.records.shapes import SHAPE_STEPS
@@ -48,6 +49,8 @@ class Dialect:
     """If not, `epoch_part` takes only UTC."""
     groups_by_position = True
     """Whether GROUP BY 1 names the first output."""
+    documents: Documents | None = None
+    """With None, nested fields can't be read."""
 
     @property
     def engine_name(self) -> str:
@@ -124,6 +127,13 @@ class Dialect:
     def code_text(self, value: Node, column: Column, length: int) -> Node:
         """The start of a prepared value, as a text to group by."""
         return sql.substring(sql.cast(value, "TEXT"), 1, length)
+
+    def stored(self, column: Column) -> Node:
+        """A column of the table, or a field that is nested in one."""
+        return self.documents.read(column) if self.documents and column.field else sql.column(column.name)
+
+    def value(self, column: Column) -> Node:
+        return self.prepared(self.stored(column), column)
 
     def prepared(self, value: Node, column: Column) -> Node:
         """The column in a type that its kind's aggregates take, such as an enum as text."""

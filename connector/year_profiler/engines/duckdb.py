@@ -13,12 +13,13 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.connect import existing_file
 from year_profiler.engines.dialect import DatePart, Dialect
+from year_profiler.engines.duckdb_documents import DuckDBDocuments
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import Row, Warehouse
 from year_profiler.errors import InputError, NoRoomError, QueryError
 from year_profiler.records.job import Sample
-from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import Column, ColumnKind, ForeignKey, TableInfo, TablePath
 from year_profiler.scratch import SET_TMPDIR, lack_of_room
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
@@ -41,6 +42,7 @@ class DuckDBDialect(Dialect):
     name = "duckdb"
     max_grouping_sets = 1000
     rewrites_trees = False
+    documents = DuckDBDocuments()
     keeps_rows_in_memory = samples_blocks_cheaply = True
     # Its HyperLogLog has 1,024 registers. Older releases may have 64.
     estimate_error = 0.0325 if int(duckdb.__version__.partition(".")[0]) >= 2 else 0.13
@@ -172,6 +174,17 @@ class DuckDBWarehouse(Warehouse):
     def inspect_query(self, query: exp.Query) -> TableInfo:
         columns = self._describe(sql.select([exp.Star()], query))
         return TableInfo(path=(), columns=columns, is_view=True, row_estimate=self._planned_rows(query))
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        schema, table = ("main", *path)[-2:]
+        wanted = {"schema_name": schema, "table_name": table, "constraint_type": "FOREIGN KEY"}
+        where = [sql.equal(sql.column(name), value) for name, value in wanted.items()]
+        where.append(sql.equal(sql.column("database_name"), call("CURRENT_DATABASE")))
+        outputs = list(map(sql.column, ("constraint_column_names", "referenced_table", "referenced_column_names")))
+        return [
+            ForeignKey(columns=columns, parent=_path(schema, parent), parent_columns=theirs)
+            for columns, parent, theirs in self.run(sql.select(outputs, call("duckdb_constraints"), where=where))
+        ]
 
     def view_definitions(self) -> dict[TablePath, str]:
         return {

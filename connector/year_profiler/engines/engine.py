@@ -57,6 +57,11 @@ class Engine:
     records_lineage = False
     logs_schema_changes = False
 
+    @property
+    def blind_spots(self) -> frozenset[str]:
+        """`lacks`, with "fields" where it can't look into nested values."""
+        return self.lacks if self.dialect.documents else self.lacks | {"fields"}
+
     def open_url(self, url: Any) -> "Warehouse | None":
         """Connect to a parsed URL. With None, SQLAlchemy makes the connection."""
         return None

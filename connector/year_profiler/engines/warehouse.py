@@ -18,7 +18,7 @@ from year_profiler.engines.engine import Engine
 from year_profiler.engines.logins import Logins
 from year_profiler.engines.sql import Node
 from year_profiler.errors import ConnectionLostError, QueryAbortedError, QueryError
-from year_profiler.records.source import TableInfo, TablePath
+from year_profiler.records.source import ForeignKey, TableInfo, TablePath
 
 Row = Sequence[Any]
 _Answer = TypeVar("_Answer")
@@ -37,6 +37,7 @@ class Meter:
 
     statements: int = 0
     scans: int = 0
+    samples: int = 0
     seconds: float = 0
 
 
@@ -100,6 +101,11 @@ class Warehouse(ABC):
         self.meter.scans += scans
         return self._ask(lambda: self._fetch(text))
 
+    def sample(self, statement: Node) -> list[Row]:
+        """The same for a statement that reads a bounded part of the table."""
+        self.meter.samples += 1
+        return self.run(statement)
+
     def _ask(self, request: Callable[[], _Answer]) -> _Answer:
         """Meters one request to the engine, and turns whatever its driver raises into a QueryError."""
         self.meter.statements += 1
@@ -145,6 +151,14 @@ class Warehouse(ABC):
     def inspect_query(self, query: exp.Query) -> TableInfo | None:
         """The columns that a user's SELECT gives, without a scan. None if the engine can't tell."""
         return None
+
+    def column_names(self, path: TablePath) -> list[str]:
+        """An engine may know them for less than all that `inspect` tells."""
+        return [column.name for column in self.inspect(path).columns]
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        """Those that the table declares, enforced or not, with parents' paths as `list_tables` has them. No scan."""
+        return []
 
     def most_rows(self, table: TableInfo) -> int | None:
         """A ceiling on the rows of a table that has no estimate of them. A row is taken to fill a byte at least."""

@@ -33,8 +33,12 @@ class Challenge:
             compared = (t for t in self._tally.sound_targets() if t.name not in evidence.values)
             row = dialect.fingerprint([(self._tally.value(target), target.column) for target in compared])
             return _is_repeat(row, dating.year())
+        if evidence.check:
+            checks = (*self._tally.plan.checks, *self._tally.across)
+            outcome = next(self._tally.value(each) for each in checks if each.name == evidence.check.key)
+            return call("SIGN", outcome)
         column = self._table.profile.column(evidence.column or "")
-        bare = sql.column(column.name)
+        bare = dialect.stored(column)
         value = dialect.prepared(bare, column)
         if evidence.test == "sized":
             return dialect.to_double(Operand(column, dialect, value).size)

@@ -54,7 +54,7 @@ class Recounter(Challenge):
         column = self._table.profile.column(suspect.column or "") if is_of_sizes(suspect) else None
         if column is None or column.kind == "text" or column.sensitive:
             return _Places(read, sums)
-        value = self._dialect.prepared(sql.column(column.name), column)
+        value = self._dialect.value(column)
         size = recount.input(Operand(column, self._dialect, value).magnitude)
         beside = episode.stop if episode.is_opening else episode.start - margin
         usual = [recount.within(span_of(episode, beside, beside + margin))]

@@ -24,6 +24,8 @@ _NEW_ROWS = "the rows that have it are of a kind that came at that time"
 def needs_search(suspect: Suspect, table: TableContext) -> bool:
     """Whether it has rows before it to compare with, and spares enough rows for a segment or a mix to explain it."""
     episode = suspect.episode
+    if suspect.evidence.check and suspect.evidence.check.kind == "total":  # all rows of a day share its gap
+        return False
     is_counted = episode.series.model != "rate" and suspect.kind != "frozen" and suspect.evidence.test != "repeats"
     # As many rows as ever, and all empty for days, are an outage, though a status column may own up to it.
     is_out = suspect.evidence.test == "null" and episode.size > 0.85 and episode.affected_steps >= 3
@@ -79,7 +81,12 @@ class Searcher(Challenge):
         ]
         holding = segments(breakdowns, tried, is_loose=suspect.needs == "segment" and bool(suspect.claim))
         confined = [each for each in holding if not (each.is_new and each.segment.column in recoded)]
-        if any(each.is_by_mix or (not confined and each.is_by_kind) for each in breakdowns):
+        check = suspect.evidence.check
+        if check and (
+            check.is_stated or check.kind in ("references", "balance", "type")
+        ):  # a new kind of row is no excuse
+            confined = [replace(each, is_new=False) for each in confined]
+        elif any(each.is_by_mix or (not confined and each.is_by_kind) for each in breakdowns):
             return None
         narrower = (each for each in confined[1:] if self._table.profile.column(each.segment.column).role != "measure")
         return _confined(suspect, confined[0], next(narrower, None)) if confined else suspect

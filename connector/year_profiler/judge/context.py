@@ -11,8 +11,10 @@ from year_profiler.judge.thresholds import Tuning, tuning_for
 from year_profiler.judge.timeline import ColumnTimeline, Timeline, column_by_year, rows_by_year
 from year_profiler.periods import Period
 from year_profiler.records.days import Days
+from year_profiler.records.expectations import Check, Learned
 from year_profiler.records.findings import Finding
 from year_profiler.records.profile import ColumnProfile, TableProfile
+from year_profiler.records.snapshot import RunPoint
 from year_profiler.series import Episode, Series, episodes
 from year_profiler.settings import Settings
 
@@ -59,6 +61,9 @@ class Context:
 
 
 class TableContext(Context):
+    is_of_runs = False
+    """Whether its years stand for runs."""
+
     def __init__(
         self,
         profile: TableProfile,
@@ -71,12 +76,15 @@ class TableContext(Context):
         self.profile, self.settings, self.today, self.days = profile, settings, today, days
         self.known: Sequence[Finding] = ()
         """The findings of the last run."""
+        self.learned = Learned()
+        self.runs: Sequence[RunPoint] = ()
+        """Those that read the same rows, up to this one."""
         self.lacks = lacks
         """The metrics that the table's engine can't take."""
         self.period = Period.of(profile)
         self.this_year = self.period.key_of(today)
         self.sample_fraction = (profile.sample_percent or 100) / 100
-        self.years, self.strays = split_years(profile, self.this_year)
+        self.years, self.strays = split_years(profile.as_shown(), self.this_year)
         self.covers = coverage(self.years, self.this_year)
         self.off_years = off_years(self.years)
         self.quiet_periods = settings.for_table(profile.name).quiet_periods
@@ -100,6 +108,29 @@ class TableContext(Context):
     @property
     def has_days(self) -> bool:
         return bool(self.years) and self.timeline is not self.by_year
+
+    @property
+    def has_no_past(self) -> bool:
+        """Whether only earlier runs can be its standard: it has no date, or each load gives all rows a new one."""
+        if self.profile.year_column is None or self.days is None:
+            return self.profile.year_column is None or any(run.metrics for run in self.runs)
+        days, rows = (each[self.days.rows.days > 0] for each in (self.days.rows.days, self.days.rows.numbers))
+        is_of_all = rows.sum() >= 0.9 * self.profile.row_count * self.sample_fraction
+        return bool(len(days) and days.max() - days.min() <= 1 and is_of_all)
+
+    def check(self, name: str | None) -> Check | None:
+        return next((check for check in self.learned.checks if check.name == name), None)
+
+    @property
+    def checks(self) -> list[Check]:
+        """Those that were counted."""
+        return [check for check in self.learned.checks if check.years is not None]
+
+    @cached_property
+    def fields(self) -> dict[str, list[str]]:
+        """By their parent."""
+        parents = dict.fromkeys(each.parent for each in self.profile.columns)
+        return {name: [each.name for each in self.profile.columns if each.parent == name] for name in parents if name}
 
     @cached_property
     def columns(self) -> list["ColumnContext"]:

@@ -15,7 +15,7 @@ def told_once(suspects: Sequence[Suspect]) -> list[Suspect]:
 
     def is_same(one: Suspect, other: Suspect) -> bool:
         overlap = min(one.episode.stop, other.episode.stop) - max(one.episode.start, other.episode.start)
-        rows = {(each.column, each.evidence.test, each.evidence.segment) for each in (one, other)}
+        rows = {(each.column, each.evidence.test, each.evidence.segment, each.check_name) for each in (one, other)}
         return len(rows) == 1 and overlap > other.episode.length / 2
 
     # One that stands only by its segment gives way to any other, and to an earlier one of its own sort.
@@ -32,7 +32,7 @@ def without_echoes(suspects: Sequence[Suspect]) -> list[Suspect]:
     places = {id(suspect): place for place, suspect in enumerate(suspects)}
 
     def is_echo(suspect: Suspect, causes: Sequence[Suspect]) -> bool:
-        others = (each for each in causes if each is not suspect and _are_at_one_time(each, suspect))
+        others = (each for each in causes if each is not suspect and are_at_one_time(each, suspect))
         return any(_follows(suspect, each, places[id(each)] < places[id(suspect)]) for each in others)
 
     # A code that only seems to have stopped explains nothing, or two recoded columns would explain each other away.
@@ -43,7 +43,7 @@ def without_echoes(suspects: Sequence[Suspect]) -> list[Suspect]:
     return [e for e in suspects if id(e) not in echoes or (id(e) in told and told[id(e)] not in claimed)]
 
 
-def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
+def are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
     """Whether `suspect` begins when `cause` begins or ends, or lies within a cause that has ended."""
     one, other = cause.episode, suspect.episode
     if "year" in (one.series.axis.unit, other.series.axis.unit):
@@ -61,6 +61,8 @@ def _are_at_one_time(cause: Suspect, suspect: Suspect) -> bool:
 
 def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
     feed, other_feed = (each.evidence.segment if each.kind == "row_drop" else None for each in (suspect, cause))
+    if suspect.evidence.check or cause.evidence.check:  # `broken_echoes` weighs those
+        return False
     if cause.needs == "segment" or (cause.needs == "days" and suspect.needs != "days"):
         return False
     if feed:
@@ -87,9 +89,6 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool) -> bool:
         is_novel = is_novel or came_after or (suspect.episode.is_lasting and not cause.episode.is_lasting)
         is_other_column = other_feed is None or other_feed.column != suspect.column
         return suspect.kind in _OF_THE_MIX and suspect.variant != "sign" and is_other_column and not is_novel
-    if suspect.kind == "out_of_order" and cause.kind in ("placeholder", "frozen", "out_of_order"):
-        is_of_pair = cause.column in (suspect.column, *suspect.evidence.values)
-        return is_of_pair and (is_earlier or cause.kind != "out_of_order")
     if cause.column != suspect.column or not is_earlier:
         return False
     if cause.evidence.test == "null":  # nulls take values away, but make none up

@@ -30,17 +30,38 @@ def to_findings(
     """The sentence and the query of each are those of its worst column."""
     findings: dict[str, Finding] = {}
     places: dict[str | None, int] = {column.name: place for place, column in enumerate(table.columns)}
-    groups = _grouped(sorted(signals, key=lambda signal: places.get(signal.column, 0)), table)
+    groups = _grouped(sorted(signals, key=lambda s: 0 if s.was_always_there else places.get(s.column, 0)), table)
     for group in sorted(groups, key=lambda group: (group[0].severity == "info", group[0].first_day or date.min)):
         lead = max(group, key=lambda signal: (SEVERITIES.index(signal.severity), signal.rows or 0))
         names = [first_names.get(signal.column, signal.column) for signal in group if signal.column is not None]
         # Each change between runs is an event of its own: accepting one backfill mustn't hide the next.
-        events = [f"{lead.variant} {lead.expected:.6g} {lead.seen:.6g}"] if lead.kind == "history_changed" else [""]
+        events = (
+            [f"{lead.variant} {lead.expected:.6g} {lead.seen:.6g}"]
+            if lead.kind == "history_changed"
+            else [_event(lead)]
+        )
         events += [f"{lead.first_day:%m}" if lead.first_day else lead.variant, f"{lead.first_day} {lead.evidence}"]
         ids = (lead.known_id or finding_id(table.profile.name, lead.kind, lead.year, names, each) for each in events)
-        finding = _worded(next(each for each in ids if each not in findings), lead, group, query)
+        finding = _worded(next(each for each in ids if each not in findings), lead, group, query, table)
         findings[finding.id] = finding.replace(aliases=_nearby_ids(table.profile.name, lead, names))
     return list(findings.values())
+
+
+def _event(signal: Signal) -> str:
+    """What tells it from others of its kind, year and columns, even where it is the only one."""
+    check = signal.evidence.check
+    marks = (check.name if check and signal.kind != "out_of_order" else "", f"run {signal.run}" * bool(signal.run))
+    return " ".join(filter(None, (*marks, "always" * signal.was_always_there)))
+
+
+def _columns(signals: Sequence[Signal], table: TableContext) -> tuple[str, ...]:
+    """A check concerns all its columns, and a parent is concerned when all its fields are."""
+    names = [signal.column for signal in signals if signal.column is not None]
+    if (check := signals[0].evidence.check) and signals[0].kind != "out_of_order":
+        names += check.columns
+    return tuple(
+        dict.fromkeys((*names, *(parent for parent, fields in table.fields.items() if set(fields) <= set(names))))
+    )
 
 
 def _grouped(signals: Iterable[Signal], table: TableContext) -> list[list[Signal]]:
@@ -57,7 +78,7 @@ def _grouped(signals: Iterable[Signal], table: TableContext) -> list[list[Signal
 def _is_alike(one: Signal, other: Signal) -> bool:
     def traits(signal: Signal) -> tuple[object, ...]:
         end = None if signal.lasting or signal.last_day or signal.kind == "history_changed" else signal.through_year
-        return signal.kind, signal.variant, signal.lasting, end, signal.evidence.segment, signal.known_id
+        return signal.kind, signal.variant, signal.lasting, end, signal.evidence.segment, signal.known_id, signal.run
 
     if traits(one) != traits(other) or (one.first_day is None) != (other.first_day is None):
         return False
@@ -79,20 +100,23 @@ def _nearby_ids(table: str, lead: Signal, names: Sequence[str]) -> tuple[str, ..
     if lead.year is None or not (lead.lasting or lead.first_day):
         return ()
     years = (lead.year - 1, lead.year, lead.year + 1) if lead.lasting else lead.years
-    return tuple(finding_id(table, kind, year, names) for kind in alike_kinds(lead.kind) for year in years)
+    return tuple(
+        finding_id(table, kind, year, names, _event(lead)) for kind in alike_kinds(lead.kind) for year in years
+    )
 
 
-def _worded(key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[Evidence], str]) -> Finding:
-    columns = tuple(dict.fromkeys(signal.column for signal in signals if signal.column is not None))
-    others = [name for name in columns if name != lead.column]
-    when = "at about the same time" if lead.evidence.days and lead.first_day else "in the same years"
+def _worded(
+    key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[Evidence], str], table: TableContext
+) -> Finding:
+    others, check = [each.column for each in signals if each.column and each is not lead], lead.evidence.check
+    when = "at about the same time" if (lead.evidence.days and lead.first_day) or lead.run else "in the same years"
     too = f"; {wording.listed(others)} changed {when}" if others else ""
     too += f". It may be no fault: {lead.excuse}" if lead.excuse else ""
     return Finding(
         id=key,
         kind=lead.kind,
         severity=lead.severity,
-        columns=columns,
+        columns=_columns(signals, table),
         year=lead.year,
         through_year=max((signal.through_year for signal in signals if signal.through_year is not None), default=None),
         lasting=lead.lasting,
@@ -116,5 +140,9 @@ def _worded(key: str, lead: Signal, signals: Sequence[Signal], query: Callable[[
             bases=tuple(sorted(signal.basis for signal in signals if signal.basis)),
             rows_before=dict(lead.rows_before),
             close_up=lead.close_up,
+            expectation=check.name if check else None,
+            other_table=check.parent.table if check and check.parent else None,
+            run=lead.run,
+            was_always_there=lead.was_always_there,
         ),
     )

@@ -12,7 +12,7 @@ def recommend_tests(profile: TableProfile, share: float) -> tuple[RecommendedTes
     return tuple(
         test
         for column in profile.columns
-        if column.all_years and column.all_years.values_count >= _LEAST_VALUES
+        if not column.parent and column.all_years and column.all_years.values_count >= _LEAST_VALUES
         for test in _tests(column, column.all_years)
         if test.share >= share
     )

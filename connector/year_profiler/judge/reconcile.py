@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from year_profiler.judge.acceptance import as_accepted, has_moved, has_outgrown
 from year_profiler.records.base import digest
-from year_profiler.records.findings import BETWEEN_RUNS, SEVERITIES, Acceptance, Finding, FindingKind, Segment, Severity
+from year_profiler.records.findings import (
+    BETWEEN_RUNS,
+    SEVERITIES,
+    Acceptance,
+    Finding,
+    FindingKind,
+    Focus,
+    Segment,
+    Severity,
+)
 from year_profiler.records.snapshot import AcceptedAs
 
 _ALIKE_KINDS: tuple[tuple[FindingKind, ...], ...] = (
@@ -44,6 +53,7 @@ class Extent(NamedTuple):
     first_day: date | None
     last_day: date | None
     segment: Segment | None = None
+    focus: Focus = Focus()
 
 
 def reconcile(
@@ -140,6 +150,9 @@ def is_same_fault(before: Finding, now: Finding | Extent) -> bool:
     shares_columns = not set(before.columns).isdisjoint(now.columns) or not (before.columns or now.columns)
     if now.kind not in alike_kinds(before.kind) or not shares_columns:
         return False
+    names = {before.focus.expectation, now.focus.expectation}
+    if (len(names) > 1 and now.kind != "out_of_order") or before.focus.was_always_there != now.focus.was_always_there:
+        return False
     if before.year is None or now.year is None:
         return before.year == now.year
     if not before.first_day or not now.first_day:
@@ -161,5 +174,6 @@ def _overlap(before: Finding, now: Finding | Extent) -> bool:
 def _urgency(finding: Finding) -> tuple[float, ...]:
     """Put first what is still broken. Then go by severity, by how recently it began, and by its rows."""
     began = math.inf if finding.year is None else min(finding.year, (finding.first_seen or date.max).year)
+    began = -math.inf if finding.focus.was_always_there else began
     day = finding.first_day.toordinal() if finding.first_day else 0
     return not finding.is_still_broken, -SEVERITIES.index(finding.severity), -began, -day, -(finding.rows_affected or 0)

@@ -91,6 +91,10 @@ def is_named_id(column: ColumnProfile) -> bool:
     return column.kind == "integer" and not _ID_WORDS.isdisjoint(words(column.name)[-1:])
 
 
+def is_named_code(column: ColumnProfile) -> bool:
+    return not (_ID_WORDS | _CODE_WORDS | {"version", "release"}).isdisjoint(words(column.name)[-1:])
+
+
 def is_small_count(column: ColumnProfile) -> bool:
     """Whether it counts as a code only because it has few numbers, as a quantity may."""
     last_word = (words(column.name) or [""])[-1]

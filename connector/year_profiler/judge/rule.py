@@ -1,5 +1,6 @@
 """What a rule declares, and why one may be unable to look."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -13,6 +14,7 @@ from year_profiler.records.profile import NotJudged
 
 _Context = TypeVar("_Context", TableContext, ColumnContext)
 _Find = Callable[[_Context], Iterable[Suspect | Signal]]
+_NESTED = re.compile(r"(?i)json|variant|struct|array|map|object|super|row\(")
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,20 @@ class Rule(Generic[_Context]):
             return "sample", "A sample of blocks misses whole days and years. Sample by row, with the method BERNOULLI."
         years = context.filled_years if isinstance(context, ColumnContext) and self.needs else context.years
         for metric in self.needs:
-            if years and not any(_has(year, metric) for year in years):
+            if years and not any(has_metric(year, metric) for year in years):
                 return _why_missing(metric, context)
+        if context.table.is_of_runs:
+            least = self.least_years if self.least_years > 3 else min(self.least_years, 2)
+            detail = (
+                f"It is judged from run to run. That takes {least} runs with enough rows, and there are {len(years)}."
+            )
+            return ("too_few_years", detail) if len(years) < least else None
         if len(years) < (min(1, self.least_years) if context.table.profile.last_day else self.least_years):
             return "too_few_years", f"It takes {self.least_years} years with enough rows, and there are {len(years)}."
         return None
 
 
-def _has(year: Any, metric: Metric) -> bool:
+def has_metric(year: Any, metric: Metric) -> bool:
     """An empty list of frequent values isn't stored. It is empty where no value repeats, or none in a probe."""
     is_empty = metric is TOP_VALUES and (metric.key in year.estimated or year.duplicate_count == 0)
     stand_in = {TOP_VALUES: WITHHELD_COUNT, MEAN: RELATIVE_SIZE}.get(metric, metric)
@@ -62,6 +70,8 @@ def _has(year: Any, metric: Metric) -> bool:
 
 def _why_missing(metric: Metric, context: TableContext | ColumnContext) -> tuple[Any, str]:
     if isinstance(context, ColumnContext) and context.profile.kind == "other":
+        if "fields" in context.table.lacks and _NESTED.search(context.profile.data_type):
+            return "engine", "Nested fields are read only on Snowflake, DuckDB, PostgreSQL, BigQuery and Spark."
         return "type", f"Only nulls are counted in a column of type {context.profile.data_type}. Cast it in a view."
     if isinstance(context, ColumnContext) and context.profile.sensitive:
         return "sensitive", "The values of a sensitive column aren't taken."
@@ -69,6 +79,8 @@ def _why_missing(metric: Metric, context: TableContext | ColumnContext) -> tuple
         return "engine", f"This engine doesn't give the metric {metric.key}."
     if context.table.sample_fraction < 1:
         return "sample", f"A sample doesn't give the metric {metric.key}."
+    if context.table.is_of_runs:
+        return "not_measured", f"The metric {metric.key} wasn't taken or kept by every run. A catalog keeps no values."
     return "not_measured", f"The metric {metric.key} wasn't taken. See the setting metrics, and the skips."
 
 

@@ -81,13 +81,14 @@ def _of_rows(suspect: Suspect, context: Context) -> Severity:
 def _of_share(suspect: Suspect, context: Context) -> Severity | None:
     episode, kind, axis = suspect.episode, suspect.kind, suspect.episode.series.axis
     is_a_kind_of_row = episode.level < _TRICKLE or (episode.usual > episode.level / 5 and suspect.evidence.segment)
-    if (kind in ("values_changed", "format_change") and is_a_kind_of_row) or not _has_mechanism(suspect):
+    is_of_mix = kind in ("values_changed", "format_change") and not suspect.evidence.check
+    if (is_of_mix and is_a_kind_of_row) or not _has_mechanism(suspect):
         is_large = episode.size >= context.thresholds.missing_share and episode.length >= axis.week
         return "info" if is_large or (episode.was_perfect and episode.affected_steps >= axis.baseline) else None
     if kind in ("duplicate_rows", "lost_uniqueness"):
         return "critical" if episode.size >= _CREEP and suspect.variant != "alike" else "warning"
     is_most = episode.size >= _HALF + 0.1 * (kind == "frozen") and episode.level > _HALF and not episode.is_opening
-    return "critical" if is_most and (kind in _LOSSES or suspect.variant == "sign") else "warning"
+    return "critical" if is_most and (kind in (*_LOSSES, "orphaned_keys") or suspect.variant == "sign") else "warning"
 
 
 def _came_daily(episode: Episode) -> bool:

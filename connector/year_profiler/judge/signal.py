@@ -51,10 +51,20 @@ class Suspect:
         return None if self.kind == "duplicate_rows" else self.evidence.column
 
     @property
+    def check_name(self) -> str | None:
+        return self.evidence.check.name if self.evidence.check else None
+
+    @property
     def key(self) -> str:
         """It changes as the episode doubles, so that one which was explained away is then asked about again."""
         episode = self.episode
-        return digest(self.kind, self.column, self.evidence.test, episode.first_day, episode.length.bit_length())
+        return digest(
+            self.kind,
+            self.column,
+            self.check_name or self.evidence.test,
+            episode.first_day,
+            episode.length.bit_length(),
+        )
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,9 @@ class Signal:
     basis: str = ""
     seen_by_year: float | None = None
     known_id: str | None = None
+    run: int | None = None
+    """On the axis of runs: the number of the one that first saw it."""
+    was_always_there: bool = False
     rows_before: tuple[tuple[int, int], ...] = ()
     """Closed years that lost rows, each with the number that it had."""
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from year_profiler import metrics
 from year_profiler.judge import wording
+from year_profiler.judge.breaks import gaps
 from year_profiler.judge.close_up import Form, of_episode
 from year_profiler.judge.context import ColumnContext, Context, TableContext
 from year_profiler.judge.severity import severity_of
@@ -31,14 +32,25 @@ def tell(suspect: Suspect, table: TableContext) -> Signal | None:
     if episode.series.model == "rate":
         signal, form = _of_rows(signal, episode, table, when), "rows"
     elif suspect.claim:
-        signal = _of_share(signal, suspect, when)
+        signal = _with_gap(_of_share(signal, suspect, when), episode, table)
     else:
         assert isinstance(context, ColumnContext)
         signal, is_text = _of_size(signal, suspect, context, when), context.profile.kind == "text"
         if episode.series.model == "mean":
             form = "length" if is_text else None if context.profile.sensitive else "size"
     chart = form and of_episode(episode, form, suspect.rest, table.sample_fraction)
+    if table.is_of_runs:
+        return replace(signal, lasting=True, run=table.runs[episode.start].number)
     return placed(replace(signal, close_up=chart), episode)
+
+
+def _with_gap(signal: Signal, episode: Episode, table: TableContext) -> Signal:
+    check, start = signal.evidence.check, episode.stop - 1 if table.is_of_runs else episode.start
+    gap = float(gaps(table, check)[start : episode.stop].sum()) if check else 0
+    where = " in all rows of that time" * bool(signal.evidence.segment)
+    return (
+        replace(signal, message=f"{signal.message}. The gaps add up to {wording.exact(gap)}{where}") if gap else signal
+    )
 
 
 def placed(signal: Signal, episode: Episode) -> Signal:
@@ -62,7 +74,9 @@ def _is_history(signal: Signal, episode: Episode) -> bool:
 def during(context: Context, episode: Episode, segment: Segment | None = None) -> str:
     """Say when it holds and, if it is confined to a segment, where."""
     axis = episode.series.axis
-    if axis.unit == "year":
+    if axis.runs:
+        period = f"since the run of {wording.day(episode.first_day)}"
+    elif axis.unit == "year":
         first, last = (int(axis.years[step]) for step in (episode.start, episode.stop - 1))
         period = context.when(first, last, lasting=episode.is_lasting and first < last)
     else:
@@ -79,18 +93,24 @@ def _counted(episode: Episode, share: float) -> tuple[int, str]:
 
 def _of_share(signal: Signal, suspect: Suspect, when: str) -> Signal:
     episode, noun = suspect.episode, "rows" if suspect.column is None or suspect.evidence.test == "null" else "values"
+    noun = "checked rows" if suspect.evidence.check else noun
     rows, counted = _counted(episode, episode.level)
     share = f"{wording.percent(episode.level)} of {noun}{' other than 0' * (suspect.evidence.test == 'whole')}"
     usual = f", against {wording.percent(episode.usual)} {'after' if episode.is_opening else 'before'}"
     years = episode.series.axis.years - episode.series.axis.years[0]
     by_year = episode.series.by_year.level(years[episode.start], years[episode.stop - 1] + 1)
     message = f"{suspect.claim} {share} {when} ({counted}){usual if episode.start or episode.is_opening else ''}"
-    return replace(signal, rows=rows, message=message, seen_by_year=by_year)
+    return replace(signal, rows=rows, message=message, seen_by_year=None if episode.series.axis.runs else by_year)
 
 
 def _of_rows(signal: Signal, episode: Episode, table: TableContext, when: str) -> Signal:
     counted, weight = (each / table.sample_fraction for each in episode.series.total(episode.start, episode.stop))
     seen, expected = round(counted), episode.usual * weight
+    if table.is_of_runs:
+        before, about = round(expected), "about " * (table.sample_fraction < 1)
+        then = f"{about}{before:,} before the run of {wording.day(episode.first_day)}"
+        message = f"The table has {about}{wording.rows(seen)}, against {then}"
+        return replace(signal, seen=seen, expected=before, rows=abs(before - seen), message=message)
     if signal.evidence.segment:  # the other rows may have grown since, which promises this feed nothing
         span = min(episode.start, episode.series.axis.baseline)
         lately = episode.series.total(episode.start - span, episode.start)[0] / span

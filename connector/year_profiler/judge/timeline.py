@@ -161,9 +161,7 @@ class ColumnTimeline:
             if self.counted is self.values:
                 return timeline.share(hits, self.values)
             return Series("share", timeline.axis, hits, self.counted, totals=self.values / timeline.fraction)
-        others = self.measured.compared_with.items()
-        name = {"positive": "negative_count", "whole": "fraction_count", **_COUNTS}.get(test)
-        name = name or next((n for n, c in others if n.startswith(test) and (c,) == evidence.values), "")
+        name = {"positive": "negative_count", "whole": "fraction_count", **_COUNTS}.get(test, "")
         if name not in taken:
             return None
         hits = self._sized - self.metric(name) if test in ("positive", "whole") else self.metric(name)
@@ -197,12 +195,12 @@ class ColumnTimeline:
         return squares.level(start, stop) - self.sizes.level(start, stop) ** 2
 
 
-def rows_by_year(years: Sequence[YearRows], period: Period, fraction: float) -> Timeline:
+def rows_by_year(years: Sequence[YearRows], period: Period, fraction: float, runs: tuple[date, ...] = ()) -> Timeline:
     def series(name: str) -> Sparse:
         return _by_year(years, [getattr(year, name) for year in years], period, fraction)
 
     copies = [series("duplicate_rows")] if any(year.duplicate_rows is not None for year in years) else None
-    axis = Axis("year", years[0].year, years[-1].year - years[0].year + 1, period)
+    axis = Axis("year", years[0].year, years[-1].year - years[0].year + 1, period, runs)
     return Timeline(Days(series("row_count"), copies=copies), axis, fraction)
 
 

@@ -47,6 +47,8 @@ def _judged(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJ
         return column.profile.replace(verdict="not_judged", usable_years="not measured")
     since = column.table.profile.from_day
     unread = [f"not read before {wording.day(since)}"] if since else []
+    if column.table.has_no_past:
+        return _judged_by_run(column, findings, gaps)
     if total.rows and not total.values_count:
         emptiness = ["empty in the rows that were read", *unread] if since else ["empty in every year"]
         return column.profile.replace(verdict="empty", usable_years="; ".join(emptiness))
@@ -61,6 +63,19 @@ def _judged(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJ
     parts = ["too few years to judge"] if is_short else _usable_years(column, [*own, *loads])
     parts += [f"not judged for {wording.listed([gap.kind for gap in gaps])}"] if gaps and not is_short else []
     return column.profile.replace(verdict=verdict, usable_years="; ".join(parts + unread), not_judged=gaps)
+
+
+def _judged_by_run(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJudged, ...]) -> ColumnProfile:
+    total, runs = column.profile.all_years, [run for run in column.table.runs if column.name in run.metrics]
+    own = [each for each in findings if column.name in each.columns and each.status != "accepted"]
+    verdict: Verdict = "flagged" if own else "too_few_years" if len(runs) < 2 else "not_judged" if gaps else "passed"
+    verdict = "empty" if total and total.rows and not total.values_count and not own else verdict
+    told = (
+        "judged from the second run on"
+        if len(runs) < 2
+        else f"judged against the runs since {wording.day(runs[0].day)}"
+    )
+    return column.profile.replace(verdict=verdict, usable_years=told, not_judged=gaps)
 
 
 def _usable_years(column: ColumnContext, findings: Sequence[Finding]) -> list[str]:

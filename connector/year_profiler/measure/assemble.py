@@ -36,7 +36,7 @@ def assemble(tally: Tally, today: date) -> TableProfile:
     undated = round(tally.rows.get(UNDATED, 0) * scale)
     return TableProfile(
         name=plan.name,
-        year_column=plan.year_column.column.name,
+        year_column=plan.year_column.name,
         year_column_reason=plan.year_column.reason,
         row_count=undated + sum(year.row_count for year in years),
         undated_rows=undated,

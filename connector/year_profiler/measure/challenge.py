@@ -101,12 +101,16 @@ class Search(_Statement):
 def paired_with_slots(
     tally: Tally, columns: Sequence[Column], rows_with: Callable[[dict[str, Node]], exp.Select], kept: Sequence[str]
 ) -> exp.Select:
-    """Pair each row with each column's place and value, which every engine can do in one pass."""
+    """Pair each row with each column's place and value."""
     dialect = tally.plan.dialect
-    codes = {
-        f"s{slot}": dialect.code_text(dialect.prepared(sql.column(each.name), each), each, VALUE_LENGTH)
-        for slot, each in enumerate(columns)
-    }
+    return slotted([dialect.code_text(dialect.value(each), each, VALUE_LENGTH) for each in columns], rows_with, kept)
+
+
+def slotted(
+    texts: Sequence[Node], rows_with: Callable[[dict[str, Node]], exp.Select], kept: Sequence[str]
+) -> exp.Select:
+    """Give a row for each row and each of its texts, which every engine can do in one pass."""
+    codes = {f"s{slot}": text for slot, text in enumerate(texts)}
     slots = [sql.select({SLOT.name: sql.literal(slot)}) for slot in range(len(codes))]
     every_slot = exp.union(*slots, distinct=False) if slots[1:] else slots[0]
     value = sql.case((sql.equal(SLOT, slot), sql.column(alias)) for slot, alias in enumerate(codes))

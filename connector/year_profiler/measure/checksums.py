@@ -15,7 +15,7 @@ def row_hash(plan: Plan) -> Node | None:
     """Hash all that is measured of a row, and its date. Give None if the engine can't."""
     dating, tally = plan.year_column.column, Tally(plan)
     targets = [
-        *plan.targets,
+        *(target for target in plan.targets if not target.column.parent),
         *([] if any(t.name == dating.name for t in plan.targets) else [Target(dating, frozenset())]),
     ]
     return plan.dialect.checksum([(tally.value(target), target.column) for target in targets])

@@ -7,6 +7,7 @@ from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.measure.tally import Tally
 from year_profiler.plan.plan import Plan
+from year_profiler.plan.size import too_large_for_no_date
 
 
 def bounded_count(plan: Plan) -> Node:
@@ -19,5 +20,7 @@ def bounded_count(plan: Plan) -> Node:
 def guard_if_large(plan: Plan, warehouse: Warehouse) -> Plan:
     """Give the plan with its guard in force, if its size was unknown and a count finds too many rows."""
     if plan.unsized and warehouse.run(bounded_count(plan), scans=1)[0][0] > plan.unsized.most_rows:
+        if plan.year_column.name is None:
+            raise too_large_for_no_date()
         return replace(plan, guard=plan.unsized, unsized=None, takes_checksums=False)
     return plan

@@ -12,8 +12,9 @@ from year_profiler.engines.sql import Node, call
 from year_profiler.measure.frequency_sql import VALUE_LENGTH
 from year_profiler.metrics.operand import Operand
 from year_profiler.periods import Period, day_number
+from year_profiler.plan.checks import CheckWriter, joined
 from year_profiler.plan.plan import Plan
-from year_profiler.plan.year_column import YearColumn
+from year_profiler.plan.year_column import NO_COLUMN, YearColumn
 from year_profiler.records.base import Value
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import Segment
@@ -27,13 +28,13 @@ _USUAL_DAYS = timedelta(365)
 _TYPE_NAMES = {"date": "DATE", "timestamp": "TIMESTAMPNTZ", "zoned": "TIMESTAMPTZ", "time": "TIME"}
 
 
-def origin_of(plan: Plan, year_column: str) -> Origin:
+def origin_of(plan: Plan, year_column: str | None) -> Origin:
     rows = sql.select([exp.Star()], plan.relation, where=plan.row_filters) if plan.row_filters else plan.relation
-    chosen = next(each for each in (plan.year_column, *plan.other_guesses) if each.column.name == year_column)
+    chosen = next(each for each in (plan.year_column, *plan.other_guesses) if each.name == year_column)
     return Origin(
         dialect=plan.dialect.engine_name,
         rows_sql=plan.dialect.render(sql.source_of(rows)),
-        year_column=chosen.column,
+        year_column=chosen.column if chosen.name else None,
         time_zone=chosen.zone,
         year_format=chosen.date_format,
         text_form=chosen.text_form,
@@ -46,8 +47,8 @@ class EvidenceWriter:
         self._dialect, self._profile = dialect, profile
         self._rows: Node = exp.Var(this=origin.rows_sql)  # rendered from a tree before it was stored
         dating = (origin.time_zone, origin.year_format, origin.is_guessed, Period.of(profile), origin.text_form)
-        self._year = YearColumn(origin.year_column, "", dialect, *dating)
-        if profile.as_of:
+        self._year = YearColumn(origin.year_column or NO_COLUMN, "", dialect, *dating)
+        if profile.as_of and origin.year_column:
             self._rows = sql.select([exp.Star()], self._rows, where=[self._year.up_to(profile.as_of)])
 
     def query(self, evidence: Evidence) -> str:
@@ -60,7 +61,13 @@ class EvidenceWriter:
             where = [self._year.within_days(first, last)]
         if segment := evidence.segment:
             where.append(self.inside(segment))
-        if evidence.test == "rows_by_day" and (day := self._year.day()):
+        if evidence.check:
+            columns = {each.name: each for each in (self._year.column, *self._profile.columns)}
+            outcome = CheckWriter(self._dialect, columns, self._rows, self._year).outcome(evidence.check)
+            statement = joined(sql.select([exp.Star()], self._rows, where=[*where, sql.op(outcome, exp.GT, 0)]))
+        elif evidence.test == "rows_by_period" and not self._year.name:
+            statement = sql.select({"row_count": sql.count_rows()}, self._rows)
+        elif evidence.test == "rows_by_day" and (day := self._year.day()):
             statement = self._counted({"day": day}, where).order_by(sql.literal(1), copy=False)
         elif evidence.test == "rows_by_period":
             month = self._year.month()
@@ -81,7 +88,7 @@ class EvidenceWriter:
 
     def inside(self, segment: Segment) -> Node:
         columns = ((self._profile.column(part.column), part.values) for part in segment.parts)
-        return sql.all_of(*(_among(self._value(column), column, values) for column, values in columns))
+        return sql.all_of(*(_among(self._dialect.value(column), column, values) for column, values in columns))
 
     def _repeated(self, evidence: Evidence, where: list[Node]) -> exp.Select:
         """Give each value or row that repeats, with its count. All of them but the first are the finding's rows."""
@@ -89,11 +96,12 @@ class EvidenceWriter:
             columns = [
                 column for column in self._profile.columns if column.all_years and column.name not in evidence.values
             ]
-            keys = {column.name: self._value(column) for column in columns if column.kind != "other"}
+            columns = [column for column in columns if not column.parent]
+            keys = {column.name: self._dialect.value(column) for column in columns if column.kind != "other"}
             rest = [(sql.column(column.name), column) for column in columns if column.kind == "other"]
             return self._counted(keys | ({"other columns": self._dialect.fingerprint(rest)} if rest else {}), where)
         column = self._profile.column(evidence.column)
-        value = self._value(column)
+        value = self._dialect.value(column)
         is_blank = self._dialect.is_blank(value)
         filled = sql.all_of(sql.not_null(value), sql.negate(is_blank)) if column.kind == "text" else sql.not_null(value)
         is_by_year = any(first != last for first, last in evidence.spans)  # repeats are counted within each year
@@ -113,7 +121,7 @@ class EvidenceWriter:
         if evidence.column is None:
             return None
         column, dialect = self._profile.column(evidence.column), self._dialect
-        bare = sql.column(column.name)
+        bare = dialect.stored(column)
         value = dialect.prepared(bare, column)
         number = dialect.finite(value, column) if column.kind == "float" else value
         operand, named = Operand(column, dialect, value), next(iter(evidence.values), "")
@@ -126,8 +134,6 @@ class EvidenceWriter:
             "stand_in": operand.is_stand_in,
             "above": lambda: sql.op(size, exp.GT, bound),
             "below": lambda: sql.all_of(sql.op(size, exp.LT, bound), sql.op(size, exp.GT, 0)),
-            "before": lambda: dialect.precedes((value, column), self._other(str(named))),
-            "after": lambda: dialect.precedes(self._other(str(named)), (value, column)),
             "null": lambda: dialect.is_missing(bare, column),
             "filled": lambda: sql.negate(dialect.is_missing(bare, column)),
             "blank": lambda: dialect.is_blank(value),
@@ -137,22 +143,16 @@ class EvidenceWriter:
             "implausible": operand.is_implausible,
             "among": lambda: _among(value, column, evidence.values),
             "shaped": lambda: sql.one_of(dialect.shape(sql.substring(value, 1, SHAPED_LENGTH)), evidence.values),
-            "equals_column": lambda: sql.equal(value, sql.column(str(evidence.values[0]))),
+            "equals_column": lambda: sql.equal(value, dialect.stored(self._profile.column(str(named)))),
         }
         test: Node = tests[evidence.test]()
         return sql.negate(test) if evidence.is_negated else test
-
-    def _value(self, column: Column) -> Node:
-        return self._dialect.prepared(sql.column(column.name), column)
 
     def _times_usual(self, factor: float, evidence: Evidence, operand: Operand) -> Node:
         assert evidence.days is not None
         before = self._year.within_days(evidence.days[0] - _USUAL_DAYS, evidence.days[0] - timedelta(1))
         usual = sql.select([call("EXP", call("AVG", operand.size))], self._rows, where=[before])
         return sql.op(factor, exp.Mul, exp.Subquery(this=usual))
-
-    def _other(self, name: str) -> tuple[Node, Column]:
-        return sql.column(name), self._year.column if name == self._year.column.name else self._profile.column(name)
 
 
 def _among(value: Node, column: Column, values: Sequence[Value]) -> Node:

@@ -154,15 +154,18 @@ def _lie_apart(first: Metrics, second: Metrics) -> bool:
     return high < other_low or other_high < low
 
 
+def in_years(parts: Sequence[Sparse], years: Collection[int], period: Period) -> list[Sparse]:
+    edges = [period.first_day(year + step).toordinal() for year in sorted(years) if 1 < year < 9999 for step in (0, 1)]
+    masks = ((part, np.searchsorted(edges, part.days, side="right") % 2 == 1) for part in parts)
+    return [Sparse(part.days[mask], part.numbers[mask]) for part, mask in masks]
+
+
 def join_days(earlier: Days, fresh: Days | None, kept_years: Collection[int], period: Period) -> Days | None:
     """Give None if the two weren't measured alike, as when a column has come to have too many values to list."""
     fresh = fresh or replace(earlier, rows=Sparse(np.empty(0, np.int64), np.empty(0)), columns={}, copies=None)
-    years = np.array(sorted(year for year in kept_years if 1 < year < 9999), dtype=int)
-    edges = [day.toordinal() for year in years for day in map(period.first_day, (int(year), int(year) + 1))]
 
     def kept(parts: Sequence[Sparse]) -> list[Sparse]:
-        masks = ((part, np.searchsorted(edges, part.days, side="right") % 2 == 1) for part in parts)
-        return [Sparse(part.days[mask], part.numbers[mask]) for part, mask in masks if mask.any()]
+        return [part for part in in_years(parts, kept_years, period) if len(part.days)]
 
     def whole(old: Sparse | None, new: Sparse | None) -> Sparse:
         parts = [*kept([old] if old else []), *([new] if new else [])] or [fresh.rows]
@@ -180,5 +183,5 @@ def join_days(earlier: Days, fresh: Days | None, kept_years: Collection[int], pe
         for label, parts in new.listed.items():
             listed[label] = [*listed.get(label, ()), *parts]
         metrics = {key: whole(old.metrics.get(key), new.metrics.get(key)) for key in old.metrics | new.metrics}
-        joined.columns[name] = ColumnDays(metrics, listed, (new if new.listed else old).lists_shapes, old.compared_with)
+        joined.columns[name] = ColumnDays(metrics, listed, (new if new.listed else old).lists_shapes)
     return joined

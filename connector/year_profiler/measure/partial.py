@@ -103,5 +103,6 @@ def _of_whole(tally: Tally, surveyed: Tally, profile: TableProfile) -> Tally:
     }
     whole = Tally(surveyed.plan, rows=surveyed.rows | tally.rows, checksums=surveyed.checksums | tally.checksums)
     whole.cells.update(cells)
-    whole.days, whole.skips = tally.days, tally.skips
+    whole.cells.update({each.name: tally.cells[each.name] for each in tally.plan.checks if each.name in tally.cells})
+    whole.days, whole.skips, whole.failed_checks = tally.days, tally.skips, tally.failed_checks
     return whole

@@ -26,7 +26,7 @@ from year_profiler.measure.frequency_sql import needs_probe
 from year_profiler.measure.keys import KeyScan
 from year_profiler.measure.simple_columns import Peek
 from year_profiler.measure.sketches import SketchScan
-from year_profiler.measure.tally import Tally
+from year_profiler.measure.tally import Tally, reason_for
 from year_profiler.measure.totals import MAX_YEARS, TABLE_OUTPUTS, TotalsScan
 from year_profiler.metrics import METRICS
 from year_profiler.metrics.daily import ONLY_BY_DAY
@@ -130,7 +130,7 @@ def planned_statements(plan: Plan) -> list[Node]:
     tally = Tally(plan, sample_percent(plan, plan.table.row_estimate))
     tally.cells.update({target.name: {} for target in plan.targets})
     targets, has_rows = plan.targets, plan.counts_duplicates and not tally.sample_percent and bool(plan.targets)
-    first, *others = _batches(plan, targets) or [[]]
+    first, *others = _totals_batches(plan, targets, plan.checks)
     return [
         TotalsScan(tally, first, takes_checksums=plan.takes_checksums).statement(),
         *(TotalsScan(tally, batch).statement() for batch in others),
@@ -154,7 +154,7 @@ def _first_scan(blank: Tally, warehouse: Warehouse) -> Tally:
         with suppress(QueryError):  # the scans will tell which column is at fault
             peek.record(warehouse.run(peek.statement()))
     try:
-        _scan_totals(tally, warehouse, plan.targets)
+        _scan_totals(tally, warehouse, plan.targets, plan.checks)
         better = _better_filled_guess(tally)
     except _NoYearsError as error:
         if not plan.year_column.guessed:
@@ -192,8 +192,8 @@ def _last_year(tally: Tally, warehouse: Warehouse, this_year: int) -> int | None
     return None if last is None else int(last)
 
 
-def _scan_totals(tally: Tally, warehouse: Warehouse, wanted: Sequence[Target]) -> None:
-    batches = _batches(tally.plan, wanted) or [[]]
+def _scan_totals(tally: Tally, warehouse: Warehouse, wanted: Sequence[Target], checks: Sequence[Target] = ()) -> None:
+    batches = _totals_batches(tally.plan, wanted, checks)
 
     def send(targets: Sequence[Target], *, cautious: bool = False) -> None:
         takes_checksums = tally.plan.takes_checksums and targets is batches[0] and not tally.checksums
@@ -217,7 +217,15 @@ def _scan_totals(tally: Tally, warehouse: Warehouse, wanted: Sequence[Target]) -
         if len(failures) == len(batch) > 0:
             send([])  # raises if the fault lies with the table or its year column
         for target, error in failures:
-            tally.skip(target.name, salvage(target), error)
+            if target.outcome is None:
+                tally.skip(target.name, salvage(target), error)
+            else:
+                tally.failed_checks[target.name] = reason_for(error, hide=tally.plan.has_sensitive_columns)
+
+
+def _totals_batches(plan: Plan, targets: Sequence[Target], checks: Sequence[Target]) -> list[Sequence[Target]]:
+    *others, last = _batches(plan, targets) or [[]]
+    return [*others, [*last, *checks]]
 
 
 def _require_years(tally: Tally) -> None:
@@ -285,7 +293,7 @@ def _scan_distinct(
 def _batches(plan: Plan, targets: Sequence[Target], most: int | None = None) -> list[Sequence[Target]]:
     """As many columns in each as the settings and the engine's limit on outputs allow."""
     size = min(plan.settings.columns_per_statement, most or len(targets) or 1)
-    room = plan.dialect.max_outputs - TABLE_OUTPUTS
+    room = plan.dialect.max_outputs - TABLE_OUTPUTS - 2 * len(plan.checks)
     if size * len((*METRICS, *ONLY_BY_DAY)) <= room:
         return batched(targets, size)
     outputs = [len(each) for each in TotalsScan(Tally(plan), targets).aggregates]

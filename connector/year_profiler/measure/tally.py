@@ -15,6 +15,7 @@ from year_profiler.measure.personal_values import personal_text
 from year_profiler.metrics import METRICS, STDDEV
 from year_profiler.metrics.merges import Cell
 from year_profiler.names import is_bookkeeping, words
+from year_profiler.plan.checks import joined
 from year_profiler.plan.plan import Plan, Target
 from year_profiler.plan.year_column import YearColumn
 from year_profiler.records.days import Days
@@ -72,8 +73,12 @@ class Tally:
     reads_days: bool = True
     is_bounded: bool = False
     """Whether it stops one row past the guard, if the table's size is unknown."""
+    across: Sequence[Target] = ()
+    """The checks that take a join, and that its statements may use."""
     days: Days | None = None
     skips: list[Skip] = field(default_factory=list)
+    failed_checks: dict[str, str] = field(default_factory=dict)
+    """By a check's key, the database's reason."""
 
     @property
     def is_large(self) -> bool:
@@ -112,7 +117,11 @@ class Tally:
     def compared_targets(self) -> list[Target]:
         """Those by which one row is a copy of another. A second load gives its rows new ids and a new load time."""
         targets, dating = self.sound_targets(), self.plan.year_column.column.name
-        own = (each for each in targets if not self._is_surrogate(each, is_first=each is targets[0]))
+        own = (
+            each
+            for each in targets
+            if not each.column.parent and not self._is_surrogate(each, is_first=each is targets[0])
+        )
         return [each for each in own if not is_bookkeeping(each.name) or each.name == dating] or targets
 
     def _is_surrogate(self, target: Target, *, is_first: bool) -> bool:
@@ -156,7 +165,7 @@ class Tally:
         self.skips.append(Skip(column=column, reason="query_failed", detail=detail))
 
     def value(self, target: Target) -> Node:
-        return self.plan.dialect.prepared(sql.column(target.name), target.column)
+        return self.plan.dialect.value(target.column) if target.outcome is None else target.outcome
 
     def read(self, outputs: dict[str, Node], where: Sequence[Node] = (), sample: Sample | None = None) -> exp.Select:
         """The planned rows, each with its year and `outputs`. It is the one reference to the table in a statement."""
@@ -167,6 +176,7 @@ class Tally:
         window += [] if plan.from_day is None else [self._since(plan.from_day)]
         window += [] if plan.only_years is None else [self.in_years(plan.only_years)]
         rows = sql.select({YEAR.name: self.year(), **outputs}, source, where=[*plan.filters, *window, *where])
+        rows = joined(rows) if self.across else rows
         return rows.limit(plan.unsized.most_rows + 1, copy=False) if self.is_bounded and plan.unsized else rows
 
     def _since(self, day: date) -> Node:

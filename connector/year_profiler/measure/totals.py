@@ -24,7 +24,7 @@ from year_profiler.metrics.operand import Operand
 from year_profiler.metrics.values import settled
 from year_profiler.plan.plan import Target
 from year_profiler.records.days import Array, ColumnDays, Days, Sparse, ordinals
-from year_profiler.records.source import DATES, Column
+from year_profiler.records.source import Column
 
 MAX_YEARS = 500
 TABLE_OUTPUTS = 4
@@ -144,13 +144,8 @@ class TotalsScan:
             taken = (
                 (metric, raw) for (metric, _), raw in zip(aggregates, results, strict=False) if id(metric) in _BY_DAY
             )
-            others = {"year_column": operand.year_column, "previous": operand.previous_date}
-            tally.days.columns[operand.column.name] = ColumnDays(
-                {metric.name: Sparse(days, _array(raw, metric, operand.column)) for metric, raw in taken},
-                compared_with={
-                    f"{side}_{key}": c.name for key, c in others.items() if c for side in ("before", "after")
-                },
-            )
+            by_day = {metric.name: Sparse(days, _array(raw, metric, operand.column)) for metric, raw in taken}
+            tally.days.columns[operand.column.name] = ColumnDays(by_day)
 
     def _for_column(self, target: Target, operand: Operand) -> Iterator[tuple[Metric, Node]]:
         for metric in (*metrics.METRICS, *(daily.ONLY_BY_DAY if self._day and not self._cautious else ())):
@@ -181,10 +176,6 @@ class TotalsScan:
             return sql.column(f"{prefix}{index}")
 
         is_alike = any(each.column.data_type == target.column.data_type and "moments" in each.metrics for each in rest)
-        is_dated = year_column.column.kind in DATES and year_column.column.name != target.name
-        dates = (
-            each.column for each in reversed(self._targets[:index]) if each.column.kind in DATES and not each.sensitive
-        )
         return Operand(
             target.column,
             self._dialect,
@@ -193,13 +184,17 @@ class TotalsScan:
             following=sql.column(f"c{index + 1}") if is_alike else None,
             is_cautious=self._cautious,
             zone=year_column.zone,
-            year_column=year_column.column if is_dated else None,
-            previous_date=next((each for each in dates if each.name != year_column.column.name and is_dated), None),
         )
 
 
 def is_taken(metric: Metric, target: Target) -> bool:
     """A column with no group of metrics at all gets only its count of values."""
+    if target.outcome is not None:
+        return (
+            metric is metrics.VALUES_COUNT
+            or metric is metrics.ZERO_COUNT
+            or (metric is metrics.SUM and target.column.kind == "float")
+        )
     is_wanted = metric.group in target.metrics if metric.group else target.metrics or metric is metrics.VALUES_COUNT
     if target.sensitive and metric is daily.STAND_IN_COUNT:  # it names no value, though its group does
         is_wanted = not target.metrics.isdisjoint({"moments", "lengths"})

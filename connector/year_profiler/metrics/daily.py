@@ -1,7 +1,6 @@
 """The metrics that the rules follow by day. Those declared here serve only that, and are never stored."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 from year_profiler import metrics
@@ -9,16 +8,10 @@ from year_profiler.engines.sql import call
 from year_profiler.metrics import merges
 from year_profiler.metrics.metric import Metric, counting
 from year_profiler.metrics.operand import STAND_IN_NUMBERS, STAND_IN_TEXTS, Operand
-from year_profiler.records.source import DATES, NUMBERS, TEXT, Column, ColumnKind
+from year_profiler.records.source import DATES, NUMBERS, TEXT, ColumnKind
 
-_MOMENTS: frozenset[ColumnKind] = frozenset({"timestamp", "zoned"})
+_MOMENTS: frozenset[ColumnKind] = frozenset({"timestamp", "zoned", "time"})
 _summed = partial(Metric, merge=merges.sum_of_sums)
-
-
-def _order(name: str, other: Callable[[Operand], Column | None], *, is_before: bool) -> Metric:
-    return _summed(
-        name, "", DATES, "range", lambda x: (t := x.is_out_of_order(other(x), is_before=is_before)) and call("COUNT", t)
-    )
 
 
 def _log_size(number: float) -> float:
@@ -45,14 +38,10 @@ FRACTION_COUNT = counting(
 )
 HOUR_COSINES = _summed("hour_cosines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("COS"))
 HOUR_SINES = _summed("hour_sines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("SIN"))
-BEFORE_YEAR_COLUMN = _order("before_year_column", lambda x: x.year_column, is_before=True)
-AFTER_YEAR_COLUMN = _order("after_year_column", lambda x: x.year_column, is_before=False)
-BEFORE_PREVIOUS = _order("before_previous", lambda x: x.previous_date, is_before=True)
-AFTER_PREVIOUS = _order("after_previous", lambda x: x.previous_date, is_before=False)
 
 ONLY_BY_DAY = tuple(each for each in globals().values() if isinstance(each, Metric))
 ALSO_BY_DAY = (
     *(metric for metric in metrics.METRICS if metric.aggregate and metric.is_additive and metric.is_published),
     *(metrics.MIN, metrics.MAX, metrics.MIN_LENGTH, metrics.MAX_LENGTH, metrics.MEAN_LENGTH, metrics.IMPLAUSIBLE_COUNT),
-    metrics.COPY_COUNT,
+    *(metrics.COPY_COUNT, metrics.SUM),
 )

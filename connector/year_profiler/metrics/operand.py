@@ -56,9 +56,6 @@ class Operand:
     is_cautious: bool = False
     """Set after a failure, to leave out the sum and the spread, which can overflow."""
     zone: str = "UTC"
-    year_column: Column | None = None
-    previous_date: Column | None = None
-    """With the year column, these are the dates whose order against this one is counted."""
 
     def derive(self, name: str, function: Callable[[Node], Node]) -> Node:
         return self.share(name, function) if self.share else function(self.raw)
@@ -149,16 +146,6 @@ class Operand:
                 STAND_IN_NUMBERS,
             )
         return among(self.raw, [self.dialect.midnight(day, self.column, "UTC") for day in STAND_IN_DAYS])
-
-    def is_out_of_order(self, other: Column | None, *, is_before: bool) -> Node | None:
-        if other is None:
-            return None
-
-        def test(raw: Node) -> Node:
-            pair = (raw, self.column), (sql.column(other.name), other)
-            return sql.when(self.dialect.precedes(*(pair if is_before else pair[::-1])), 1)
-
-        return self.derive(f"o{other is self.year_column:d}{is_before:d}_", test)
 
     def sum_of_hours(self, function: str) -> Node:
         """Sum the sine or the cosine of the hour's angle, since hours go round."""

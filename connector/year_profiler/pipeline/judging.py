@@ -1,6 +1,6 @@
 """From a profile to a table's result: findings with their queries and standing, verdicts and recommended tests."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -9,32 +9,38 @@ from year_profiler.engines.engine import engine_named
 from year_profiler.explain.recount import needs_recount
 from year_profiler.explain.search import confined_to, needs_search
 from year_profiler.judge import rules
-from year_profiler.judge.between_runs import add_run, find_changes
+from year_profiler.judge.between_runs import find_changes
 from year_profiler.judge.between_runs.losses import follow_losses, open_losses, without_counts
+from year_profiler.judge.broken_echoes import without_echoes_of_checks, without_repeats
+from year_profiler.judge.by_run import KEPT_RUNS, add_run, by_run
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.echoes import told_once, without_echoes
 from year_profiler.judge.findings import to_findings
 from year_profiler.judge.recommend import recommend_tests
 from year_profiler.judge.reconcile import Extent, Standing, alike_kinds, is_same_fault, reconcile
 from year_profiler.judge.roles import with_roles
+from year_profiler.judge.rules.always import MOST_ALWAYS_THERE, always_there
 from year_profiler.judge.rules.freshness import rhythm, stale
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.judge.telling import placed, tell
 from year_profiler.judge.thresholds import tuning_for
 from year_profiler.judge.verdicts import with_verdicts
-from year_profiler.measure.evidence import EvidenceWriter
+from year_profiler.learn.recall import is_ignored, may_show
+from year_profiler.measure.evidence import EvidenceWriter, origin_of
 from year_profiler.pipeline.last_run import LastRun
+from year_profiler.pipeline.measuring import Measured
 from year_profiler.pipeline.passes import Pass
 from year_profiler.pipeline.privacy import notes_on_guesses, protect_stored, without_hidden
+from year_profiler.plan.plan import Plan
 from year_profiler.plan.sensitive import SensitiveNames
 from year_profiler.records.base import digest
-from year_profiler.records.days import Days
 from year_profiler.records.evidence import Evidence
-from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding, Segment
+from year_profiler.records.expectations import Learned
+from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding, Focus, Segment
 from year_profiler.records.packed_days import unpack
 from year_profiler.records.profile import NotJudged, Skip, TableProfile
 from year_profiler.records.results import TableResult
-from year_profiler.records.snapshot import Origin, RunPoint, Snapshot
+from year_profiler.records.snapshot import Origin, Snapshot
 from year_profiler.settings import Settings
 
 _QUOTED_SENSITIVE = Skip(
@@ -75,14 +81,15 @@ class Judge:
         if not self.looks:
             is_timed = stale.fits(self.table) and not self.table.profile.samples_blocks
             return list(stale.find(self.table)) if is_timed else []
-        return [each for each in rules.reports(self.table) if self._is_in_sight(_extent(each))]
+        found = [each for each in rules.reports(self.table) if self._is_in_sight(_extent(each))]
+        return [*found, *rules.reports_by_run(self.table)]
 
     @cached_property
     def _gaps(self) -> dict[str | None, tuple[NotJudged, ...]]:
         profile = self.table.profile
         if any(column.verdict for column in profile.columns) and not self.last.holds_values:
             return {None: profile.not_judged, **{column.name: column.not_judged for column in profile.columns}}
-        return rules.gaps(self.table)
+        return rules.gaps(by_run(self.table) or self.table)
 
     def _is_in_sight(self, fault: Finding | Extent) -> bool:
         """Whether the days on which it began were read, with some before them."""
@@ -117,7 +124,7 @@ class Judge:
         keys = self.last.stored.dismissed if self.last.stored else ()
         dismissed = tuple(each.key for each in found if each.key in keys and not each.known)
         suspects, settled, bases = [], {}, {each.basis for each in found}
-        for suspect in (each for each in found if each.key not in dismissed):
+        for suspect in without_echoes_of_checks([each for each in found if each.key not in dismissed], self.table):
             if (known := suspect.known) is None or known.focus.awaits_segment:
                 suspects.append(replace(suspect, awaits_segment=needs_search(suspect, self.table)))
                 continue
@@ -143,12 +150,20 @@ class Judge:
         unjudged = [known for known in self.last.findings if not self.was_judged(known)]
         worded = [f.replace(id=digest(f.id, f.first_day)) if f.id in standing else f for f in self._worded(signals)]
         new = (f for f in worded if not any(known.kind != f.kind and is_same_fault(known, f) for known in unjudged))
-        return [*standing.values(), *new]
+        found = without_repeats([*standing.values(), *new])
+        flagged = {name for each in (*found, *unjudged) if not each.focus.was_always_there for name in each.columns}
+        lasting = [each for each in always_there(self.table) if each.column not in flagged] if self._sees_all else []
+        return [*found, *self._worded(lasting)[:MOST_ALWAYS_THERE]]
+
+    @property
+    def _sees_all(self) -> bool:
+        """Whether the values of all years are at hand."""
+        return self.looks and (self.first_judged is None or self.last.holds_values)
 
     @property
     def has_no_news(self) -> bool:
         """Whether the years from `first_judged` on show the last run's findings, and no others."""
-        known = [f for f in self.last.findings if f.kind not in (*BETWEEN_RUNS, "stale")]
+        known = [f for f in self.last.findings if f.kind not in (*BETWEEN_RUNS, "stale") and self._was_sought(f)]
         fresh = [f for f in self.fresh(self.untried) if f.kind != "stale"]
 
         def is_among(finding: Finding, others: Sequence[Finding]) -> bool:
@@ -156,20 +171,22 @@ class Judge:
 
         return all(is_among(f, known) for f in fresh) and all(is_among(f, fresh) for f in known if self._is_in_sight(f))
 
-    def between_runs(self, chosen: Pass) -> tuple[list[Finding], tuple[RunPoint, ...]]:
-        """Give what changed since the last run, and the history of runs with this one added."""
-        profile, earlier, today = self.table.profile, self.last.stored, self.table.today
-        # Another dialect may count in another way, as one does that tells letter case apart.
-        rows = (chosen.plan.rows_digest, profile.year_column, self.origin.dialect)
+    def between_runs(self, chosen: Pass) -> list[Finding]:
+        """Give what changed since the last run."""
+        profile, earlier = self.table.profile, self.last.stored
         losses = [each for each in open_losses(self.last.findings) if each.kind not in self.table.disabled]
-        if earlier is None or rows != (earlier.rows_digest, earlier.profile.year_column, earlier.origin.dialect):
-            return without_counts(losses), add_run((), profile, today)
-        runs = add_run(earlier.runs if earlier.profile.from_year == profile.from_year else (), profile, today)
-        if chosen.extent == "none" or profile.sample_percent or earlier.profile.sample_percent:
-            return losses, runs
+        if earlier is None or not _reads_same_rows(chosen.plan, profile, earlier):
+            return without_counts(losses)
+        if (
+            chosen.extent == "none"
+            or profile.sample_percent
+            or earlier.profile.sample_percent
+            or self.table.has_no_past
+        ):
+            return losses
         followed = follow_losses(losses, self.table, earlier.profile)
-        changes = find_changes(self.table, earlier.profile, runs, followed.rows_before)
-        return self._worded([*followed.recounted, *changes]) + followed.carried, runs
+        changes = find_changes(self.table, earlier.profile, self.table.runs[-KEPT_RUNS:], followed.rows_before)
+        return self._worded([*followed.recounted, *changes]) + followed.carried
 
     def _worded(self, signals: Sequence[Signal]) -> list[Finding]:
         return to_findings(signals, self.table, self.last.first_names, self.writer.query)
@@ -178,14 +195,24 @@ class Judge:
         """Whether this run would have found it again, or it is switched off."""
         names = [name for name in finding.columns or (None,) if name in self._gaps]
         is_off = all(finding.kind in self.table.of(name).disabled for name in names)
-        if finding.kind in (*BETWEEN_RUNS, "stale") or is_off:
+        is_dropped = finding.focus.expectation and not self.table.check(finding.focus.expectation)
+        if finding.kind in (*BETWEEN_RUNS, "stale") or is_off or is_dropped:
             return True
+        if not self._was_sought(finding):
+            return False
         gaps = {gap.kind for name in names for gap in self._gaps[name] if gap.reason == "not_measured"}
         sizes = (column.timeline.sizes for column in self.table.columns if column.name in names)
         is_unsized = finding.metric == "relativeSize" and self.table.has_days and not any(sizes)
         is_unread = finding.segment and finding.kind == "row_drop" and self._is_out_of_reach(finding, finding.segment)
         is_blind = finding.kind in gaps or is_unsized or is_unread or not self.looks
         return not is_blind and (self._is_in_sight(finding) or self._is_over(finding))
+
+    def _was_sought(self, finding: Finding) -> bool:
+        """Whether the check or the values that it rests on were counted."""
+        check = self.table.check(finding.focus.expectation)
+        if (check and check.years is None) or (finding.focus.was_always_there and not self._sees_all):
+            return False
+        return finding.kind != "out_of_order" or self.table.learned.day is not None
 
     def _is_out_of_reach(self, feed: Finding, segment: Segment) -> bool:
         """Among many values, only those that stopped in the last months are looked for."""
@@ -226,9 +253,9 @@ def _extent(report: Suspect | Signal) -> Extent:
         blank = Signal(report.kind, None, None, report.evidence, "", 0, 0, None, "", column=report.column)
         report = placed(blank, report.episode)
     columns = (report.column,) if report.column else ()
-    return Extent(
-        report.kind, columns, report.year, report.lasting, report.first_day, report.last_day, report.evidence.segment
-    )
+    days, evidence = (report.first_day, report.last_day), report.evidence
+    focus = Focus(expectation=evidence.check.name if evidence.check else None)
+    return Extent(report.kind, columns, report.year, report.lasting, *days, evidence.segment, focus)
 
 
 def _basis(suspect: Suspect) -> str:
@@ -239,25 +266,50 @@ def _basis(suspect: Suspect) -> str:
     return digest(suspect.column, episode.first_day, episode.last_day, round(rows), size)
 
 
-def table_context(
-    profile: TableProfile, days: Days | None, last: LastRun, settings: Settings, today: date, lacks: Collection[str]
-) -> TableContext:
-    """Give what the rules are given, for a table that was read. Its profile learns when the next rows are due."""
-    table, was = TableContext(profile, settings, today, lacks, days), last.stored and last.stored.profile
-    table.known = last.findings
-    table.profile = profile.replace(**rhythm(table, was_awake=bool(was and was.last_day and not was.dormant)))
-    return table
+def judge_of(measured: Measured, last: LastRun, settings: Settings, rules: str) -> Judge:
+    """For a pass, with this run added to the last ones. `rules` is the digest of today's rules."""
+    plan, profile, stored = measured.done.plan, measured.profile, last.stored
+    origin = origin_of(plan, profile.year_column)
+    if measured.tally is None:
+        has_new_rules = stored is not None and stored.rules_digest != rules
+        judge = _judge_of_stored(
+            profile, origin, measured.learned, last, settings, plan.today, has_new_rules=has_new_rules
+        )
+    else:
+        table = TableContext(
+            profile, settings, plan.today, engine_named(origin.dialect).blind_spots, measured.tally.days
+        )
+        table.known, table.learned, was = last.findings, measured.learned, stored and stored.profile
+        table.profile = profile.replace(**rhythm(table, was_awake=bool(was and was.last_day and not was.dormant)))
+        judge = Judge(table, origin, last, first_judged=measured.done.first_judged)
+    is_comparable = stored and _reads_same_rows(plan, profile, stored) and stored.profile.from_year == profile.from_year
+    earlier = stored.runs if stored and is_comparable else ()
+    judge.table.runs = add_run(earlier, judge.table, is_read=measured.tally is not None)
+    return judge
 
 
-def judge_of_stored(
-    profile: TableProfile, origin: Origin, last: LastRun, settings: Settings, today: date, *, has_new_rules: bool
+def _reads_same_rows(plan: Plan, profile: TableProfile, earlier: Snapshot) -> bool:
+    """Another dialect may count in another way, as one does that tells letter case apart."""
+    rows = (plan.rows_digest, profile.year_column, plan.dialect.engine_name)
+    return rows == (earlier.rows_digest, earlier.profile.year_column, earlier.origin.dialect)
+
+
+def _judge_of_stored(
+    profile: TableProfile,
+    origin: Origin,
+    learned: Learned,
+    last: LastRun,
+    settings: Settings,
+    today: date,
+    *,
+    has_new_rules: bool,
 ) -> Judge:
     """For a table that wasn't read. It is judged again only by other rules, and only if its days or years are kept."""
     stored = last.stored
     days = unpack(stored.days) if has_new_rules and stored and stored.days else None
-    lacks = engine_named(origin.dialect).lacks
+    lacks = engine_named(origin.dialect).blind_spots
     table = TableContext(profile, settings, today, lacks, days and without_hidden(days, profile))
-    table.known = last.findings
+    table.known, table.learned, table.runs = last.findings, learned, stored.runs if stored else ()
     had_days = profile.last_day is not None or any(year.months for year in profile.years)
     return Judge(table, origin, last, has_new_rules and last.holds_values and (days is not None or not had_days))
 
@@ -274,10 +326,11 @@ def standing_of(
     return reconcile(earlier, findings, was_judged, acceptances, today)
 
 
-def table_result(profile: TableProfile, state: Standing, settings: Settings) -> TableResult:
+def table_result(profile: TableProfile, state: Standing, learned: Learned, settings: Settings) -> TableResult:
+    profile, expectations = profile.as_shown(), tuple(check.expectation for check in learned.checks)
     tests = recommend_tests(profile, settings.recommend_share)
     findings = {"findings": state.open, "accepted_findings": state.accepted, "gone_findings": state.gone}
-    return TableResult(**dict(profile) | findings, recommended_tests=tests)
+    return TableResult(**dict(profile) | findings, recommended_tests=tests, expectations=expectations)
 
 
 def rules_digest(name: str, columns: Sequence[str], settings: Settings) -> str:
@@ -294,10 +347,15 @@ def judge_again(
     profile = protect_stored(with_roles(snapshot.profile), named or SensitiveNames(settings))
     last = LastRun(snapshot).comparable_to(profile, {})
     has_new_rules = snapshot.rules_digest != rules_digest(profile.name, [c.name for c in profile.columns], settings)
-    judge = judge_of_stored(profile, snapshot.origin, last, settings, today, has_new_rules=has_new_rules)
+    hidden, ignored = (
+        {c.name for c in profile.columns if c.sensitive},
+        settings.for_table(profile.name).ignore_expectations,
+    )
+    checks = (c for c in snapshot.learned.checks if not is_ignored(c.name, ignored) and may_show(c, hidden))
+    learned = snapshot.learned.replace(checks=tuple(checks))
+    judge = _judge_of_stored(profile, snapshot.origin, learned, last, settings, today, has_new_rules=has_new_rules)
     findings = [*judge.fresh(judge.untried), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]
-    result = table_result(*judge.conclude(findings), settings)
-    hidden = {column.name for column in profile.columns if column.sensitive}
+    result = table_result(*judge.conclude(findings), learned, settings)
     drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)
     skips = (*result.skips, *notes_on_guesses(profile), *([_QUOTED_SENSITIVE] if last.forgotten else []))
     return result.replace(status="unchanged", drafts=drafts, skips=skips)

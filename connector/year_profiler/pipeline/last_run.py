@@ -1,16 +1,17 @@
 """The last snapshot, opened once into what each step wants to know of it. A first run knows nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 
 from year_profiler.describe import Drafts
 from year_profiler.judge.reconcile import Standing
 from year_profiler.periods import Period
+from year_profiler.pipeline.redact import only_counts
 from year_profiler.plan.sensitive import KnownColumns
 from year_profiler.records.findings import BETWEEN_RUNS, Finding, Focus
 from year_profiler.records.profile import TableProfile
-from year_profiler.records.snapshot import Snapshot
+from year_profiler.records.snapshot import RunPoint, Snapshot
 from year_profiler.schema_changes import SchemaHistory
 
 _OF_COUNTS = ("null_spike", "blank_spike", "starts_filled", "stops_filled", "lost_uniqueness", "schema_change")
@@ -58,7 +59,10 @@ class LastRun:
             return KnownColumns()
         names = frozenset(column.name for column in (self.stored.baseline or self.stored.profile).columns)
         guesses = {column.name: column.guess for column in self.stored.profile.columns if column.guess}
-        return KnownColumns(names, _sensitive(self.stored.profile), frozenset(self.stored.still_sensitive), guesses)
+        fields = {column.name for column in self.stored.profile.columns if column.parent}
+        return KnownColumns(
+            names - fields, _sensitive(self.stored.profile) - fields, frozenset(self.stored.still_sensitive), guesses
+        )
 
     @property
     def schema(self) -> SchemaHistory | None:
@@ -84,13 +88,13 @@ class LastRun:
         columns = tuple(column.replace(name=now(column.name)) for column in was.columns)
         was = was.replace(year_column=was.year_column and now(was.year_column), columns=columns)
         changed = (_sensitive(profile) ^ _sensitive(was)) & {column.name for column in profile.columns}
+        kinds = {column.name: column.kind for column in profile.columns}
+        retyped = {column.name for column in was.columns if kinds.get(column.name) != column.kind}
         forgotten = {f.id: _bare(f) for f in self.findings if _may_quote(f, changed)}
         has_new_codes = any(column.name in changed and not column.sensitive for column in profile.columns)
         renamed = self.stored.replace(
             profile=was,
-            runs=tuple(
-                run.replace(columns={now(n): each for n, each in run.columns.items()}) for run in self.stored.runs
-            ),
+            runs=tuple(_comparable(run, now, changed, retyped) for run in self.stored.runs),
             first_names={name: first for name, first in first_names.items() if name not in renames}
             | {new: first_names.get(old, old) for old, new in renames.items()},
             findings=tuple(
@@ -101,6 +105,12 @@ class LastRun:
             accepted_as={key: then for key, then in self.stored.accepted_as.items() if key not in forgotten},
         )
         return LastRun(renamed, tuple(forgotten.values()))
+
+
+def _comparable(run: RunPoint, now: Callable[[str], str], hidden: Collection[str], gone: Collection[str]) -> RunPoint:
+    metrics = {now(name): each for name, each in run.metrics.items() if now(name) not in gone}
+    metrics |= {name: only_counts(each).replace(sum=None) for name, each in metrics.items() if name in hidden}
+    return run.replace(columns={now(name): each for name, each in run.columns.items()}, metrics=metrics)
 
 
 def _may_quote(finding: Finding, columns: frozenset[str]) -> bool:
@@ -114,6 +124,8 @@ def _bare(finding: Finding) -> Finding:
 
 
 def _holds_rows_after(profile: TableProfile, day: date) -> bool:
+    if profile.year_column is None:
+        return False
     period = Period.of(profile)
     key, month = period.key_of(day), period.months.index(day.month)
     return any(

@@ -1,6 +1,6 @@
 """Carrying out a pass: the profile, from the scans and from what stands of the last run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -19,6 +19,7 @@ from year_profiler.measure.scan import survey
 from year_profiler.measure.tally import Tally
 from year_profiler.pipeline import passes
 from year_profiler.pipeline.passes import Pass
+from year_profiler.records.expectations import Learned
 from year_profiler.records.findings import BETWEEN_RUNS
 from year_profiler.records.packed_days import pack, unpack
 from year_profiler.records.profile import UNDATED, Skip, TableProfile
@@ -49,6 +50,11 @@ class Measured:
     """The part of the table's rows that each scan but the first has read."""
     is_unchanged: bool = False
     rare_texts: Mapping[str, RareTexts] = field(default_factory=dict)
+    unread: frozenset[int] = frozenset()
+    """The years that stand as the last run found them, if there were scans."""
+    learned: Learned = field(default_factory=Learned)
+    notes: tuple[Skip, ...] = ()
+    """On what wasn't learned or checked."""
 
     @property
     def is_joinable(self) -> bool:
@@ -56,32 +62,28 @@ class Measured:
         return bool(self.checksums or self.done.plan.settings.recent_years)
 
     def days_to_keep(self, earlier: Snapshot | None) -> bytes | None:
-        if self.is_unchanged or not self.tally:
+        if not self.tally or (self.is_unchanged and not self.tally.across):
             return earlier.days if earlier else None
         days = self.tally.days
         is_whole = days and self.done.first_judged is None and not days.read_rows
         return pack(fit_to_store(days, self.profile)) if days and is_whole else None
 
 
-def take(
-    chosen: Pass, earlier: Snapshot | None, warehouse: Warehouse, today: date, is_as_known: Callable[[Measured], bool]
-) -> Measured:
-    """`is_as_known` tells whether a part of a table shows just the findings that the last run had there."""
-    if earlier and chosen.extent == "none":
-        as_it_was = Measured(chosen, earlier.profile, None, earlier.checksums, earlier.is_rewritten, is_unchanged=True)
-        return replace(as_it_was, rare_texts=earlier.rare_texts)
-    if earlier and chosen.extent == "changed":
-        part = _take_changed(chosen, earlier, warehouse, today)
-        # With few years to judge by, news may be a false alarm. It is therefore never told from them alone.
-        if part and (part.done.first_judged is None or is_as_known(part)):
-            return part
+def as_it_was(chosen: Pass, earlier: Snapshot) -> Measured:
+    kept = Measured(chosen, earlier.profile, None, earlier.checksums, earlier.is_rewritten, is_unchanged=True)
+    return replace(kept, rare_texts=earlier.rare_texts)
+
+
+def take(chosen: Pass, earlier: Snapshot | None, warehouse: Warehouse, today: date) -> Measured:
+    """For a full or a recent pass."""
     plan, whole = guard_if_large(chosen.plan, warehouse), Pass("full", chosen.plan, today)
     if earlier and chosen.extent == "recent" and not plan.guard:
         first, was = chosen.plan.from_year or 0, earlier.profile
         kept = only_years(was, {UNDATED, *(year.year for year in was.years if year.year < first)})
         fresh, tally = measure(chosen.plan, warehouse, today)
         joined = join_years(was, with_rare_texts(kept, earlier.rare_texts, fresh), fresh, {})
-        return Measured(chosen, with_roles(_stamped(joined, chosen)), tally)
+        unread = frozenset({UNDATED, *(year.year for year in kept.years)})
+        return Measured(chosen, with_roles(_stamped(joined, chosen)), tally, unread=unread)
     if plan.guard:
         profile, tally = measure_newest(plan, plan.guard, warehouse, today)
         share = sum(tally.rows.values()) * 100 / (tally.sample_percent or 100) / max(profile.row_count, 1)
@@ -94,7 +96,7 @@ def take(
     return Measured(whole, with_roles(_stamped(profile, chosen)), tally, checksums, is_rewritten)
 
 
-def _take_changed(chosen: Pass, earlier: Snapshot, warehouse: Warehouse, today: date) -> Measured | None:
+def take_changed(chosen: Pass, earlier: Snapshot, warehouse: Warehouse, today: date) -> Measured | None:
     """Give None where only a full pass will do."""
     plan, was = chosen.plan, earlier.profile
     days = unpack(earlier.days) if earlier.days else None
@@ -123,7 +125,7 @@ def _take_changed(chosen: Pass, earlier: Snapshot, warehouse: Warehouse, today: 
     profile = with_roles(profile) if earlier.holds_values else _judged_as_before(profile, was)
     done = replace(chosen, first_judged=first_judged)
     part = Measured(done, profile, tally, digests(tally), share_read=_share(years, tally.rows), is_unchanged=not years)
-    return replace(part, rare_texts=earlier.rare_texts)
+    return replace(part, rare_texts=earlier.rare_texts, unread=frozenset(surveyed.rows.keys() - years))
 
 
 def _years_to_read(surveyed: Tally, earlier: Snapshot, today: date) -> tuple[set[int], int | None]:

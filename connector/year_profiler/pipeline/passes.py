@@ -10,6 +10,7 @@ to judge against, and makes a full pass if a finding comes or goes. Its unread y
 then.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
@@ -42,12 +43,18 @@ def keeping_guess(plan: Plan, last: LastRun) -> Plan:
     if last.stored and plan.year_column.guessed:
         was = last.stored.profile
         for guess in (plan.year_column, *plan.other_guesses):
-            if guess.column.name == was.year_column:
+            if guess.name == was.year_column and (guess.name or _stays_undated(plan, last.stored, last.columns.names)):
                 # The earlier reason also tells why a better name was passed over.
                 reason = was.year_column_reason if last.stored.origin.is_guessed else guess.reason
                 reason = guess.reason if guess.needs_peek else reason
                 return replace(plan, year_column=replace(guess, reason=reason or ""), other_guesses=())
     return plan
+
+
+def _stays_undated(plan: Plan, earlier: Snapshot, known: Collection[str]) -> bool:
+    """A new column may bring a date, and a text may have got some. Numbers that were no years cost a scan to try."""
+    guesses = [each for each in (plan.year_column, *plan.other_guesses) if each.name]
+    return _is_unchanged(plan, earlier) or all(each.name in known and each.column.kind != "text" for each in guesses)
 
 
 def keeping_text_form(plan: Plan, last: LastRun) -> Plan:
@@ -62,12 +69,12 @@ def keeping_text_form(plan: Plan, last: LastRun) -> Plan:
 
 
 def choose_pass(
-    plan: Plan, last: LastRun, rules_digest: str, today: date, engine: Engine, *, may_compare: bool
+    plan: Plan, last: LastRun, rules_digest: str, today: date, engine: Engine, *, may_compare: bool, must_learn: bool
 ) -> Pass:
     """With `may_compare`, checksums are kept, and the years whose own are as they were aren't read again."""
     plan = replace(plan, takes_checksums=may_compare and _is_worth_comparing(plan, last, engine))
     earlier, this_year, full = last.stored, plan.year_column.period.key_of(today), Pass("full", plan, today)
-    if earlier is None or not _measures_alike(plan, earlier):
+    if earlier is None or must_learn or not _measures_alike(plan, earlier):
         return full
     settings, last_full = plan.settings, earlier.last_full_pass or date.min
     is_due = (today - last_full).days >= settings.full_pass_days
@@ -75,10 +82,11 @@ def choose_pass(
     has_its_days = earlier.days or earlier.profile.last_day is None
     can_judge = (earlier.holds_values and has_its_days) or earlier.rules_digest == rules_digest
     is_whole = all((year.measured_on or last_full) <= last_full for year in earlier.profile.years)
+    has_learned = earlier.learned.day is not None
     is_same = _is_unchanged(plan, earlier) and plan.as_of == earlier.profile.as_of
-    if is_same and can_judge and (not is_due or (is_whole and not engine.tokens_expire)):
+    if is_same and can_judge and (not is_due or (is_whole and has_learned and not engine.tokens_expire)):
         return Pass("none", plan, earlier.last_full_pass)
-    if is_due or not can_judge or plan.guard or earlier.profile.from_day:
+    if is_due or not (can_judge and has_learned) or plan.guard or earlier.profile.from_day:
         return full
     if settings.recent_years is None:
         is_comparable = plan.takes_checksums and earlier.checksums and earlier.profile.from_year == plan.from_year
@@ -96,7 +104,12 @@ def _is_worth_comparing(plan: Plan, last: LastRun, engine: Engine) -> bool:
     rows = last.stored.profile.row_count if last.stored else plan.table.row_estimate if plan.is_table else None
     is_whole = not (plan.sample or plan.guard or plan.settings.recent_years) and plan.settings.skip_unchanged
     saves = plan.year_column.column.partitions or not engine.bills_bytes
-    return is_whole and saves and (rows is None or max(rows, plan.table.row_estimate or 0) >= LEAST_COMPARED_ROWS)
+    return (
+        is_whole
+        and saves
+        and plan.year_column.name is not None
+        and (rows is None or max(rows, plan.table.row_estimate or 0) >= LEAST_COMPARED_ROWS)
+    )
 
 
 def _is_unchanged(plan: Plan, earlier: Snapshot) -> bool:
@@ -105,5 +118,5 @@ def _is_unchanged(plan: Plan, earlier: Snapshot) -> bool:
 
 
 def _measures_alike(plan: Plan, earlier: Snapshot) -> bool:
-    now = (plan.year_column.column.name, plan.rows_digest, plan.metrics_digest)
+    now = (plan.year_column.name, plan.rows_digest, plan.metrics_digest)
     return now == (earlier.profile.year_column, earlier.rows_digest, earlier.metrics_digest)

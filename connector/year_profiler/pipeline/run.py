@@ -2,37 +2,36 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from typing import Any
 
-from year_profiler.describe import Drafter, Drafts
+from year_profiler.describe import Drafter
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError, YearProfilerError
 from year_profiler.judge.thresholds import tuning_for
-from year_profiler.measure.evidence import origin_of
+from year_profiler.learn.surroundings import Surroundings
 from year_profiler.measure.tally import reason_for
 from year_profiler.pipeline.budget import BudgetTracker
 from year_profiler.pipeline.challenging import Challenger, planned_search
 from year_profiler.pipeline.foresight import foreseen, reserved_scans
 from year_profiler.pipeline.inheritance import Inheritance, Tagged
-from year_profiler.pipeline.judging import (
-    Judge,
-    judge_of_stored,
-    rules_digest,
-    standing_of,
-    table_context,
-    table_result,
-)
+from year_profiler.pipeline.judging import judge_of, rules_digest, standing_of, table_result
 from year_profiler.pipeline.last_run import LastRun
-from year_profiler.pipeline.measuring import Measured, take
+from year_profiler.pipeline.learning import Agenda, Learner
+from year_profiler.pipeline.measuring import Measured
 from year_profiler.pipeline.passes import Pass, choose_pass, keeping_guess, keeping_text_form
-from year_profiler.pipeline.privacy import notes_on_guesses, protect
+from year_profiler.pipeline.privacy import notes_on_guesses
 from year_profiler.pipeline.reading import Reading
-from year_profiler.pipeline.redact import without_days, without_values
+from year_profiler.pipeline.redact import without_values
+from year_profiler.pipeline.relating import Relater
+from year_profiler.pipeline.scanning import Scanner
 from year_profiler.pipeline.settings_check import SettingsCheck
 from year_profiler.plan.inventory import Inventory
+from year_profiler.plan.neighbours import Neighbours
 from year_profiler.plan.plan import Plan, plan_table
 from year_profiler.records.job import Job
 from year_profiler.records.profile import ColumnProfile, Skip, TableProfile
@@ -65,6 +64,7 @@ class Run:
         today: date | None = None,
         inventory: Inventory | None = None,
         tagged: Tagged = lambda _: (),
+        neighbours: Neighbours | None = None,
     ) -> None:
         self.settings, inventory = settings, inventory or Inventory()
         self.check = SettingsCheck(settings, inventory, keeps_state=keeps_state)
@@ -73,6 +73,7 @@ class Run:
         self._today = settings.as_of or today or date.today()
         self._budget_tracker = BudgetTracker(settings.budget)
         self.lineage = LineageCache()
+        self._neighbours, self._of_neighbours = neighbours or Neighbours(), dict[Hashable, Any]()
         self._inheritance = Inheritance(self.check.sensitive, inventory, self.lineage, tagged)
 
     def profile(
@@ -100,6 +101,7 @@ class Run:
         spent = Cost(
             statements=warehouse.meter.statements - before.statements,
             scans=warehouse.meter.scans - before.scans,
+            samples=warehouse.meter.samples - before.samples,
             model_calls=outcome.result.cost.model_calls,
             seconds=round(warehouse.meter.seconds - before.seconds, 3),
         )
@@ -113,78 +115,90 @@ class Run:
         settings, today = self.settings, self._today
 
         # Plan
-        plan = self._plan(job, warehouse, last, reading)
-        rules = rules_digest(plan.name, [target.name for target in plan.targets], settings)
-        chosen = choose_pass(plan, last, rules, today, warehouse.engine, may_compare=self._may_compare(job))
-        if settings.dry_run:
-            return Outcome(self._dry_run(chosen, job, warehouse, last.drafts))
-        if chosen.extent != "none":
-            before_paying()
+        bare, budget = self._plan(job, warehouse, last, reading), self._budget_tracker
+        around = Surroundings(job, bare, warehouse, self._neighbours, settings, self._of_neighbours, budget.reserve)
+        with closing(around):
+            learner = Learner(bare, last, self.check.sensitive, around, warehouse)
+            agenda = learner.recalled()
+            rules = rules_digest(job.name, [target.name for target in agenda.plan.targets], settings)
+            may_compare, must_learn = self._may_compare(job), learner.is_outdated
+            chosen = choose_pass(
+                agenda.plan, last, rules, today, warehouse.engine, may_compare=may_compare, must_learn=must_learn
+            )
+            if settings.dry_run:
+                return Outcome(self._dry_run(chosen, learner, agenda))
 
-        # Measure, and compare the columns with those of the last run
-        measured = self._measure(chosen, warehouse, last, reading)
-        chosen, profile, tally = measured.done, measured.profile, measured.tally
-        plan = plan.hiding({target.name: target.guess for target in chosen.plan.targets if target.guess})
-        self._inheritance.note(profile, job.path)
-        review = self._review_schema(job, plan.table, profile, warehouse, last)
-        in_doubt = last.columns.still_in_doubt(
-            plan.maybe_sensitive, [c.name for c in plan.table.columns], review.renames
-        )
+            # Learn and measure, and compare the columns with those of the last run
+            is_as_known = partial(self._is_as_known, last)
+            measured = Scanner(learner, last, warehouse, budget, reading, before_paying, is_as_known).measure(
+                chosen, agenda
+            )
+            chosen, profile, tally, plan = measured.done, measured.profile, measured.tally, measured.done.plan
+            plan = replace(plan, from_year=bare.from_year, settings=bare.settings)
+            rules = rules_digest(job.name, [target.name for target in plan.targets], settings)
+            self._inheritance.note(profile, job.path)
+            review = self._review_schema(job, plan.table, profile, warehouse, last)
+            in_doubt = last.columns.still_in_doubt(
+                plan.maybe_sensitive, [c.name for c in plan.table.columns], review.renames
+            )
 
-        # Judge, and challenge the suspects on the rows
-        origin, last = origin_of(plan, profile.year_column or ""), last.comparable_to(profile, review.renames)
-        if tally is None:
-            has_new_rules = last.stored is not None and last.stored.rules_digest != rules
-            judge = judge_of_stored(profile, origin, last, settings, today, has_new_rules=has_new_rules)
-            tried, unexplained = judge.untried, []
-        else:
-            table = table_context(profile, tally.days, last, settings, today, warehouse.engine.lacks)
-            judge = Judge(table, origin, last, first_judged=chosen.first_judged)
-            challenger = Challenger(tally, warehouse, self._budget_tracker, reading.confirm)
-            challenger.find_silent_values(table)
-            tried, unexplained = challenger.challenge(judge, judge.untried), challenger.skips
-        reading.end()
+            # Judge, and challenge the suspects on the rows
+            last = last.comparable_to(profile, review.renames)
+            judge = judge_of(measured, last, settings, rules)
+            if tally is None:
+                tried, unexplained = judge.untried, []
+            else:
+                challenger = Challenger(tally, warehouse, budget, reading.confirm)
+                challenger.find_silent_values(judge.table)
+                tried, unexplained = challenger.challenge(judge, judge.untried), challenger.skips
+            reading.end()
         review = in_a_models_words(review, job.name, self.drafter.model(warehouse))
-        changes, runs = judge.between_runs(chosen)
-        profile, state = judge.conclude([*judge.fresh(tried), *changes, *review.findings], job.accepted)
+        findings = [*judge.fresh(tried), *judge.between_runs(chosen), *review.findings]
+        profile, state = judge.conclude(findings, job.accepted)
 
         # Describe
         described = job.column_descriptions | {draft.column: draft.text for draft in review.drafts}
         drafts = self.drafter.draft(
-            profile, job.replace(column_descriptions=described), warehouse, last.drafts, before_paying
+            profile.as_shown(), job.replace(column_descriptions=described), warehouse, last.drafts, before_paying
         )
 
-        result = table_result(profile, state, settings).replace(
+        result = table_result(profile, state, measured.learned, settings).replace(
             status="unchanged" if measured.is_unchanged else "profiled",
             drafts=(*review.drafts, *drafts.drafts),
-            skips=(*profile.skips, *unexplained, *review.skips, *drafts.skips, *_on_hidden(profile, in_doubt)),
+            skips=(
+                *profile.skips,
+                *measured.notes,
+                *unexplained,
+                *review.skips,
+                *drafts.skips,
+                *_on_hidden(profile, in_doubt),
+            ),
             cost=Cost(model_calls=drafts.model_calls + review.model_calls),
         )
-        standing = state.open + state.accepted
         snapshot = Snapshot(
-            profile=profile if job.snapshot_holds_values else without_values(profile),
-            origin=origin,
-            holds_values=job.snapshot_holds_values,
+            profile=profile,
+            origin=judge.origin,
             change_token=plan.table.change_token,
             rows_digest=plan.rows_digest,
             metrics_digest=plan.metrics_digest,
             rules_digest=rules,
             last_full_pass=chosen.last_full_pass,
             checksums=measured.checksums,
-            rare_texts=dict(measured.rare_texts) if job.snapshot_holds_values and measured.is_joinable else {},
+            rare_texts=dict(measured.rare_texts) if measured.is_joinable else {},
             is_rewritten=measured.is_rewritten,
             days=measured.days_to_keep(last.stored) if job.snapshot_holds_values else None,
-            findings=standing if job.snapshot_holds_values else without_days(standing),
+            findings=state.open + state.accepted,
             dismissed=tried.dismissed if judge.looks or not last.stored else last.stored.dismissed,
             accepted_as=state.accepted_as,
             first_names=last.first_names,
             still_sensitive=in_doubt,
-            runs=runs,
+            runs=tuple(judge.table.runs),
+            learned=measured.learned,
             baseline=review.baseline,
             drafts=drafts.kept,
             draft_skips=drafts.lasting_skips,
         )
-        return Outcome(result, snapshot)
+        return Outcome(result, snapshot if job.snapshot_holds_values else without_values(snapshot))
 
     def _plan(self, job: Job, warehouse: Warehouse, last: LastRun, reading: Reading) -> Plan:
         known = last.columns
@@ -215,33 +229,8 @@ class Run:
         """The stock profile needs the medians of all years, which a snapshot with no values can't give."""
         return self._keeps_state and (job.snapshot_holds_values or not self.settings.replace_stock_scans)
 
-    def _measure(self, chosen: Pass, warehouse: Warehouse, last: LastRun, reading: Reading) -> Measured:
-        def protected(measured: Measured) -> Measured:
-            return protect(measured, self.check.sensitive, last.stored.profile if last.stored else None)
-
-        def is_as_known(part: Measured) -> bool:
-            part = protected(part)
-            days = part.tally.days if part.tally else None
-            table = table_context(part.profile, days, last, self.settings, self._today, warehouse.engine.lacks)
-            origin = origin_of(chosen.plan, part.profile.year_column or "")
-            return Judge(table, origin, last, first_judged=part.done.first_judged).has_no_news
-
-        if chosen.extent == "none":
-            return protected(take(chosen, last.stored, warehouse, self._today, is_as_known))
-        planned, size = reserved_scans(chosen), chosen.plan.table.size_bytes or 0
-        self._budget_tracker.reserve(planned, size)
-        before, share = warehouse.meter.scans, 1.0
-        try:
-            reading.begin(chosen.plan)
-            measured = take(chosen, last.stored, warehouse, self._today, is_as_known)
-            reading.confirm()
-            share = measured.share_read
-            return protected(measured)
-        except QueryError as error:
-            raise QueryError(reason_for(error, hide=chosen.plan.has_sensitive_columns)) from None
-        finally:
-            scans = warehouse.meter.scans - before
-            self._budget_tracker.settle(min(scans, 1 + (scans - 1) * share) - planned, size, 0)
+    def _is_as_known(self, last: LastRun, part: Measured) -> bool:
+        return judge_of(part, last, self.settings, "").has_no_news
 
     def _review_schema(
         self, job: Job, table: TableInfo, profile: TableProfile, warehouse: Warehouse, last: LastRun
@@ -254,10 +243,14 @@ class Run:
         )
         return replace(review, findings=tuple(wanted))
 
-    def _dry_run(self, chosen: Pass, job: Job, warehouse: Warehouse, drafted: Drafts) -> TableResult:
-        plan = chosen.plan
+    def _dry_run(self, chosen: Pass, learner: Learner, agenda: Agenda) -> TableResult:
+        plan, job, warehouse, budget = chosen.plan, learner.around.job, learner.warehouse, self._budget_tracker
         statements, scans, choice = foreseen(chosen)
-        self._budget_tracker.reserve(min(len(statements), reserved_scans(chosen)), plan.table.size_bytes or 0)
+        budget.reserve(min(len(statements), reserved_scans(chosen)), plan.table.size_bytes or 0)
+        samples, share, learning = learner.foreseen(agenda) if chosen.extent == "full" else ([], 0, None)
+        across = Relater(agenda, learner.last, learner.around, warehouse, budget).planned_statement(plan)
+        joins = [across] if across and statements else []
+        budget.settle(share + len(joins), plan.table.size_bytes or 0, 0)
         columns = [
             ColumnProfile(**each.column.model_dump(), sensitive=each.sensitive, guess=each.guess)
             for each in plan.targets
@@ -265,19 +258,22 @@ class Run:
         planned = TableResult(
             name=job.name,
             status="planned",
-            year_column=plan.year_column.column.name,
+            year_column=plan.year_column.name,
             year_column_reason=plan.year_column.reason,
             fiscal_year_start=plan.year_column.period.start,
             as_of=plan.as_of,
             columns=tuple(columns),
+            expectations=tuple(check.expectation for check in agenda.learned.checks),
             dry_run=DryRun(
                 row_estimate=plan.table.row_estimate,
                 size_bytes=plan.table.size_bytes,
-                sql=tuple(map(plan.dialect.render, statements)),
-                scans=scans,
+                sql=tuple(map(plan.dialect.render, [*statements, *joins])),
+                scans=scans + bool(joins or learning),
+                learning=learning,
+                learning_sql=tuple(map(plan.dialect.render, samples)),
                 choice=choice,
                 explain_sql=planned_search(plan, self._budget_tracker) if statements else None,
-                model_calls=self.drafter.planned_calls(columns, job, warehouse, drafted),
+                model_calls=self.drafter.planned_calls(columns, job, warehouse, learner.last.drafts),
             ),
         )
         return planned.replace(skips=tuple(notes_on_guesses(planned)))

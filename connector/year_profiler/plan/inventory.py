@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from year_profiler.errors import YearProfilerError
-from year_profiler.names import matches, matches_table
+from year_profiler.names import matches, matches_table, may_be_field
 
 Listing = Iterable[tuple[str, Callable[[], Collection[str]]]]
 """Each table's name, and the way to get the names of its columns."""
@@ -46,4 +46,4 @@ class Inventory:
         return any(self.tables(pattern))
 
     def has_column(self, pattern: str, tables: str = "*") -> bool:
-        return any(matches(pattern, column) for column in self.columns(tables))
+        return any(matches(pattern, column) or may_be_field(pattern, [column]) for column in self.columns(tables))

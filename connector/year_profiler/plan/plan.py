@@ -1,7 +1,7 @@
 """The plan for one table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 import sqlglot
@@ -14,11 +14,11 @@ from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import SettingsError, SkippedError
 from year_profiler.metrics import METRICS
-from year_profiler.names import find_name, is_pattern, matches, require_name
+from year_profiler.names import find_name, is_pattern, matches, may_be_field, require_name
 from year_profiler.plan.guess import candidates
 from year_profiler.plan.sensitive import Inherited, KnownColumns, SensitiveNames, guessed_sensitive, tagged_sensitive
 from year_profiler.plan.size import SizeGuard, extent_of
-from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column
+from year_profiler.plan.year_column import YearColumn, guessed_year_columns, named_year_column, no_year_column
 from year_profiler.records.base import digest
 from year_profiler.records.job import Job, RowFilter, Sample, YearHint
 from year_profiler.records.profile import Guess, MetricGroup
@@ -26,26 +26,28 @@ from year_profiler.records.source import Column, TableInfo
 from year_profiler.settings import Settings, TableSettings
 
 MAX_COLUMNS = 10_000
-_OF_VALUES: frozenset[MetricGroup] = frozenset({"range", "median", "topValues"})
+OF_VALUES: frozenset[MetricGroup] = frozenset({"range", "median", "topValues"})
 Ancestry = Callable[[TableInfo, exp.Query | None, Sequence[Column]], dict[str, Inherited]]
 """Gives those of a table's columns, or of a query's on it, that are made from sensitive ones."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """A column to measure."""
+    """A column, a nested field or a check, to be measured."""
 
     column: Column
     metrics: frozenset[MetricGroup]
     sensitive: bool = False
     guess: Guess | None = None
+    outcome: Node | None = field(default=None, compare=False)
+    """For a check: 0 in a row where it holds, else the size of the break, or NULL where it doesn't apply."""
 
     @property
     def name(self) -> str:
         return self.column.name
 
     def hidden(self, guess: Guess | None) -> "Target":
-        return Target(self.column, self.metrics - _OF_VALUES, True, guess)
+        return Target(self.column, self.metrics - OF_VALUES, True, guess)
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Plan:
     dialect: Dialect
     year_column: YearColumn
     other_guesses: tuple[YearColumn, ...]
-    """Tried if the guessed year column turns out to be poorly filled."""
+    """Tried if the guessed year column turns out to be poorly filled. The last may be to take none."""
     targets: tuple[Target, ...]
     counts_duplicates: bool
     has_sensitive_columns: bool
@@ -84,6 +86,17 @@ class Plan:
     """Whether the first scan also gives what tells a later run which years have changed."""
     open_days: tuple[date, date] | None = None
     """Set for a table that is being written to: the first and last day on which its new rows are expected."""
+    checks: tuple[Target, ...] = ()
+    """Those in a row, which ride on the first scan."""
+    field_metrics: frozenset[MetricGroup] = frozenset()
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """Those that are measured, and the year column."""
+        dating = self.year_column
+        return {target.name: target.column for target in self.targets} | (
+            {dating.name: dating.column} if dating.name else {}
+        )
 
     def hiding(self, guesses: Mapping[str, Guess]) -> "Plan":
         """The plan that the next run will make, once these columns have shown personal values."""
@@ -117,7 +130,10 @@ class Plan:
 
     @property
     def metrics_digest(self) -> str:
-        targets = ((target.column.to_json(), target.sensitive, sorted(target.metrics)) for target in self.targets)
+        targets = (
+            (each.column.model_dump_json(by_alias=True, exclude_none=True), each.sensitive, sorted(each.metrics))
+            for each in self.targets
+        )
         return digest(
             [metric.name for metric in METRICS],
             self.counts_duplicates,
@@ -125,6 +141,7 @@ class Plan:
             self.from_year,
             *targets,
             *filter(None, [self.guard or self.unsized]),
+            *(rule.to_json() for rule in self.settings.expect),
         )
 
 
@@ -161,10 +178,14 @@ def plan_table(
     year_column, *other_guesses = _year_columns(job, dating, shareable, settings, own, warehouse.engine)
     sized = (queried or TableInfo(path=(), columns=columns, is_view=True)) if query else table
     sample, guard, unsized = extent_of(job, sized, own, warehouse, year_column.column)
+    if year_column.guessed and year_column.name and not (guard or own.max_years or own.recent_years):
+        tried = ", ".join(guess.column.name for guess in (year_column, *other_guesses))
+        why = f"no years could be read from {tried}. If it has dates, set yearColumn and yearFormat"
+        other_guesses.append(no_year_column(why, warehouse.dialect))
     return Plan(
         name=job.name,
         table=table,
-        settings=own,
+        settings=own if year_column.name else own.replace(max_years=None, recent_years=None),
         dialect=warehouse.dialect,
         year_column=year_column,
         other_guesses=tuple(other_guesses),
@@ -181,7 +202,8 @@ def plan_table(
         sample=sample,
         guard=guard,
         unsized=unsized,
-        from_year=year_column.period.key_of(today) - own.max_years + 1 if own.max_years else None,
+        from_year=year_column.period.key_of(today) - own.max_years + 1 if own.max_years and year_column.name else None,
+        field_metrics=_metrics(job, own),
     )
 
 
@@ -203,10 +225,13 @@ def _year_columns(
         return [named]
     if job.guess_year_column if settings.guess_year_column is None else settings.guess_year_column:
         if not candidates(shareable) and (hidden := candidates(columns)):
-            name = hidden[0][0].name
-            detail = f"Its only dates, as in {name}, are sensitive. To show their years, name one with yearColumn."
-            raise SkippedError("no_year_column", detail)
+            why = (
+                f"its only dates, as in {hidden[0][0].name}, are sensitive. To show their years, name one as yearColumn"
+            )
+            return [no_year_column(why, engine.dialect)]
         return guessed_year_columns(shareable, own, engine.dialect)
+    if not candidates(columns) and not all(map(is_pattern, settings.entries_for(job.name))):
+        return guessed_year_columns((), own, engine.dialect)
     raise SkippedError("no_year_column", "Nothing names its year column. Set yearColumn, or guessYearColumn: true.")
 
 
@@ -220,7 +245,7 @@ def _require_configured_columns(table: str, columns: Sequence[Column], settings:
             "sensitiveColumns": entry.sensitive_columns,
         }
         for setting, wanted in lists.items():
-            for name in (name for name in wanted if not is_pattern(name)):
+            for name in (name for name in wanted if not is_pattern(name) and not may_be_field(name, names)):
                 require_name(name, names, entry=f"tables.{key}.{setting}", noun="column")
 
 

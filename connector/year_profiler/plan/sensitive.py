@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from year_profiler.names import is_pattern, matches, matches_table, may_mean, suggest, suggest_table
+from year_profiler.names import is_pattern, matches, matches_table, may_be_field, may_mean, suggest, suggest_table
 from year_profiler.plan.inventory import Inventory
 from year_profiler.plan.personal_names import PersonalNames
 from year_profiler.records.job import Job
@@ -32,8 +32,8 @@ class _Entry:
     @property
     def readings(self) -> list[tuple[str, str]]:
         """Patterns of tables and columns. A dot may be part of a column's name, or follow a table's."""
-        table, _, column = self.text.rpartition(".")
-        return [(self.tables, self.text), *([(table, column)] if table else [])]
+        dots = (place for place, sign in enumerate(self.text) if sign == "." and place)
+        return [(self.tables, self.text), *((self.text[:place], self.text[place + 1 :]) for place in dots)]
 
     def fits(self, table: str, column: str) -> bool:
         is_in_force = matches_table(self.tables, table)
@@ -70,6 +70,10 @@ class SensitiveNames:
 
     def named(self, columns: Collection[str], table: str) -> set[str]:
         return {column for column in columns if any(entry.fits(table, column) for entry in self._entries)}
+
+    def names_fields_of(self, table: str, column: str) -> bool:
+        entries = (entry for entry in self._entries if matches_table(entry.tables, table))
+        return any(matches_table(t, table) and may_be_field(c, [column]) for e in entries for t, c in e.readings)
 
     def is_exempt(self, table: str, column: str, *, by_pattern: bool = True) -> bool:
         fitting = (entry for entry in self._exempt if entry.fits(table, column))

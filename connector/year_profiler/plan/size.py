@@ -9,6 +9,7 @@ from typing import NamedTuple
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import SkippedError
+from year_profiler.plan.year_column import NO_COLUMN
 from year_profiler.records.job import Job, Sample
 from year_profiler.records.source import Column, TableInfo
 from year_profiler.settings import TableSettings
@@ -56,6 +57,8 @@ def extent_of(job: Job, table: TableInfo, own: TableSettings, warehouse: Warehou
     tiers = [tier for least, tier in sorted(job.dynamic_sampling, key=lambda pair: pair[0]) if rows >= least]
     if tiers and (tiers[-1].percent or 0) < 100:
         return Extent(_sound(tiers[-1], table, engine))
+    if year_column == NO_COLUMN:
+        raise too_large_for_no_date()
     if engine.bills_bytes and size > guard.most_bytes and not year_column.partitions:
         raise SkippedError(
             "too_large",
@@ -63,6 +66,11 @@ def extent_of(job: Job, table: TableInfo, own: TableSettings, warehouse: Warehou
             f"days alone, since {year_column.name} doesn't partition it. Raise that setting, or set a sample.",
         )
     return Extent(guard=guard)
+
+
+def too_large_for_no_date() -> SkippedError:
+    detail = "It is over maxRows or maxBytes, and has no date by which to read only its newest rows."
+    return SkippedError("too_large", f"{detail} Raise those settings for the table, or set a sample.")
 
 
 def _sound(sample: Sample, table: TableInfo, engine: Engine) -> Sample:

@@ -15,6 +15,7 @@ from year_profiler.plan.forms.form import Form, day_after
 from year_profiler.plan.forms.moments import Formatted, Moments
 from year_profiler.plan.forms.numbers import Numbers, resemble_ids, resemble_years
 from year_profiler.plan.forms.texts import TEXT_FORMS
+from year_profiler.plan.forms.undated import Undated
 from year_profiler.plan.guess import (
     candidates,
     is_named_as_date,
@@ -29,6 +30,7 @@ from year_profiler.settings import TableSettings
 # BigQuery's pseudo-columns. Its warehouse lists them, under another name, as the column that partitions the table.
 _LOAD_TIMES = ("_PARTITIONTIME", "_PARTITIONDATE")
 _PLAIN_FORMATS: dict[str, TextForm] = {"%Y-%m-%d": "days", "%Y-%m": "months", "%Y": "labels"}
+NO_COLUMN = Column(name="", data_type="", kind="other")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class YearColumn:
     period: Period = CALENDAR_YEAR
     text_form: TextForm | None = None
     """How a text with no format is written. Until a peek has told, as in a dry run, it is taken for ISO dates."""
+
+    @property
+    def name(self) -> str | None:
+        """None for a table with no date."""
+        return self.column.name if self.column != NO_COLUMN else None
 
     def year(self) -> Node:
         """The key of the row's period, and NULL for a row with no date."""
@@ -94,6 +101,8 @@ class YearColumn:
     def _form(self) -> Form:
         column, date_format = self.column, self.date_format
         common = (column, self.dialect, self.zone, self.period)
+        if self.name is None:
+            return Undated(*common)
         if column.kind in NUMBERS:
             # Guessed for a name such as start_time, small numbers are seconds or hours, and not years.
             reads_keys = not (self.guessed and self.is_tentative) or may_hold_anything(column)
@@ -122,10 +131,11 @@ def named_year_column(
 def guessed_year_columns(columns: Sequence[Column], settings: TableSettings, dialect: Dialect) -> list[YearColumn]:
     """Best first, and at least one."""
     guesses = [_usable(each, f"guessed: {why}", settings, dialect, guessed=True) for each, why in candidates(columns)]
-    if not guesses:
-        detail = "No column is a date or a timestamp, or named as one. Name one with yearColumn or --year-column."
-        raise SkippedError("no_year_column", detail)
-    return guesses
+    return guesses or [no_year_column("no column is a date or a timestamp, or named as one", dialect)]
+
+
+def no_year_column(why: str, dialect: Dialect) -> YearColumn:
+    return YearColumn(NO_COLUMN, f"none: {why}", dialect, guessed=True)
 
 
 def _usable(

@@ -27,8 +27,6 @@ class ColumnDays:
     listed: dict[Value, list[Sparse]] = field(default_factory=dict)
     """The rows of each value, for a column with few. For other texts, the rows of each shape."""
     lists_shapes: bool = False
-    compared_with: dict[str, str] = field(default_factory=dict)
-    """For each metric that counts dates out of order, the other column."""
     silent: dict[Value, Sparse] = field(default_factory=dict)
     """The last year's rows of a few values that have stopped, for a column with too many to list. Never stored."""
 
@@ -43,6 +41,7 @@ class ColumnDays:
 class Days:
     rows: Sparse
     columns: dict[str, ColumnDays] = field(default_factory=dict)
+    """By a column's name, or a check's key."""
     copies: list[Sparse] | None = None
     """Rows that repeat an earlier one in all columns but `uncompared`."""
     uncompared: tuple[str, ...] = ()

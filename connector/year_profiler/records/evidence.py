@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from year_profiler.records.base import Value
+from year_profiler.records.expectations import Check
 from year_profiler.records.findings import Segment
 
 Test = Literal[
@@ -22,8 +23,6 @@ Test = Literal[
     "stand_in",
     "above",
     "below",
-    "before",
-    "after",
     "negative",
     "positive",
     "non_finite",
@@ -32,6 +31,7 @@ Test = Literal[
     "among",
     "shaped",
     "equals_column",
+    "breaks",
 ]
 
 
@@ -49,3 +49,5 @@ class Evidence:
     days: tuple[date, date | None] | None = None
     """The first and the last day, which then stand in place of `spans`."""
     segment: Segment | None = None
+    check: Check | None = None
+    """The one that its rows break."""

@@ -30,6 +30,10 @@ FindingKind = Literal[
     "implausible_date",
     "out_of_order",
     "non_finite",
+    "orphaned_keys",
+    "formula_broken",
+    "out_of_balance",
+    "rule_broken",
     "history_changed",
     "schema_change",
 ]
@@ -73,6 +77,14 @@ class Focus(Record):
     rows_before: dict[int, int] = {}
     """For closed years that lost rows: how many each had, by which a later run tells whether they are back."""
     close_up: CloseUp | None = None
+    expectation: str | None = None
+    """The name of the expectation that is broken."""
+    other_table: str | None = None
+    """That expectation's parent."""
+    run: int | None = None
+    """For one that only a comparison of runs shows: the number of the run that first saw it."""
+    was_always_there: bool = False
+    """Whether it is no change, but a few rows that look wrong."""
 
 
 class Condition(Record):

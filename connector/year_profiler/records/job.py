@@ -7,7 +7,7 @@ from year_profiler.records.drafts import Knowledge
 from year_profiler.records.findings import Acceptance
 from year_profiler.records.profile import MetricGroup
 from year_profiler.records.schema import Lineage
-from year_profiler.records.source import TablePath
+from year_profiler.records.source import ForeignKey, TablePath
 
 
 class YearHint(Record):
@@ -70,6 +70,10 @@ class Job(Record):
     """Beside those in the settings: false alarms resolved in the catalog."""
     lineage: tuple[Lineage, ...] = ()
     """Beside what the warehouse knows."""
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    """Beside those that the warehouse declares."""
+    joins: tuple[ForeignKey, ...] = ()
+    """Columns that queries are known to join. They tell no direction."""
     table_description: str | None = None
     column_descriptions: dict[str, str] = {}
     knowledge: dict[str, Knowledge] = {}

@@ -36,7 +36,6 @@ def pack(days: Days) -> bytes:
             {metric: series(part) for metric, part in column.metrics.items()},
             [[label, [*map(series, parts)]] for label, parts in column.listed.items()],
             column.lists_shapes,
-            column.compared_with,
         ]
         for name, column in days.columns.items()
     }
@@ -67,12 +66,11 @@ def unpack(content: bytes) -> Days | None:
 
     rows, copies, uncompared, columns = parts
     days = Days(series(rows), copies=None if copies is None else [*map(series, copies)], uncompared=tuple(uncompared))
-    for name, (metrics, listed, lists_shapes, compared_with) in columns.items():
+    for name, (metrics, listed, lists_shapes, *_) in columns.items():
         days.columns[name] = ColumnDays(
             {metric: series(places) for metric, places in metrics.items()},
             {label: [*map(series, places)] for label, places in listed},
             lists_shapes,
-            compared_with,
         )
     return days
 

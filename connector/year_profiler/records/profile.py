@@ -17,6 +17,9 @@ MetricGroup = Literal[
 PLAUSIBLE_YEARS = range(1000, 2200)
 UNDATED = -99_999_999
 """The year of rows with no date, so that in a result a NULL year can only mean all years."""
+WHOLE = 2000
+"""A table with no date is measured and stored as if all its rows were of this year. No result holds it."""
+
 PROBE_ROWS = 10_000
 """Of each year of a large table: what its estimated frequent values and medians rest on."""
 
@@ -144,6 +147,7 @@ class Skip(Record):
 class TableProfile(Record):
     name: str
     year_column: str | None = None
+    """None for a table with no date, which has no years and is judged from run to run."""
     year_column_reason: str | None = None
     fiscal_year_start: int = 1
     """The month in which its years begin. Each has the number of the calendar year in which it starts."""
@@ -177,3 +181,9 @@ class TableProfile(Record):
 
     def column(self, name: str) -> ColumnProfile:
         return next(column for column in self.columns if column.name == name)
+
+    def as_shown(self) -> "TableProfile":
+        """Without the one year in which a table with no date is measured and stored."""
+        if self.year_column is not None:
+            return self
+        return self.replace(years=(), columns=tuple(column.replace(years=()) for column in self.columns))

@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from year_profiler.records.base import Record
 from year_profiler.records.drafts import Draft
+from year_profiler.records.expectations import Expectation
 from year_profiler.records.findings import Cause, Finding, RecommendedTest
 from year_profiler.records.profile import TableProfile
 
@@ -17,7 +18,9 @@ Status = Literal["profiled", "unchanged", "planned", "skipped", "misconfigured",
 class Cost(Record):
     statements: int = 0
     scans: int = 0
-    """References to the table in those statements."""
+    """Those that read the table, or the keys of one that it is checked against."""
+    samples: int = 0
+    """Statements that learn from a bounded part of a table."""
     model_calls: int = 0
     seconds: float = 0
 
@@ -39,6 +42,10 @@ class DryRun(Record):
     The finding decides its days, its counts and its code columns. It is None where no such scan can follow.
     """
     model_calls: int = 0
+    learning: str | None = None
+    """A sentence on what learning would read, and on what follows from it. None if it isn't due."""
+    learning_sql: tuple[str, ...] = ()
+    """The statements on samples that are sure to be sent. Others follow from what these find."""
 
 
 class TableResult(TableProfile):
@@ -49,6 +56,7 @@ class TableResult(TableProfile):
     accepted_findings: tuple[Finding, ...] = ()
     gone_findings: tuple[Finding, ...] = ()
     """Open in the last run, and no longer."""
+    expectations: tuple[Expectation, ...] = ()
     recommended_tests: tuple[RecommendedTest, ...] = ()
     drafts: tuple[Draft, ...] = ()
     cost: Cost = Cost()

@@ -8,9 +8,10 @@ from pydantic import Field, ValidationError
 from year_profiler.errors import InputError
 from year_profiler.records.base import Record
 from year_profiler.records.drafts import Draft, DraftSkip
+from year_profiler.records.expectations import Counts, Learned
 from year_profiler.records.findings import Acceptance, Finding
 from year_profiler.records.migrations import FORMAT_VERSION, migrated
-from year_profiler.records.profile import TableProfile
+from year_profiler.records.profile import Metrics, TableProfile
 from year_profiler.records.schema import Lineage, SchemaBaseline
 from year_profiler.records.source import Column, TextForm
 
@@ -30,6 +31,15 @@ class RunPoint(Record):
     day: date
     row_count: int
     columns: dict[str, ColumnPoint] = {}
+    number: int = 0
+    """It rises from each run to the next."""
+    checks: dict[str, Counts] = {}
+    """By name, without the newest days, whose parents may be on their way."""
+    last_day: date | None = None
+    """The newest day that had rows."""
+    metrics: dict[str, Metrics] = {}
+    """By column, for a table whose rows have no past but the earlier runs."""
+    duplicate_rows: int | None = None
 
 
 class AcceptedAs(Record):
@@ -53,7 +63,7 @@ class Origin(Record):
     dialect: str
     rows_sql: str
     """What stands after FROM."""
-    year_column: Column
+    year_column: Column | None
     time_zone: str = "UTC"
     year_format: str | None = None
     text_form: TextForm | None = None
@@ -104,6 +114,7 @@ class Snapshot(Record):
     still_sensitive: tuple[str, ...] = ()
     """Columns that are, or may be, a sensitive one under a new name. A rename loses its tag."""
     runs: tuple[RunPoint, ...] = ()
+    learned: Learned = Learned()
     baseline: SchemaBaseline | None = None
     drafts: tuple[Draft, ...] = ()
     draft_skips: tuple[DraftSkip, ...] = ()

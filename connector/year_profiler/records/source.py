@@ -18,6 +18,20 @@ TEXT: frozenset[ColumnKind] = frozenset({"text"})
 DATES: frozenset[ColumnKind] = frozenset({"date", "timestamp", "zoned"})
 
 
+FieldType = Literal["integer", "number", "text", "boolean", "length", "seconds"]
+"""What a field is read as. A `length` is an array's, and `seconds` are an interval's."""
+
+
+class Field(Record):
+    """Where a nested field lies in its parent column."""
+
+    keys: tuple[str, ...]
+    """Outermost first. With none, it is the parent's own length or seconds."""
+    type: FieldType
+    parent_type: str
+    parent_kind: ColumnKind
+
+
 class Column(Record):
     name: str
     data_type: str
@@ -25,6 +39,17 @@ class Column(Record):
     nullable: bool = True
     partitions: bool = False
     """Whether the column partitions the table."""
+    parent: str | None = None
+    """For a nested field: the column that holds it."""
+    field: Field | None = None
+
+
+class ForeignKey(Record):
+    """A key that the database or the catalog declares."""
+
+    columns: tuple[str, ...]
+    parent: TablePath
+    parent_columns: tuple[str, ...]
 
 
 class TableInfo(Record):

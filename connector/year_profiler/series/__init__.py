@@ -1,7 +1,7 @@
 """Finding the episodes of a series: the stretches in which it does what it never did before.
 
 Nothing here knows of tables or SQL. Days and months go to `precedent`, which never looks ahead to raise an alarm.
-Years are too few for that, so they go to `years`, which judges in hindsight.
+Years are too few for that, so they go to `years`, which judges in hindsight, and runs go to `runs`.
 
 >>> import numpy as np
 >>> nulls = np.r_[np.zeros(400), np.full(14, 3)]
@@ -16,6 +16,7 @@ from dataclasses import replace
 from year_profiler.series.axis import Axis
 from year_profiler.series.episode import Episode
 from year_profiler.series.precedent import unprecedented
+from year_profiler.series.runs import changed_runs
 from year_profiler.series.series import Series
 from year_profiler.series.years import changed_years
 
@@ -28,7 +29,7 @@ def episodes(
     """`least` is a difference for a share, and else the logarithm of a ratio. Steps before `since` are left out."""
     if series.model == "share" and directions == (1,) and not series.sums[since:].any():
         return []
-    detect = changed_years if series.axis.unit == "year" else unprecedented
+    detect = changed_runs if series.axis.runs else changed_years if series.axis.unit == "year" else unprecedented
     return detect(series.without(0, since), least, strictness, directions)
 
 

@@ -25,7 +25,7 @@ def places(unit: Unit, days: Array, period: Period = CALENDAR_YEAR) -> Array:
 
 @dataclass(frozen=True)
 class Axis:
-    """An unbroken run of days, months or years.
+    """Days, months, years or runs, with none left out.
 
     >>> months = Axis("month", 2020 * 12, 24)
     >>> months.day(13), months.step(date(2020, 3, 31))
@@ -37,6 +37,8 @@ class Axis:
     """As `places` numbers it."""
     length: int
     period: Period = CALENDAR_YEAR
+    runs: tuple[date, ...] = ()
+    """Set where the steps are runs, each with its day. Like years they are few, and they are numbered as years."""
 
     def steps_in(self, days: float) -> int:
         return max(1, round(days / {"day": 1, "month": 30.4, "year": 365}[self.unit]))
@@ -60,13 +62,15 @@ class Axis:
 
     def day(self, step: int) -> date:
         """The first day of a step."""
+        if self.runs:
+            return self.runs[min(step, self.length - 1)]
         place = int(self.first + step)
         if self.unit == "day":
             return date.fromordinal(place)
         return date(place // 12, place % 12 + 1, 1) if self.unit == "month" else self.period.first_day(place)
 
     def last_day(self, step: int) -> date:
-        return self.day(step + 1) - timedelta(1)
+        return self.day(step) if self.runs else self.day(step + 1) - timedelta(1)
 
     def steps(self, ordinals: Array) -> Array:
         return places(self.unit, ordinals, self.period) - self.first

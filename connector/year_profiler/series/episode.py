@@ -91,7 +91,11 @@ class Episode:
     def outlasts_the_start(self) -> bool:
         """Whether it began in about the first year, and has held for years. Then the start was the odd part."""
         year = self.series.axis.year
-        return self.start <= 1.1 * year and self.length >= (3 if self.is_lasting else 10) * year
+        return (
+            self.start <= 1.1 * year
+            and self.length >= (3 if self.is_lasting else 10) * year
+            and not self.series.axis.runs
+        )
 
     @property
     def is_settled_rise(self) -> bool:
@@ -199,7 +203,7 @@ def opening(series: Series, least: float) -> Episode | None:
     """Find a share that was high from the first day, and then fell by `least`. That shows only in hindsight."""
     years = series.by_year
     is_judged = years.weights >= min(30, years.weights.max())
-    if not series.sums.any():
+    if not series.sums.any() or series.axis.runs:
         return None
     first = int(np.argmax(series.weights > 0))
     stop = first + max(series.axis.steps_in(28), series.steps_holding(30, first, 1))

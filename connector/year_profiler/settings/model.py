@@ -10,6 +10,7 @@ from year_profiler.names import is_pattern, matches_table
 from year_profiler.records.profile import MetricGroup
 from year_profiler.settings.base import Amount, Count, CountOrZero, Day, Name, Names, Section, Share, Zone, as_list
 from year_profiler.settings.drafts import DraftSettings
+from year_profiler.settings.expect import Expect, named_apart
 from year_profiler.settings.files import FileSettings
 from year_profiler.settings.rules import AcceptedFinding, QuietPeriod, RuleSettings, Sensitivity, Thresholds
 
@@ -63,6 +64,8 @@ class ScanSettings(Section):
     columns_per_statement: Count = Field(100, description="Wider tables are scanned in batches.")
     timeout_seconds: Count = Field(1800, description="For each statement. The server enforces it.")
     quiet_periods: tuple[QuietPeriod, ...] = Field((), description="Days on which few rows, or none, are normal.")
+    max_fields: Annotated[CountOrZero, Field(le=200)] = Field(20, description="Nested fields to profile in a column.")
+    ignore_expectations: Names = Field((), description="Names or patterns of expectations to switch off.")
     files: FileSettings = Field(default_factory=FileSettings, description="How to read CSV and TSV files.")
 
 
@@ -75,6 +78,7 @@ class TableSettings(ScanSettings):
     exclude_columns: Names = Field((), description="Names or patterns.")
     sensitive_columns: Names = Field((), description="Names or patterns, beside the top-level ones.")
     not_sensitive: Names = Field((), description="Names or patterns, beside the top-level ones.")
+    expect: Annotated[tuple[Expect, ...], AfterValidator(named_apart)] = Field((), description="Your own rules.")
 
 
 class Budget(Section):
@@ -138,10 +142,14 @@ class Settings(ScanSettings):
         """The settings in force for one table."""
         merged = {name: getattr(self, name) for name in ScanSettings.model_fields}
         sensitive: tuple[str, ...] = ()
+        ignored, rules = self.ignore_expectations, dict[str, Expect]()
         for entry in (self.tables[key] for key in self.entries_for(table)):
             merged |= {name: getattr(entry, name) for name in entry.model_fields_set}
             sensitive += entry.sensitive_columns
-        return TableSettings().replace(**merged | {"sensitive_columns": sensitive})
+            ignored += entry.ignore_expectations
+            rules |= {rule.name: rule for rule in entry.expect}
+        added_up = {"sensitive_columns": sensitive, "ignore_expectations": ignored, "expect": tuple(rules.values())}
+        return TableSettings().replace(**merged | added_up)
 
     def unmatched_tables(self, tables: list[str]) -> list[str]:
         """The keys of `tables` that are plain names, and fit none of these."""

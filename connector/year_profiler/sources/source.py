@@ -8,13 +8,15 @@ from pathlib import Path
 
 from year_profiler.engines.files import readable
 from year_profiler.engines.warehouse import Warehouse
-from year_profiler.errors import YearProfilerError
+from year_profiler.errors import InputError, YearProfilerError
+from year_profiler.plan.neighbours import Neighbour, in_warehouse
 from year_profiler.records.profile import Skip
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.records.source import TablePath
 from year_profiler.settings import TableSettings
 
 JOINED = "joined_files"
+FILES = "files"
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,16 @@ class SourceTable(ABC):
 
     def column_names(self, options: OpenOptions) -> list[str]:
         with self.open(options) as opened:
-            return [column.name for column in opened.warehouse.inspect(opened.path).columns]
+            return opened.warehouse.column_names(opened.path)
+
+    @property
+    def home(self) -> object:
+        """Tables can be joined if this is the same. All files have one, and None stands for a table by itself."""
+        return None
+
+    def as_neighbour(self, name: str, options: OpenOptions, warehouse: Warehouse) -> AbstractContextManager[Neighbour]:
+        """Make it readable by the warehouse of another table of its home."""
+        raise InputError(f"{name} can't be joined with another table.")
 
 
 @dataclass(frozen=True)
@@ -76,6 +87,13 @@ class DatabaseTable(SourceTable):
 
     def open(self, options: OpenOptions) -> AbstractContextManager[Opened]:
         return nullcontext(Opened(self.warehouse, self.path))
+
+    @property
+    def home(self) -> object:
+        return self.warehouse
+
+    def as_neighbour(self, name: str, options: OpenOptions, warehouse: Warehouse) -> AbstractContextManager[Neighbour]:
+        return nullcontext(in_warehouse(name, self.path, warehouse))
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.files import FileWarehouse, readable, spill_to
 from year_profiler.engines.warehouse import Warehouse
+from year_profiler.plan.neighbours import Neighbour, in_warehouse
 from year_profiler.records.profile import Skip
 from year_profiler.sources.sensitive import SensitivePatterns, with_note_on
-from year_profiler.sources.source import JOINED, Glimpse, Opened, OpenOptions, SourceTable, joined_note
+from year_profiler.sources.source import FILES, JOINED, Glimpse, Opened, OpenOptions, SourceTable, joined_note
 
 _OTHERS = "other_files"
 
@@ -56,6 +57,14 @@ class ParquetTable(SourceTable):
                 return opened.with_notes((*(skip for skip in skips if skip.reason not in (_OTHERS, JOINED)), *notes))
 
             yield replace(opened, with_notes=with_notes)
+
+    @property
+    def home(self) -> object:
+        return FILES
+
+    def as_neighbour(self, name: str, options: OpenOptions, warehouse: Warehouse) -> AbstractContextManager[Neighbour]:
+        with closing(FileWarehouse([self.path], self.parts)) as own:
+            return nullcontext(in_warehouse(name, (self.path.stem,), own))
 
     def _notes(self, others: list[Path]) -> list[Skip]:
         if self.parts:

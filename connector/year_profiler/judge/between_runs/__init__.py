@@ -9,22 +9,13 @@ back, or until it is accepted. The table's totals are compared with their own tr
 """
 
 from collections.abc import Mapping, Sequence
-from datetime import date
 
 from year_profiler.judge.between_runs.closed_years import closed_years_changed
 from year_profiler.judge.between_runs.drift import column_drifted, rows_drifted
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.signal import Signal
 from year_profiler.records.profile import TableProfile
-from year_profiler.records.snapshot import ColumnPoint, RunPoint
-
-KEPT_RUNS = 12
-
-
-def add_run(runs: Sequence[RunPoint], profile: TableProfile, today: date) -> tuple[RunPoint, ...]:
-    whole = (column for column in profile.columns if column.all_years and profile.from_day is None)
-    columns = {column.name: ColumnPoint.model_validate(column.all_years, from_attributes=True) for column in whole}
-    return (*runs, RunPoint(day=today, row_count=profile.row_count, columns=columns))[-KEPT_RUNS:]
+from year_profiler.records.snapshot import RunPoint
 
 
 def find_changes(

@@ -108,6 +108,9 @@ def repeated_keys(column: ColumnContext) -> Iterator[Suspect]:
 
 def _years_with_repeats(context: Context, series: Series) -> Iterator[Episode]:
     """Find the years in which something repeats that was unique."""
+    if series.axis.runs:
+        yield from (each for each in context.episodes(series, "key_repeat_share") if each.usual <= _UNIQUE)
+        return
     has_days = context.table.has_days
     least = LEAST_HITS if has_days else context.thresholds.key_repeat_share * series.weights
     is_broken = series.sums >= np.maximum(np.maximum(least, LEAST_HITS), _UNIQUE / 4 * series.weights)

@@ -1,23 +1,20 @@
-"""Dates that fall out of order, and timestamps that move to another time of day."""
+"""Times that move to another time of day."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from year_profiler import metrics
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext
 from year_profiler.judge.rule import rule
-from year_profiler.judge.rules.shares import share_suspects
-from year_profiler.judge.signal import Signal, Suspect
+from year_profiler.judge.signal import Signal
 from year_profiler.judge.telling import during, placed
 from year_profiler.names import is_bookkeeping
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.source import DATES
 from year_profiler.series import Series, episodes
 
-_IN_ORDER = 0.01
 _BUNCHED = 0.4
 """The least length of the hours' mean arrow on the clock. Below it, rows come around the clock."""
 _LEAST_HOURS, _LEAST_ROWS = 2, 100
@@ -25,24 +22,7 @@ _LEAST_HOURS, _LEAST_ROWS = 2, 100
 
 def _is_own_date(column: ColumnContext) -> bool:
     """A column such as `updated_at` is rewritten by loads."""
-    return column.profile.kind in DATES and (column.gives_the_year or not is_bookkeeping(column.name))
-
-
-@rule("out_of_order", applies=_is_own_date, needs=[metrics.MIN])
-def out_of_order(column: ColumnContext) -> Iterator[Suspect]:
-    """Find a date that always followed another and now comes before it, or the other way round."""
-    for name, other in column.timeline.measured.compared_with.items():
-        evidence = Evidence("before" if name.startswith("before") else "after", values=(other,))
-        claim, pair = f"is {evidence.test} {other}", [c for c in column.table.columns if c.name in (column.name, other)]
-        for suspect in share_suspects("out_of_order", column, evidence, "placeholder_share", "min", claim):
-            episode, axis = suspect.episode, suspect.episode.series.axis
-            before, began = episode.series.level(episode.start - axis.year, episode.start), axis.years[episode.start]
-            # A fixed date, such as the end of a programme, is passed by the rows' own dates one day.
-            latest = ([str(year.max)[:4] for year in each.profile.years if year.year < began][-3:] for each in pair)
-            is_fixed = any(len(years) == 3 and len(set(years)) == 1 for years in latest)
-            was_in_order = before <= min(_IN_ORDER, episode.level / 20)
-            if was_in_order and not episode.is_opening and episode.began_overnight and not is_fixed:
-                yield suspect
+    return column.profile.kind in DATES | {"time"} and (column.gives_the_year or not is_bookkeeping(column.name))
 
 
 @rule("level_shift", applies=lambda column: _is_own_date(column) and column.profile.kind != "date", least_years=0)

@@ -12,9 +12,10 @@ from year_profiler import metrics
 from year_profiler.judge import wording
 from year_profiler.judge.context import ColumnContext, TableContext
 from year_profiler.judge.rule import rule
-from year_profiler.judge.signal import Signal
+from year_profiler.judge.rules.shares import share_suspects
+from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
-from year_profiler.records.source import NUMBERS
+from year_profiler.records.source import DATES, NUMBERS
 
 _MOST_EPISODES = 2
 _LEAST_GAP_DAYS = 60
@@ -96,3 +97,18 @@ def non_finite(column: ColumnContext) -> Iterator[Signal]:
         evidence = Evidence("non_finite", tuple(wording.spans(years)), column.name)
         signal = Signal("non_finite", years[0], years[-1], evidence, "nonFiniteCount", share, 0, count, message)
         yield replace(signal, column=column.name)
+
+
+@rule("non_finite", "implausible_date", applies=lambda column: column.profile.kind in DATES | {"float"})
+def impossible_by_run(column: ColumnContext) -> Iterator[Suspect]:
+    """Find NaN, infinity or dates outside 1000 to 2199 that have come since a run."""
+    if column.profile.kind == "float":
+        claim = "is NaN or infinite"
+        yield from share_suspects(
+            "non_finite", column, Evidence("non_finite"), "placeholder_share", "nonFiniteCount", claim
+        )
+    elif column.profile.all_years and not str(column.profile.all_years.max).startswith(("9999", "infinity")):
+        claim = "is before the year 1000 or after 2199"
+        yield from share_suspects(
+            "implausible_date", column, Evidence("implausible"), "placeholder_share", "implausibleCount", claim
+        )

@@ -139,7 +139,8 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
     years = column.by_year
     shares = years.counts / years.values.clip(column.thresholds.min_rows)
     is_whole = np.array([column.table.covers.get(year, 1) > 0.8 for year in years.timeline.axis.years.tolist()])
-    leaders = np.flatnonzero((shares.max(1, initial=0) >= column.thresholds.value_share) & (np.median(shares, 1) < 0.5))
+    usual = shares[:, 0] if column.table.is_of_runs else np.median(shares, 1)
+    leaders = np.flatnonzero((shares.max(1, initial=0) >= column.thresholds.value_share) & (usual < 0.5))
     if column.table.has_days and len(leaders):  # in a year's first days, a value that lasts a day leads by itself
         most = min(2 * np.median(years.counts.max(0)), 3 * column.table.timeline.read_rows[-364:].max())
         leaders = leaders[years.counts[leaders].max(1) > most]

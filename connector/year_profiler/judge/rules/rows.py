@@ -12,7 +12,8 @@ from year_profiler.judge.rule import rule
 from year_profiler.judge.rules.shares import by_years, is_deepening
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
-from year_profiler.series import Episode, Series
+from year_profiler.records.findings import Severity
+from year_profiler.series import Episode, Series, episodes
 from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import has_other_years, is_common_holiday, is_seasonal
 
@@ -76,6 +77,21 @@ def row_counts(table: TableContext) -> Iterator[Suspect]:
             yield from [replace(suspect, excuse=excuse)] if episode.length > _LONG_WEEKEND or axis.unit != "day" else ()
         else:
             yield suspect
+
+
+@rule("row_drop", "row_surge", counts_rows=True)
+def rows_by_run(table: TableContext) -> Iterator[Suspect]:
+    """Find a table that has lost rows since a run, or that has far more than its growth lets one expect."""
+    series = Series("rate", table.timeline.axis, table.timeline.rows, np.ones(table.timeline.axis.length))
+    is_set = "row_ratio" in table.floors
+    least = np.log(table.thresholds.row_ratio) if is_set else -np.log1p(-min(table.thresholds.missing_share, 0.9))
+    for episode in episodes(series, least, table.strictness, (-1,)):
+        if episode.size >= least or not is_set:
+            severity: Severity = "critical" if episode.level <= episode.usual / 20 else "warning"
+            yield Suspect("row_drop", episode, Evidence("rows_by_period"), "rowCount", severity=severity)
+    for episode in table.episodes(series, "row_ratio"):
+        if episode.size >= np.log(table.thresholds.row_ratio) and episode.start > 2 and episode.usual:
+            yield Suspect("row_surge", episode, Evidence("rows_by_period"), "rowCount", severity="info")
 
 
 def _is_surge(table: TableContext, episode: Episode) -> bool:

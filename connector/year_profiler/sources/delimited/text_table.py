@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from sqlglot import exp
@@ -15,6 +15,7 @@ from year_profiler.engines.files import readable, spill_to
 from year_profiler.engines.sql import Node
 from year_profiler.engines.warehouse import Row, Warehouse
 from year_profiler.errors import NoRoomError, QueryError, SkippedError
+from year_profiler.plan.neighbours import SMALL_BYTES, Neighbour
 from year_profiler.records.base import digest
 from year_profiler.records.profile import Skip
 from year_profiler.records.snapshot import Snapshot
@@ -23,7 +24,7 @@ from year_profiler.scratch import temporary_folder
 from year_profiler.sources.delimited.reading import FileRows, Request, with_types
 from year_profiler.sources.delimited.relation import Texts
 from year_profiler.sources.sensitive import SensitivePatterns, with_note_on
-from year_profiler.sources.source import JOINED, Opened, OpenOptions, SourceTable
+from year_profiler.sources.source import FILES, JOINED, Opened, OpenOptions, SourceTable
 
 _READER_VERSION = 6
 """Raised when files are read differently, so that an unchanged one is read again."""
@@ -69,6 +70,29 @@ class TextTable(SourceTable):
         ):
             yield Opened(warehouse, (self.file.stem,), partial(warehouse.with_notes, hidden), hidden)
 
+    @property
+    def home(self) -> object:
+        return FILES
+
+    @contextmanager
+    def as_neighbour(self, name: str, options: OpenOptions, warehouse: Warehouse) -> Iterator[Neighbour]:
+        """It is read only if its rows are asked for, into a working database beside the other table's."""
+        if self.size > options.own.max_bytes:
+            raise SkippedError("too_large", f"{name} is over maxBytes. Raise that setting for that table.")
+        with (
+            temporary_folder() as scratch,
+            closing(_FileWarehouse(self, self._request(options), None, scratch, warehouse)) as own,
+        ):
+            path = (self.file.stem,)
+            yield Neighbour(
+                name,
+                own.token,
+                self.size <= SMALL_BYTES,
+                partial(own.inspect, path),
+                cache(own.lent),
+                partial(own.original, path),
+            )
+
     def _request(self, options: OpenOptions) -> Request:
         own, sensitive = options.own, SensitivePatterns.of(options.sensitive, self.name, options.not_sensitive)
         year_column = own.year_column or options.year_column
@@ -78,17 +102,22 @@ class TextTable(SourceTable):
 class _FileWarehouse(DuckDBWarehouse):
     """Reads nothing until it must: what an unchanged file holds is known from its snapshot."""
 
-    def __init__(self, table: TextTable, request: Request, earlier: Snapshot | None, scratch: Path) -> None:
-        super().__init__(spill_to(connect(), scratch))
+    def __init__(
+        self, table: TextTable, request: Request, earlier: Snapshot | None, scratch: Path, host: Warehouse | None = None
+    ) -> None:
+        """With a `host`, it shares that one's DuckDB."""
+        super().__init__(host.connection.cursor() if host else spill_to(connect(), scratch))
+        self._database = f"beside_{digest(scratch)}" if host else "working"
+        self.connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         self._table, self._request, self._scratch = table, request, scratch
         asked = (request.settings.to_json(), request.year_column, request.year_is_text, request.sensitive.patterns)
-        self._token = digest(_READER_VERSION, file_token(*table.files), *table.files, *asked, *request.sensitive.exempt)
+        self.token = digest(_READER_VERSION, file_token(*table.files), *table.files, *asked, *request.sensitive.exempt)
         self._columns: set[str] = set()
         self._read: FileRows | None = None
-        self._known = earlier if earlier and earlier.change_token == self._token else None
+        self._known = earlier if earlier and earlier.change_token == self.token else None
 
     def inspect(self, path: TablePath) -> TableInfo:
-        table = TableInfo(path=path, columns=(), size_bytes=self._table.size, change_token=self._token)
+        table = TableInfo(path=path, columns=(), size_bytes=self._table.size, change_token=self.token)
         if self._known and self._known.baseline:
             table = table.replace(columns=self._known.baseline.columns, row_estimate=self._known.profile.row_count)
         else:
@@ -103,9 +132,18 @@ class _FileWarehouse(DuckDBWarehouse):
         if self._known:
             shown: Node = exp.Var(this=self._known.origin.rows_sql)
         else:
-            shown = sql.source_of(self._rows.relation or sql.table([self._table.name]))
+            shown = sql.source_of(self.original(path))
         shown.meta[_IS_FILE] = True
         return shown
+
+    def original(self, path: TablePath) -> Node:
+        return self._rows.relation or sql.table([self._table.name])
+
+    def lent(self) -> Node:
+        """What reads the working copy from the host's connection."""
+        rows = sql.select([exp.Star()], self._rows.working_relation)
+        DuckDBWarehouse.run(self, exp.Create(this=sql.table(["lent"]), kind="VIEW", expression=rows))
+        return sql.table([self._database, "lent"])
 
     def run(self, statement: Node, *, scans: int = 0) -> list[Row]:
         """People are shown the SQL that reads their file. What runs reads the working copy."""
@@ -130,7 +168,7 @@ class _FileWarehouse(DuckDBWarehouse):
         if self._read is None:
             reader = DuckDBWarehouse(self.connection)  # with its own meter: the cost counts the profile's statements
             reader.timeout_seconds = self.timeout_seconds
-            _use_working_database(reader, self._scratch / "working.duckdb")
+            _use_working_database(reader, self._scratch / "working.duckdb", self._database)
             try:
                 self._read = with_types(self._table.texts(self._request, reader, self._scratch), self._request, reader)
             except QueryError as error:
@@ -141,11 +179,9 @@ class _FileWarehouse(DuckDBWarehouse):
         return self._read
 
 
-def _use_working_database(warehouse: DuckDBWarehouse, file: Path) -> None:
+def _use_working_database(warehouse: DuckDBWarehouse, file: Path, name: str) -> None:
     """On disk, since a table may exceed memory. It has no name and no log there, so that a killed run leaves no row."""
     path = warehouse.dialect.render(sql.literal(readable(str(file))))
-    warehouse.run(
-        exp.Var(this=f"ATTACH IF NOT EXISTS {path} AS working; USE working; SET checkpoint_threshold = '0KB'")
-    )
+    warehouse.run(exp.Var(this=f"ATTACH IF NOT EXISTS {path} AS {name}; USE {name}; SET checkpoint_threshold = '0KB'"))
     with suppress(OSError):  # Windows keeps a file that is open
         file.unlink()

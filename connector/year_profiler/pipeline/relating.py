@@ -1,0 +1,249 @@
+"""After the scans: counting the checks that take a join, and keeping the proposals that have held.
+
+All of a table's keys, groups and totals share one narrow scan. For keys it reads only the years that the pass has
+read. It reads all years if a parent has lost rows, since its children's old rows are then orphans too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import NamedTuple
+
+from year_profiler.engines.sql import Node
+from year_profiler.engines.warehouse import Warehouse
+from year_profiler.errors import ConnectionLostError, InputError, QueryError, SkippedError, YearProfilerError
+from year_profiler.judge.breaks import WAITING_DAYS
+from year_profiler.learn import recall
+from year_profiler.learn.groups import groups
+from year_profiler.learn.keys import keys
+from year_profiler.learn.proposal import Proposal, confirmed
+from year_profiler.learn.surroundings import Surroundings
+from year_profiler.learn.totals import totals
+from year_profiler.measure.checks import across_statement, count_across, counted, joined_days
+from year_profiler.measure.tally import Tally
+from year_profiler.names import find_name, suggest
+from year_profiler.pipeline.budget import BudgetTracker
+from year_profiler.pipeline.last_run import LastRun
+from year_profiler.pipeline.learning import NOT_CHECKED, Agenda
+from year_profiler.pipeline.measuring import Measured
+from year_profiler.plan.checks import CheckWriter
+from year_profiler.plan.plan import Plan
+from year_profiler.records.days import ColumnDays
+from year_profiler.records.expectations import ACROSS_ROWS, Check
+from year_profiler.records.profile import Skip
+
+
+class _Joined(NamedTuple):
+    """A check across rows, with its parent as it is now."""
+
+    check: Check
+    needs_all_years: bool
+    """Whether its counts may have changed in years whose own rows haven't."""
+
+
+@dataclass(frozen=True)
+class Relater:
+    agenda: Agenda
+    last: LastRun
+    around: Surroundings
+    warehouse: Warehouse
+    budget: BudgetTracker
+
+    def related(self, measured: Measured) -> Measured | None:
+        """Give None if counts have changed in years whose days aren't at hand, so that only a full pass will do."""
+        tally, stored = measured.tally, self.agenda.learned
+        plan = self._plan_of(measured)
+        known = [check for check in stored.checks if recall.is_fit(check, plan, {})]
+        proposals = [*self.agenda.proposals, *self._proposed(measured, plan, known)]
+        proposals = [each for each in proposals if recall.is_fit(each.check.replace(name=each.name), plan, {})]
+        every = [*known, *(each.check for each in proposals)]
+
+        riding = {target.name for target in plan.checks}
+        checks = (
+            {c.name: c for c in every}
+            if tally is None
+            else {
+                c.name: counted(c, tally, measured.unread) if c.key in riding else c.replace(years=None) for c in every
+            }
+        )
+        failures = dict(tally.failed_checks) if tally else {}
+        across = self._counted_across([c for c in every if c.kind in ACROSS_ROWS], measured, plan, failures)
+        if across is None:
+            return None
+        checks |= {check.name: check for check in across}
+
+        days = tally.days.columns if tally and tally.days else {}
+        held = confirmed(proposals, checks, days, stored.retired)
+        kept = [*((check.key, checks[check.name]) for check in known), *((p.check.key, check) for p, check in held)]
+        hidden = {target.name for target in plan.targets if target.sensitive}
+        kept = [
+            (key, check if hidden.isdisjoint(check.columns) else _without_gaps(check, days.get(key)))
+            for key, check in kept
+        ]
+        if tally:
+            _keep_only(tally, kept)
+        notes = (_note(check, failures[check.key]) for check in known if check.key in failures)
+        learned = stored.replace(
+            checks=tuple(check for _, check in kept),
+            rows=measured.profile.row_count if self.agenda.is_learning else stored.rows,
+            retired=tuple(name for name in stored.retired if all(check.name != name for _, check in held)),
+        )
+        return replace(measured, learned=learned, notes=(*self.agenda.skips, *notes))
+
+    def planned_statement(self, plan: Plan) -> Node | None:
+        """For a dry run: the scan of the checks that earlier runs have counted."""
+        writer, checks = CheckWriter.of(plan), self.agenda.learned.checks
+        ready = [writer.target(c) for c in checks if c.kind in ACROSS_ROWS and (c.other or not c.parent)]
+        return across_statement(plan, ready) if ready else None
+
+    def _plan_of(self, measured: Measured) -> Plan:
+        """The rows that the profile is of."""
+        if measured.tally:
+            return measured.tally.plan
+        profile = measured.profile
+        return replace(measured.done.plan, from_year=profile.from_year, from_day=profile.from_day)
+
+    def _proposed(self, measured: Measured, plan: Plan, known: Sequence[Check]) -> list[Proposal]:
+        if not (self.agenda.is_learning and measured.tally) or "*" in plan.settings.ignore_expectations:
+            return []
+        profile, days = measured.profile, measured.tally.days
+        found = [
+            *keys(plan, profile, known, self.around),
+            *groups(profile, days, known),
+            *totals(plan, profile, days, self.around),
+        ]
+        names, kinds = {check.name for check in known}, {check.kind for check in known}
+        return [each for each in found if each.name not in names and each.question not in kinds]
+
+    def _counted_across(
+        self, checks: Sequence[Check], measured: Measured, plan: Plan, failures: dict[str, str]
+    ) -> list[Check] | None:
+        """One that can't be counted has no years, and its reason is among `failures`."""
+        tally, joins = measured.tally, list[_Joined]()
+        for check in checks:
+            try:
+                joins.append(self._joined(check, has_new_rows=tally is not None and not measured.is_unchanged))
+            except ConnectionLostError:
+                raise
+            except (InputError, QueryError, SkippedError) as error:
+                failures[check.key] = _reason(error)
+        is_asked = any(each.needs_all_years for each in joins) and not measured.profile.sample_percent
+        is_asked = is_asked and measured.done.extent != "recent"
+        unread = frozenset() if is_asked else self._unread(measured, plan)
+        done = {each.check.name: each.check for each in joins}
+        if joins and (tally or is_asked):
+            try:
+                fresh = self._scan([each.check for each in joins], measured, plan, unread)
+            except ConnectionLostError:
+                raise
+            except (InputError, QueryError, SkippedError) as error:
+                failures |= {check.key: _reason(error) for check in done.values()}
+                return [check.replace(years=None) for check in checks]
+            failures |= fresh.failed_checks
+            before, done = done, {name: counted(check, fresh, unread) for name, check in done.items()}
+            has_all_days = tally is not None and measured.done.first_judged is None
+            if not has_all_days and any(_differs(before[name], now, measured) for name, now in done.items()):
+                return None
+            if tally:
+                _take_over(tally, fresh, unread)
+        return [done.get(check.name) or check.replace(years=None) for check in checks]
+
+    def _unread(self, measured: Measured, plan: Plan) -> frozenset[int]:
+        """The days that were the newest last time are read again, since their parents may have come since."""
+        newest = self.last.stored.profile.last_day if self.last.stored and measured.done.extent == "changed" else None
+        days = (newest, newest - timedelta(WAITING_DAYS)) if newest else ()
+        return measured.unread - set(map(plan.year_column.period.key_of, days))
+
+    def _joined(self, check: Check, *, has_new_rows: bool) -> _Joined:
+        around, was = self.around, check.other
+        if check.parent is None:
+            return _Joined(check, has_new_rows or check.years is None)
+        name = check.parent.table
+        is_own = name == around.job.name
+        if around.neighbours.is_excluded(name) and not (check.is_stated or is_own):
+            raise SkippedError("excluded", f"the run leaves {name} out.")
+        token = around.open(name).change_token
+        if was and was.rows_sql and token is not None and token == was.change_token:
+            return _Joined(check, check.years is None or (has_new_rows and check.kind == "total"))
+        theirs = {each.name: each for each in around.table(name).columns}
+        wanted = (*check.parent.columns, *([was.year_column.name] if was and was.year_column else []))
+        if missing := [each for each in wanted if not find_name(each, theirs)]:
+            raise InputError(f"{name} has no column {missing[0]!r}.{suggest(missing[0], theirs)}")
+        other = around.other(name, [theirs[find_name(each, theirs) or ""] for each in check.parent.columns])
+        if was and check.kind == "total":
+            return _Joined(
+                check.replace(other=other.replace(year_column=was.year_column, time_zone=was.time_zone)), True
+            )
+        if is_own:
+            return _Joined(check.replace(other=other), has_new_rows or check.years is None)
+        is_sensitive = any(each.sensitive for each in self.agenda.plan.targets if each.name == check.columns[0])
+        census = around.census(name, other.columns[0], is_sensitive=is_sensitive).classes
+        has_lost = was is None or any(census.get(group, 0) < rows for group, rows in was.census.items())
+        is_flagged = any(
+            each.focus.expectation == check.name and each.severity != "info" for each in self.last.findings
+        )
+        return _Joined(check.replace(other=other.replace(census=census)), has_lost or is_flagged or check.years is None)
+
+    def _scan(self, checks: Sequence[Check], measured: Measured, plan: Plan, unread: frozenset[int]) -> Tally:
+        around, writer, tally = self.around, CheckWriter.of(plan), measured.tally
+        parents = {check.parent.table for check in checks if check.parent}
+        targets = [
+            writer.target(check, around.readable(check.parent.table) if check.parent else None) for check in checks
+        ]
+        share = 1.0
+        if tally and unread and measured.done.extent == "changed":
+            plan = replace(plan, only_years=frozenset(tally.rows.keys() - unread))
+            share = sum(rows for year, rows in tally.rows.items() if year not in unread) / max(
+                sum(tally.rows.values()), 1
+            )
+        blank = Tally(plan, tally.sample_percent if tally else None, across=targets)
+        if plan.only_years == frozenset():
+            return blank
+        sizes = (around.table(name).size_bytes or 0 for name in parents)
+        self.budget.reserve(1, round(share * (plan.table.size_bytes or 0)) + sum(sizes))
+        return count_across(blank, self.warehouse, targets)
+
+
+def _differs(before: Check, now: Check, measured: Measured) -> bool:
+    """Whether years that the pass didn't read have other counts than they had."""
+    was, years = before.years or {}, now.years or {}
+    unread = measured.unread if measured.tally else was.keys() | years.keys()
+    return now.years is not None and any(was.get(year) != years.get(year) for year in unread)
+
+
+def _take_over(tally: Tally, fresh: Tally, unread: frozenset[int]) -> None:
+    """Put the scan's days beside those of the pass, for the judge and the challenge."""
+    tally.across = fresh.across
+    for key in (target.name for target in fresh.across) if tally.days else ():
+        assert tally.days is not None
+        old, new = tally.days.columns.get(key), fresh.days.columns.get(key) if fresh.days else None
+        if old or new:
+            tally.days.columns[key] = joined_days(old, new, unread, tally.plan.year_column.period)
+
+
+def _keep_only(tally: Tally, kept: Sequence[tuple[str, Check]]) -> None:
+    """Each check comes with the key that it was counted under."""
+    keys = {key: check.key for key, check in kept if check.years is not None}
+    tally.across = [replace(t, column=t.column.replace(name=keys[t.name])) for t in tally.across if t.name in keys]
+    if tally.days:
+        wanted = tally.plan.columns.keys() | keys
+        tally.days.columns = {keys.get(key, key): each for key, each in tally.days.columns.items() if key in wanted}
+
+
+def _without_gaps(check: Check, days: ColumnDays | None) -> Check:
+    """The gap of a sensitive amount may be one of its values."""
+    if days:
+        days.metrics.pop("sum", None)
+    return check.replace(years=check.years and {year: each.replace(gap=0) for year, each in check.years.items()})
+
+
+def _reason(error: YearProfilerError) -> str:
+    """The database's words may quote a value of the other table, whose sensitive columns aren't known here."""
+    if isinstance(error, QueryError):
+        return f"its tables can't be read together (database error {error.code}). Check the grants on them."
+    return str(error)
+
+
+def _note(check: Check, why: str) -> Skip:
+    detail = f"{check.name} wasn't checked, so what was found by it stands: {why} `ignoreExpectations` switches it off."
+    return Skip(column=check.columns[0], reason=NOT_CHECKED, detail=detail)

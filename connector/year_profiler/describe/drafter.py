@@ -57,7 +57,8 @@ class Drafter:
         wanted = [
             column
             for column in columns
-            if _is_wanted(column.name, job)
+            if not column.parent
+            and _is_wanted(column.name, job)
             and column.name not in known
             and not (column.name in job.knowledge and job.knowledge[column.name].same_as)
             and not self._earlier_skip(column, job, earlier)
@@ -105,7 +106,7 @@ class Drafter:
         return [
             brief(facts, profile, job, with_values=self._sends_values(job) and not column.sensitive)
             for column in profile.columns
-            if not _is_described(column.name, job) and (facts := facts_about(column, profile))
+            if not column.parent and not _is_described(column.name, job) and (facts := facts_about(column, profile))
         ]
 
     def _sends_values(self, job: Job) -> bool:

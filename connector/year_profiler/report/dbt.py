@@ -41,7 +41,7 @@ def _model_name(table: str, taken: Iterable[str]) -> str:
 def _columns(table: TableResult) -> list[dict[str, Any]]:
     drafts = {draft.column: draft.text for draft in table.drafts}
     entries = []
-    for name in (column.name for column in table.columns):
+    for name in (column.name for column in table.columns if not column.parent):
         entry: dict[str, Any] = {"description": _literal(drafts[name])} if name in drafts else {}
         # dbt quotes a name without escaping it, so one that holds a quote would end up as SQL.
         tests = [

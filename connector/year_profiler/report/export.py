@@ -26,6 +26,7 @@ _FIELDS = {
 }
 _TYPES = {"count": "BIGINT", "share": "BIGINT", "proportion": "DOUBLE", "level": "DOUBLE"}
 _FIELDS |= {m.key: _TYPES.get(m.form, "VARCHAR") for m in METRICS if m.is_published and m.key not in _FIELDS}
+_FIELDS["parent"] = "VARCHAR"
 _ROWS_IN_MEMORY = 8192
 """Of a Parquet file, whose row groups are written whole."""
 # A spreadsheet set to semicolons splits a cell there, so a formula can start at those places too.
@@ -63,7 +64,7 @@ def _rows(tables: Iterable[TableResult]) -> Iterator[dict[str, Any]]:
         if not table.columns:
             yield {"table": table.name, "skips": _skips(table, None)}
         for column in table.columns:
-            named = {"table": table.name, "column": column.name, "dataType": column.data_type}
+            named = {"table": table.name, "column": column.name, "dataType": column.data_type, "parent": column.parent}
             for each in column.years:
                 yield named | _measured(each) | {"period": "year", "findings": _kinds(table, column, each.year)}
             if column.undated:

@@ -57,6 +57,7 @@ def _summary_of(column: ColumnProfile) -> ColumnProfile:
         name=column.name,
         data_type=column.data_type,
         kind=column.kind,
+        parent=column.parent,
         all_years=column.all_years and _MEASURED,
         verdict=column.verdict,
         usable_years=column.usable_years,

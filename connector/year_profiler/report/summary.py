@@ -13,7 +13,7 @@ STATUSES = ("profiled", "unchanged", "planned", "skipped", "misconfigured", "fai
 VERDICT_WORDS = {
     "flagged": "flagged",
     "passed": "passed",
-    "too_few_years": "with too few years to judge",
+    "too_few_years": "with too few years or runs to judge",
     "empty": "empty",
     "not_judged": "not fully judged",
     "skipped": "skipped",
@@ -22,6 +22,7 @@ EXPLAIN_SCAN = (
     "Only if the table has a new finding, one more scan of this shape looks for its segment."
     " The finding decides its days, counts and code columns."
 )
+_NO_DATE = "none: "
 
 
 def ranked(tables: Sequence[TableResult]) -> list[tuple[TableResult, Finding]]:
@@ -84,6 +85,26 @@ def sentence(finding: Finding) -> str:
     return " ".join(parts)
 
 
+def dating(table: TableResult) -> str:
+    """Say where a table's years come from, or why it has none."""
+    reason = table.year_column_reason
+    if table.year_column is None:
+        return "no date, so it is judged from run to run" + (f" ({reason.removeprefix(_NO_DATE)})" if reason else "")
+    return f"year from {table.year_column}" + (f" ({reason})" if reason else "")
+
+
+def width(table: TableResult) -> str:
+    fields = sum(column.parent is not None for column in table.columns)
+    columns = counted(len(table.columns) - fields, "column")
+    return f"{columns} and {counted(fields, 'nested field')}" if fields else columns
+
+
+def why_no_date(reason: str) -> str:
+    """Give the reason of a table with no year column as a sentence. One that is a sentence already stays."""
+    why = reason.removeprefix(_NO_DATE)
+    return reason if why == reason else f"{why[0].upper()}{why[1:]}."
+
+
 def column_outcomes(table: TableResult) -> dict[str, str]:
     """Each column once, with a key of VERDICT_WORDS. A column may be known only by its skip."""
     outcomes = {
@@ -125,6 +146,7 @@ def total_cost(tables: Sequence[TableResult]) -> Cost:
     return Cost(
         statements=sum(table.cost.statements for table in tables),
         scans=sum(table.cost.scans for table in tables),
+        samples=sum(table.cost.samples for table in tables),
         model_calls=sum(table.cost.model_calls for table in tables),
         seconds=sum(table.cost.seconds for table in tables),
     )

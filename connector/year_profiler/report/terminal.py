@@ -52,14 +52,13 @@ def _print_tables(tables: Sequence[TableResult], lines: Lines) -> None:
         tables = sorted(tables, key=lambda table: -len(table.findings))
     for table in tables[:_MOST_TABLES]:
         lines.add((table.name, "bold"), f": {_extent(table)}", indent=2)
-        reason = f" ({table.year_column_reason})" if table.year_column_reason else ""
-        lines.add(f"year from {table.year_column}{reason}", indent=_DETAIL_INDENT, style="dim")
+        lines.add(summary.dating(table), indent=_DETAIL_INDENT, style="dim")
     _print_rest(len(tables) - _MOST_TABLES, "table", lines)
 
 
 def _extent(table: TableResult) -> str:
     about, period = "about " if "rowCount" in table.estimated else "", Period.of(table)
-    parts = [about + wording.rows(table.row_count), counted(len(table.columns), "column")]
+    parts = [about + wording.rows(table.row_count), summary.width(table)]
     parts += [wording.years([year.year for year in table.years], period)] if table.years else []
     parts += [f"{wording.rows(table.undated_rows)} with no date"] if table.undated_rows else []
     parts += [f"from a {table.sample_percent:.3g}% sample"] if table.sample_percent else []
@@ -67,6 +66,7 @@ def _extent(table: TableResult) -> str:
     parts += [f"columns read since {wording.day(table.from_day)}"] if table.from_day else []
     parts += [f"as of {table.as_of}"] if table.as_of else []
     parts += [f"dormant since {wording.day(table.last_day)}"] if table.dormant and table.last_day else []
+    parts += [counted(len(table.expectations), "expectation")] if table.expectations else []
     parts += ["unchanged, so not read again"] if table.status == "unchanged" else []
     return ", ".join(parts)
 
@@ -176,6 +176,7 @@ def _print_totals(tables: Sequence[TableResult], lines: Lines) -> None:
         verdicts = ", ".join(f"{count:,} {summary.VERDICT_WORDS[key]}" for key, count in columns.items())
         lines.add(f"{counted(sum(columns.values()), 'column')}: {verdicts}.", indent=2)
     spent = [counted(cost.statements, "statement"), counted(cost.scans, "scan")]
+    spent += [counted(cost.samples, "sample")] if cost.samples else []
     spent += [counted(cost.model_calls, "model call")] if cost.model_calls else []
     lines.add(f"Cost: {', '.join(spent)}, {cost.seconds:,.1f} s of queries.", indent=2)
 

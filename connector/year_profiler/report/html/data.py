@@ -11,12 +11,14 @@ from year_profiler.metrics import METRICS
 from year_profiler.metrics.metric import Metric
 from year_profiler.periods import Period
 from year_profiler.records.base import Record
+from year_profiler.records.expectations import Expectation
 from year_profiler.records.findings import Finding
 from year_profiler.records.profile import ColumnProfile, Metrics
 from year_profiler.records.results import DryRun, RunResult, TableResult
-from year_profiler.report import summary, trends
+from year_profiler.report import expectations, summary, trends
 from year_profiler.report.html.axis import axis_of
 from year_profiler.report.html.values import Listing, changed_mix, label, portable, usual_mix
+from year_profiler.report.yaml_text import quoted
 
 Data = dict[str, Any]
 
@@ -29,7 +31,10 @@ _TABLE_FIELDS = {
     *("estimated", "sample_percent", "from_year", "from_day", "as_of", "last_day", "dormant", "skips", "cost"),
     "not_judged",
 }
-_TRAITS = {"name", "data_type", "kind", "nullable", "partitions", "sensitive", "role", "resolution", "not_judged"}
+_TRAITS = {
+    *("name", "data_type", "kind", "nullable", "partitions", "sensitive", "role", "resolution", "not_judged"),
+    "parent",
+}
 
 
 def run_data(result: RunResult) -> Data:
@@ -62,9 +67,19 @@ def _finding(finding: Finding, table: str, place: int) -> Data:
         fields["days"] = days
     if finding.segment:  # worded here, since a code may be too large a number for JavaScript
         fields["segment"] = wording.segment(finding.segment)
+    if finding.focus.expectation:
+        fields["expectation"] = finding.focus.expectation
+    if finding.year is None:
+        fields["when"] = _when_undated(finding)
     entry = entry_for(finding, table)
     fields["entry"] = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items()]
     return fields | {"table": place, "spans": wording.spans(finding.years)}
+
+
+def _when_undated(finding: Finding) -> str:
+    if finding.focus.was_always_there:
+        return "always there"
+    return "in the whole table" if finding.focus.expectation and not finding.focus.run else "between runs"
 
 
 def _overview(table: TableResult) -> Data:
@@ -85,12 +100,23 @@ def _overview(table: TableResult) -> Data:
             {"name": name, "outcome": each, "usableYears": usable.get(name)} for name, each in outcomes.items()
         ],
         "plan": table.dry_run and _plan(table.dry_run),
+        "whyNoDate": None if table.year_column else summary.why_no_date(table.year_column_reason or ""),
+        "keys": [
+            _dump(each) | {"parent": each.parent.table}
+            for each in table.expectations
+            if each.kind == "references" and each.parent
+        ],
     }
+
+
+def _expectation(expectation: Expectation, table: str) -> Data:
+    setting = f"tables:\n  {quoted(table)}:\n    ignoreExpectations:\n      - {quoted(expectation.name)}"
+    return _dump(expectation, exclude={"parent"}) | {"setting": setting}
 
 
 def _plan(plan: DryRun) -> Data:
     scans = {"scans": plan.scans or len(plan.sql), "explainScans": int(plan.explain_sql is not None)}
-    return _dump(plan, exclude={"sql", "explain_sql"}) | scans
+    return _dump(plan, exclude={"sql", "explain_sql", "learning_sql"}) | scans | {"samples": len(plan.learning_sql)}
 
 
 def _labels(table: TableResult, years: Sequence[int]) -> dict[int, str]:
@@ -116,6 +142,8 @@ def table_data(table: TableResult) -> Data:
         "drafts": [_dump(draft) for draft in table.drafts],
         "tests": [_dump(test) for test in table.recommended_tests],
         "sql": table.dry_run.sql if table.dry_run else (),
+        "learningSql": table.dry_run.learning_sql if table.dry_run else (),
+        "expectations": [_expectation(each, table.name) for each in expectations.in_order(table.expectations)],
         "explain": {"note": summary.EXPLAIN_SCAN, "sql": explain_sql} if explain_sql else None,
     }
 
@@ -160,7 +188,8 @@ def _months_show(finding: Finding, table: TableResult) -> bool:
 
 def _chart(finding: Finding, table: TableResult, years: Sequence[int]) -> Data | None:
     """Which numbers of the whole table show the finding. None where none do."""
-    if not years or finding.segment or finding.kind == "undated_rows":
+    focus = finding.focus
+    if not years or finding.segment or finding.kind == "undated_rows" or focus.was_always_there or focus.run:
         return None
     if finding.metric == "rowCount":
         if finding.kind != "missing_year" and finding.first_day and len(finding.years) <= _MOST_YEARS_BY_MONTH:

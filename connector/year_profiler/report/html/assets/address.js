@@ -3,6 +3,13 @@
 const address = (...parts) => "#" + parts.map((part) => encodeURIComponent(part.toWellFormed?.() ?? part)).join("/");
 const tableLink = (table) => h("a.name", { href: address("table", table.name) }, table.name);
 const columnLink = (table, name) => h("a.name", { href: address("table", table.name, name) }, name);
+/** For a list in which a nested field stands under its parent, and so needs only the rest of its name. */
+const fieldLink = (table, { name, parent }, attributes) =>
+  h(
+    parent ? "a.name.field" : "a.name",
+    { href: address("table", table.name, name), title: name, ...attributes },
+    parent ? [h("span.unseen", parent), name.slice(parent.length)] : name,
+  );
 
 function route() {
   try {

@@ -3,6 +3,7 @@
 const TABS = [
   plannedTables.length ? ["plan", "Plan", planView] : ["findings", "Findings", findingsView, openFindings.length],
   ["tables", "Tables", tablesView, run.tables.length],
+  allKeys.length && ["keys", "Keys", keysView, allKeys.length],
   schemaChanges.length && ["schema", "Schema changes", schemaView, schemaChanges.filter(isOpen).length],
   ["coverage", "Coverage", coverageView],
   ["cost", "Cost", costView],

@@ -19,6 +19,7 @@ function columnPanel(table, column) {
   const traits = [
     column.dataType,
     column.role && column.role !== "other" && column.role.replace("_", " "),
+    column.parent && ["a field of ", columnLink(table, column.parent)],
     column.name === table.yearColumn && "gives the year",
     column.nullable === false && "declared not null",
     column.partitions && "partitions the table",
@@ -38,9 +39,12 @@ function columnPanel(table, column) {
       h("button", { type: "button", id: "close", onclick: closePanel }, "Close"),
     ),
   );
+  const fields = table.columns.filter((each) => each.parent === column.name).map((each) => each.name);
+  const expected = table.detail.expectations.filter((each) => each.columns.includes(column.name));
   const summary = facts([
     ["Verdict", isMeasured(table) && outcomeBadge(column.outcome)],
-    ["Usable years", column.usableYears],
+    [historyTitle(table), column.usableYears],
+    ["Nested fields", fields.length > 0 && columnLinks({ table, columns: fields })],
     ["How closely it was checked", column.resolution && resolutionText(column.resolution)],
     ...(column.notJudged ?? []).map(({ kind, detail }) => ["Not judged", [h("code", kind), " ", detail]]),
     ["Sensitive", column.sensitive && "No value of this column is in the report."],
@@ -54,6 +58,7 @@ function columnPanel(table, column) {
     summary,
     cards("Findings", findings),
     cards("Findings on whole rows, which spoil its years too", table.findings.filter(spoilsYears)),
+    expectationList(table, expected),
     column.metrics.valuesCount && [
       table.years.length > 0 &&
         section("By year", h("div.charts", columnCharts(table, column, findings.filter(isOpen)))),
@@ -153,7 +158,7 @@ function columnNumbers(table, column, findings) {
     return [yearLabel(table, names[slot]), severity && [" ", mark(severity), h("span.unseen", `flagged, ${severity}`)]];
   }
   const columns = [
-    { title: "Year", cell: year },
+    { title: hasNoDate(table) ? "Over" : "Year", cell: year },
     ...keys.map((key) => ({
       title: METRICS[key].title,
       number: true,
@@ -161,5 +166,5 @@ function columnNumbers(table, column, findings) {
     })),
     table.measured && { title: "Measured", number: true, cell: (slot) => table.detail.years[slot]?.measuredOn },
   ];
-  return h("div.numbers", listing("Numbers by year", columns.filter(Boolean), slots, 200));
+  return h("div.numbers", listing(hasNoDate(table) ? "Numbers" : "Numbers by year", columns.filter(Boolean), slots, 200));
 }

@@ -8,6 +8,7 @@ async function unpack(id) {
 const run = await unpack("data-run");
 const isOpen = (finding) => finding.status === "new" || finding.status === "ongoing";
 const isMeasured = (table) => table.status === "profiled" || table.status === "unchanged";
+const hasNoDate = (table) => !table.yearColumn && (isMeasured(table) || Boolean(table.plan));
 
 run.tables.forEach((table, place) => Object.assign(table, { place, findings: [] }));
 const causes = new Map(run.causes.map((cause) => [cause.id, cause]));

@@ -51,8 +51,8 @@ function causeGroup(members) {
   );
 }
 
-function findingYears({ table, year, lasting, spans }) {
-  if (year == null) return "between runs";
+function findingYears({ table, year, lasting, spans, when }) {
+  if (year == null) return when;
   if (lasting) return `since ${yearLabel(table, year)}`;
   const runs = spans.length > MOST_SPANS ? [[spans[0][0], spans.at(-1)[1]]] : spans;
   return runs.map(([first, last]) => span(table, first, last)).join(", ");

@@ -55,13 +55,15 @@ function middle(numbers) {
 }
 
 const SEVERITIES = ["critical", "warning", "info"];
-const OUTCOMES = { too_few_years: "Too few years to judge", not_judged: "Not fully judged" };
+const OUTCOMES = { too_few_years: "Too little history to judge", not_judged: "Not fully judged" };
 const outcomeWord = (key) => OUTCOMES[key] ?? sentenceCase(key);
 const KINDS = {
   starts_filled: "Starts being filled",
   stops_filled: "Stops being filled",
   stale: "Rows are overdue",
   out_of_order: "Dates out of order",
+  formula_broken: "Relation in a row is broken",
+  rule_broken: "Your rule is broken",
   non_finite: "NaN or infinity",
 };
 const kindWord = (key) => KINDS[key] ?? sentenceCase(key);

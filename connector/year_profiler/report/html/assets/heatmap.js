@@ -176,11 +176,7 @@ function columnLine(table, column, metric) {
   const absence = (slot) => (column.outcome === "skipped" ? "skipped" : table.rows[slot] ? "no value" : "no rows");
   const describe = (slot) =>
     h("div", h("bdi", column.name), `\n${metric.title}: ${reading(column, metric, slot) ?? absence(slot)}`);
-  const link = h(
-    "a.name",
-    { href: address("table", table.name, column.name), tabindex: -1, title: column.name },
-    column.name,
-  );
+  const link = fieldLink(table, column, { tabindex: -1 });
   return Object.assign(heatLine(table, link, findingsOf(table, column), cell, describe), { link });
 }
 

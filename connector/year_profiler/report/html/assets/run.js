@@ -77,6 +77,8 @@ function sparkline(table) {
   );
 }
 
+const yearColumnName = (table) => (hasNoDate(table) ? h("span.quiet", "no date") : h("span.name", table.yearColumn));
+
 function tableList(tables) {
   const signs = (table) =>
     present(severityCounts(table.findings)).map(([severity, count]) =>
@@ -94,7 +96,7 @@ function tableList(tables) {
     { title: "Columns", number: true, cell: (table) => table.columns.length > 0 && whole(table.columns.length) },
     { title: "Years", number: true, cell: yearSpan },
     { title: "Rows by year", cell: sparkline },
-    { title: "Year column", cell: (table) => h("span.name", table.yearColumn) },
+    { title: "Year column", cell: yearColumnName },
     { title: "Measured", number: true, cell: (table) => table.measured && days(...table.measured) },
   ];
   return listing("Tables", columns, tables);
@@ -137,7 +139,7 @@ const MEANINGS = {
   columns: {
     flagged: "An open finding names it.",
     passed: "Judged, and no open finding names it.",
-    too_few_years: "Measured, but without the history to compare with. This is not a pass.",
+    too_few_years: "Measured, but without the years or the runs to compare with. This is not a pass.",
     empty: "Null in every row.",
     not_judged: "Measured, but some rules couldn't look. The column says which, and why.",
     skipped: "Not measured, for the reason below.",
@@ -191,23 +193,26 @@ function planView() {
   });
   const columns = [
     { title: "Table", cell: tableLink },
-    { title: "Year column", cell: (table) => [h("span.name", table.yearColumn), h("p.quiet", table.yearColumnReason)] },
+    { title: "Year column", cell: (table) => [yearColumnName(table), h("p.quiet", table.whyNoDate ?? table.yearColumnReason)] },
     figure("Rows", "rowEstimate", (rows) => `~${whole(rows)}`),
     figure("Size", "sizeBytes", bytes),
     figure("Scans, at most", "scans", whole),
     figure("More for a new finding", "explainScans", whole),
+    figure("Samples, at least", "samples", whole),
     figure("Model calls", "modelCalls", whole),
   ];
   const more = total("explainScans")
     ? ` Up to ${counted(total("explainScans"), "more scan")} would follow, only for tables with a new finding.`
     : "";
-  const lead = `A real run would make at most ${counted(total("scans"), "scan")} and ${counted(total("modelCalls"), "model call")}.${more} Open a table for its SQL.`;
+  const learning = total("samples") ? ` Learning would read ${counted(total("samples"), "sample")} or more.` : "";
+  const lead = `A real run would make at most ${counted(total("scans"), "scan")} and ${counted(total("modelCalls"), "model call")}.${more}${learning} Open a table for its SQL.`;
   return [banners(), section("Plan of a dry run", h("p.quiet", lead), listing("Plan", columns, plannedTables))];
 }
 
 function costView() {
   const figures = [
     ["Scans", "scans", whole],
+    ["Samples", "samples", whole],
     ["Statements", "statements", whole],
     ["Model calls", "modelCalls", whole],
     ["Query time", "seconds", duration],
@@ -221,7 +226,7 @@ function costView() {
     h("div.card.tile", h("p", h("b", show(run.cost[key]))), h("p.quiet", title)),
   );
   const slowest = [...run.tables].sort((a, b) => b.cost.seconds - a.cost.seconds);
-  const lead = h("p.quiet", "A scan is one reference to the table in a statement. The slowest table comes first.");
+  const lead = h("p.quiet", "A scan is one reference to the table in a statement, and a sample reads a bounded part of it. The slowest table comes first.");
   return [h("div.tiles", tiles), section("Cost by table", lead, listing("Cost by table", columns, slowest))];
 }
 

@@ -14,10 +14,14 @@ function tableView(table) {
         heat,
       ),
     table.findings.length > 0 && section("Findings", filteredFindings(table.findings)),
+    ownKeys(table),
+    expectationList(table, table.detail.expectations),
     table.detail.sql.length > 0 &&
       section(
         "Planned statements",
         table.detail.sql.map((sql) => codeBlock("Copy query", sql)),
+        table.plan.learning && h("p.quiet", table.plan.learning),
+        table.detail.learningSql.map((sql) => codeBlock("Copy query", sql)),
         explain && [h("p.quiet", explain.note), codeBlock("Copy query", explain.sql)],
       ),
     table.columns.length > 0 && section("Columns", columnList(table)),
@@ -52,6 +56,7 @@ function tableFacts(table) {
         table.yearColumnReason && h("p.quiet", table.yearColumnReason),
       ],
     ],
+    ["Year column", hasNoDate(table) && leading(["None, so it is judged from run to run", table.whyNoDate])],
     ["Rows", isMeasured(table) && leading(rows)],
     ["Years", years.some(Boolean) && leading(years)],
     ["Newest rows", table.lastDay && leading([table.lastDay, table.dormant && "dormant, so no new rows are expected"])],
@@ -76,20 +81,28 @@ function measuredYears(table) {
   );
 }
 
-const costDetail = ({ statements, modelCalls, seconds }) =>
-  [counted(statements, "statement"), modelCalls && counted(modelCalls, "model call"), duration(seconds)]
+const costDetail = ({ statements, samples, modelCalls, seconds }) =>
+  [
+    counted(statements, "statement"),
+    samples && counted(samples, "sample"),
+    modelCalls && counted(modelCalls, "model call"),
+    duration(seconds),
+  ]
     .filter(Boolean)
     .join(", ");
 
-function planText({ rowEstimate, sizeBytes, scans, explainScans, modelCalls }) {
+function planText({ rowEstimate, sizeBytes, scans, explainScans, samples, modelCalls }) {
   const size = [rowEstimate != null && `~${counted(rowEstimate, "row")}`, sizeBytes && bytes(sizeBytes)];
   return leading([
     scans ? `at most ${counted(scans, "scan")}` : "no scan",
     explainScans && "one more if it has a new finding",
+    samples && `${counted(samples, "sample")} or more to learn from`,
     ...size,
     modelCalls && counted(modelCalls, "model call"),
   ]);
 }
+
+const historyTitle = (table) => (hasNoDate(table) ? "History" : "Usable years");
 
 function columnList(table) {
   const { tests, drafts } = table.detail;
@@ -103,7 +116,7 @@ function columnList(table) {
     h("code", test.test, test.breakingRows > 0 && h("span.quiet", ` ${about(test.estimated)}${percent(test.share)}`));
   const measured = [
     { title: "Verdict", cell: (column) => outcomeBadge(column.outcome) },
-    { title: "Usable years", cell: (column) => h("div.prose", column.usableYears) },
+    { title: historyTitle(table), cell: (column) => h("div.prose", column.usableYears) },
     overall(METRICS.nullProportion),
     overall(METRICS.distinctCount),
     tests.length && { title: "Recommended tests", cell: (column) => joined(own(tests, column).map(testName), ", ") },
@@ -117,7 +130,7 @@ function columnList(table) {
     },
   ];
   const columns = [
-    { title: "Column", cell: (column) => columnLink(table, column.name) },
+    { title: "Column", cell: (column) => fieldLink(table, column) },
     { title: "Type", cell: (column) => h("span.quiet", column.dataType, column.sensitive && ", sensitive") },
     ...(isMeasured(table) ? measured.filter(Boolean) : []),
   ];

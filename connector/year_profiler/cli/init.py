@@ -1,6 +1,5 @@
 """The command `init`: a workflow, or a settings file, that names each table's year column."""
 
-import json
 import os
 import textwrap
 from collections.abc import Sequence
@@ -13,7 +12,9 @@ from year_profiler.atomic import write_atomically
 from year_profiler.cli.admin import quiet_client
 from year_profiler.cli.messages import OK, complain
 from year_profiler.errors import InputError
+from year_profiler.report.summary import why_no_date
 from year_profiler.report.write import is_stream, replacing, require_writable
+from year_profiler.report.yaml_text import quoted
 from year_profiler.scratch import temporary_folder
 from year_profiler.settings import Settings
 from year_profiler.settings.load import ENVIRONMENT_VARIABLE, WORKFLOW_KEY
@@ -53,6 +54,7 @@ class Proposal(NamedTuple):
     column: str | None
     reason: str
     is_guessed: bool = True
+    has_no_date: bool = False
 
 
 def run_init(source: str | None, workflow: Path | None, output: Path) -> int:
@@ -85,7 +87,15 @@ def _from_source(source: str) -> list[Proposal]:
     settings = Settings().replace(dry_run=True, max_rows=2**63, max_bytes=2**63)
     with open_source(source) as opened:
         run = StandaloneRun(opened, choose_tables(list(opened.tables), (), (), settings), settings, None, None)
-        return [Proposal(each.name, each.year_column, each.year_column_reason or each.skips[0].detail) for each in run]
+        return [
+            Proposal(
+                each.name,
+                each.year_column,
+                each.year_column_reason or each.skips[0].detail,
+                has_no_date=each.status == "planned" and each.year_column is None,
+            )
+            for each in run
+        ]
 
 
 def _from_catalog(workflow: Path | None) -> list[Proposal]:
@@ -98,9 +108,8 @@ def _from_catalog(workflow: Path | None) -> list[Proposal]:
     with quiet_client(workflow):
         from year_profiler.openmetadata.admin.propose import propose_year_columns
 
-        return [
-            Proposal(each.table, each.column, each.reason, each.is_guessed) for each in propose_year_columns(workflow)
-        ]
+        found = propose_year_columns(workflow)
+        return [Proposal(each.table, each.column, each.reason, each.is_guessed, each.has_no_date) for each in found]
 
 
 def with_proposals(workflow: str, proposals: Sequence[Proposal]) -> str:
@@ -139,15 +148,11 @@ def _section(parent: dict[str, Any], key: str) -> dict[str, Any]:
 def _entries(proposals: Sequence[Proposal], indent: int) -> str:
     lines = []
     for each in proposals:
-        reason = _quoted(each.reason)[1:-1]
-        if each.column is None:
-            lines.append(f"# {_quoted(each.table)}: {reason}")
+        reason = quoted(each.reason if each.column else why_no_date(each.reason))[1:-1]
+        if each.has_no_date:
+            lines.append(f"{quoted(each.table)}: {{}} # {reason} It is judged from run to run.")
+        elif each.column is None:
+            lines.append(f"# {quoted(each.table)}: {reason}")
         else:
-            lines += [f"{_quoted(each.table)}:", f"  yearColumn: {_quoted(each.column)} # {reason}"]
+            lines += [f"{quoted(each.table)}:", f"  yearColumn: {quoted(each.column)} # {reason}"]
     return textwrap.indent("\n".join(lines), " " * indent)
-
-
-def _quoted(text: str) -> str:
-    """YAML on one line, in which OpenMetadata finds no variable to fill in."""
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(each if each.isprintable() and each != "$" else f"\\U{ord(each):08x}" for each in quoted)

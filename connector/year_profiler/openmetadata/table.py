@@ -22,8 +22,8 @@ class CatalogTable:
     entity: Json
 
     @classmethod
-    def read(cls, catalog: Catalog, table_id: str) -> "CatalogTable":
-        return cls(catalog.get(f"/tables/{table_id}", fields=FIELDS))
+    def read(cls, catalog: Catalog, table_id: str, *more_fields: str) -> "CatalogTable":
+        return cls(catalog.get(f"/tables/{table_id}", fields=",".join([FIELDS, *more_fields])))
 
     @property
     def id(self) -> str:
@@ -71,6 +71,12 @@ class CatalogTable:
     def stored_name(self, name: str) -> str | None:
         found = self.column_name(name)
         return None if found is None else str(self.columns[found]["name"])
+
+    def holder(self, name: str) -> str | None:
+        """The stored name of a column, or for a nested field that of the column that it lies in."""
+        parts = name.split(".")
+        outer = (self.stored_name(".".join(parts[:depth])) for depth in range(len(parts), 0, -1))
+        return next(filter(None, outer), None)
 
     @property
     def link(self) -> str | None:

@@ -24,6 +24,7 @@ from year_profiler.openmetadata.workflow.hook import DISABLE_VARIABLE, is_disabl
 from year_profiler.openmetadata.workflow.job import name_of
 from year_profiler.openmetadata.workflow.unknown_tables import unknown_tables
 from year_profiler.records.base import Record
+from year_profiler.report.summary import why_no_date
 from year_profiler.settings import Settings
 from year_profiler.settings.load import ENVIRONMENT_VARIABLE, USE_A_FILE
 
@@ -141,7 +142,9 @@ def _model(warehouse: Warehouse, settings: Settings) -> Check:
 
 def _year_columns(proposals: list[Proposal]) -> Iterator[Check]:
     configured = sum(proposal.configured for proposal in proposals)
-    summary = f"{configured} of {len(proposals)} tables have one."
+    dateless = sum(proposal.configured and proposal.column is None for proposal in proposals)
+    summary = f"{configured - dateless} of {len(proposals)} tables have one."
+    summary += f" With no date, {dateless} more will be judged from run to run." if dateless else ""
     yield Check(name="year columns", state="ok" if configured else "warning", detail=summary)
     for one in (proposal for proposal in proposals if not proposal.configured):
         if one.error:
@@ -149,5 +152,9 @@ def _year_columns(proposals: list[Proposal]) -> Iterator[Check]:
         elif one.column:
             remedy = f"Set its yearColumn to {one.column} ({one.reason}), or guessYearColumn: true."
             yield Check(name="year columns", state="warning", detail=f"{one.table} has none.", remedy=remedy)
+        elif one.has_no_date:
+            remedy = "To have it judged from run to run, name it under tables, or set guessYearColumn: true."
+            yield Check(name="year columns", state="warning", detail=f"{one.table} has no date.", remedy=remedy)
         else:
-            yield Check(name="year columns", state="warning", detail=f"{one.table} has none.", remedy=one.reason)
+            remedy = why_no_date(one.reason)
+            yield Check(name="year columns", state="warning", detail=f"{one.table} has none.", remedy=remedy)

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from year_profiler.errors import SkippedError, YearProfilerError
+from year_profiler.names import is_pattern
 from year_profiler.openmetadata.admin.workflow_file import WorkflowFile
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.openmetadata.workflow.connection import Connection
 from year_profiler.openmetadata.workflow.job import JobBuilder
+from year_profiler.plan.guess import candidates
 from year_profiler.plan.plan import plan_table
 from year_profiler.records.base import Record
 from year_profiler.settings import Settings
@@ -21,8 +23,10 @@ class Proposal(Record):
     column: str | None = None
     reason: str
     configured: bool = False
-    """A run would use this column as things stand."""
+    """A run would profile the table like this as things stand."""
     is_guessed: bool = False
+    has_no_date: bool = False
+    """An entry under `tables` is then all that it takes to have it profiled."""
     error: bool = False
     """A run would fail on this table, for `reason`."""
 
@@ -45,7 +49,13 @@ def propose(record: Any, jobs: JobBuilder, connection: Connection, settings: Set
     except YearProfilerError as error:
         return Proposal(table=job.name, reason=str(error), error=not isinstance(error, SkippedError))
     found = plan.year_column
-    configured = not found.guessed or bool(settings.guess_year_column)
+    has_no_date = found.name is None and not candidates(plan.table.columns)
+    is_named = has_no_date and not all(map(is_pattern, settings.entries_for(job.name)))
     return Proposal(
-        table=job.name, column=found.column.name, reason=found.reason, configured=configured, is_guessed=found.guessed
+        table=job.name,
+        column=found.name,
+        reason=found.reason,
+        configured=not found.guessed or bool(settings.guess_year_column) or is_named,
+        is_guessed=found.guessed,
+        has_no_date=has_no_date,
     )

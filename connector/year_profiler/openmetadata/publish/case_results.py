@@ -16,6 +16,7 @@ from year_profiler.periods import Period
 from year_profiler.records.findings import Finding
 from year_profiler.records.profile import ColumnProfile, Metrics
 from year_profiler.records.results import TableResult
+from year_profiler.report import expectations
 from year_profiler.report.summary import affected_days
 
 BY_YEAR = "year_profile"
@@ -28,6 +29,7 @@ Trails = Mapping[str, Sequence[Located]]
 _PUBLISHED_METRICS = [metric.key for metric in METRICS if metric.is_published]
 _IMPACT = {"info": 0.3, "warning": 0.6, "critical": 1.0}
 _MOST_MESSAGES = 20
+_MOST_EXPECTATIONS = 60
 _RECENT_DAYS = 90
 _FINDING_VALUES = ("firstDay", "lastDay", "segment", "sourceTable")
 
@@ -80,6 +82,9 @@ def raises_alarm(finding: Finding, this_year: int) -> bool:
     found_on, goes_on = finding.first_seen or date.today(), finding.last_day is None
     if goes_on and finding.first_day and (found_on - finding.first_day).days <= _RECENT_DAYS:
         return True
+    # With no date to tell its age, a fault that a run has just found, or a broken rule, is taken to be new.
+    if goes_on and finding.year is None and (finding.focus.run or finding.focus.expectation):
+        return True
     is_recent = (finding.through_year or finding.year or this_year) >= this_year - 1
     return finding.severity == "critical" and (finding.after_first_run or is_recent)
 
@@ -95,7 +100,8 @@ def case_of(finding: Finding, table: CatalogTable) -> CaseKey:
     """The one test case that a finding can fail, so that it opens one incident."""
     if finding.kind == "schema_change":
         return table.link or "", SCHEMA
-    link = table.column_link(table.stored_name(finding.columns[0])) if len(finding.columns) == 1 else None
+    holders = set(map(table.holder, finding.columns))
+    link = table.column_link(holders.pop()) if len(holders) == 1 else None
     return link or table.link or "", BY_YEAR
 
 
@@ -119,18 +125,19 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int, trail
     rows = {year: {"rowCount": 0} for year in _years_without_rows(own, result)}
     counts = {one.year: {"rowCount": one.row_count, "duplicateRows": one.duplicate_rows} for one in result.years}
     totals = {"rowCount": result.row_count, "undatedRows": result.undated_rows, "duplicateRows": result.duplicate_rows}
-    yield judged((link, BY_YEAR), own, totals | {"samplePercent": result.sample_percent}, {**rows, **counts})
+    totals |= {} if result.year_column else {"undatedRows": None}
+    whole = judged((link, BY_YEAR), own, totals | {"samplePercent": result.sample_percent}, {**rows, **counts})
+    yield replace(whole, text="\n".join([whole.text, *_expectations(result)]).replace("\0", " "))
 
-    changes = _schema_changes(result)
     yield schema_result(result, table, this_year, trails)
 
-    for column in result.columns:
+    for column in (column for column in result.columns if not column.parent):
         if column_link := table.column_link(table.stored_name(column.name)):
             key = (column_link, BY_YEAR)
             if column.all_years is None:
                 yield CaseResult(key, "Aborted", _reasons(result, column), {}, notable=True)
             else:
-                findings = [one for one in result.findings if column.name in one.columns and one not in changes]
+                findings = [one for one in result.findings if _is_told_on(column, key, one, table)]
                 years = {metrics.year: _values(metrics) for metrics in column.years}
                 case = judged(key, findings, _values(column.all_years), years)
                 gaps = "".join(f"\nNot judged for {gap.kind}: {gap.detail}" for gap in column.not_judged)
@@ -151,6 +158,23 @@ def closing_results(cases: Mapping[CaseKey, Json], current: Sequence[CaseResult]
     for key, case in cases.items():
         if key not in reached and (case.get("testCaseResult") or {}).get("testCaseStatus") in ("Failed", "Aborted"):
             yield CaseResult(key, "Success", text, {}, notable=False)
+
+
+def _is_told_on(column: ColumnProfile, key: CaseKey, finding: Finding, table: CatalogTable) -> bool:
+    """A fault of several columns marks the years of each, but a broken relation is no fault of any one of them."""
+    if finding.kind == "schema_change" or finding.focus.expectation:
+        return case_of(finding, table) == key
+    return table.stored_name(column.name) in map(table.holder, finding.columns)
+
+
+def _expectations(result: TableResult) -> Iterator[str]:
+    listed = expectations.in_order(result.expectations)
+    if listed:
+        yield "Expectations, each with the name by which the setting ignoreExpectations switches it off:"
+    for each in listed[:_MOST_EXPECTATIONS]:
+        yield f"[{each.name}] {each.sentence} {expectations.standing(each)}"
+    if rest := listed[_MOST_EXPECTATIONS:]:
+        yield f"The report lists {len(rest):,} more."
 
 
 def _schema_changes(result: TableResult) -> list[Finding]:

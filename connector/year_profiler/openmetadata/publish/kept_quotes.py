@@ -49,7 +49,7 @@ def carrying(
 def _home(about: Finding | Skip, table: CatalogTable) -> CaseKey:
     if isinstance(about, Finding):
         return case_of(about, table)
-    link = table.column_link(table.stored_name(about.column)) if about.column else None
+    link = table.column_link(table.holder(about.column)) if about.column else None
     return link or table.link or "", BY_YEAR
 
 

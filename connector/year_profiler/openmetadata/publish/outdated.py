@@ -24,7 +24,9 @@ def newly_sensitive(job: Job, result: TableResult, previous: Snapshot | None, se
     names = (*job.listed_columns, *(column.name for column in before))
     named = SensitiveNames(settings)
     now = tagged_sensitive(names, job) | named.named(names, job.name)
-    now.update(guessed_sensitive(job.name, before, named, KnownColumns(), {}))
+    now.update(guessed_sensitive(job.name, [c for c in before if not c.parent], named, KnownColumns(), {}))
+    hidden = now - {column.name for column in before if column.sensitive}
+    now.update(column.name for column in before if column.parent in hidden)
     now.update(column.name for column in result.columns if column.sensitive)
     return {name.casefold() for name in now} - {column.name.casefold() for column in before if column.sensitive}
 

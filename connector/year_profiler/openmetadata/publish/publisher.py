@@ -16,6 +16,7 @@ from year_profiler.explain.upstream import Located, Outline, trace_upstream
 from year_profiler.judge import wording
 from year_profiler.openmetadata.ancestry import Ancestry
 from year_profiler.openmetadata.api import Catalog, CatalogError, Json
+from year_profiler.openmetadata.keys import declared_keys, seen_joins
 from year_profiler.openmetadata.permissions import DROP_SNAPSHOTS, FILE_SUGGESTIONS, STORE_SNAPSHOTS, missing_needs
 from year_profiler.openmetadata.publish import incidents, outdated
 from year_profiler.openmetadata.publish.attempts import (
@@ -96,11 +97,13 @@ class Publisher:
 
     def read_state(self, table_id: str, job: Job) -> TableState:
         """Raises CatalogError if the table or its snapshot can't be read: that must not pass for a first run."""
-        table = CatalogTable.read(self._catalog, table_id)
+        table = CatalogTable.read(self._catalog, table_id, "joins")
         job = job.replace(
             listed_columns=tuple(table.columns),
             sensitive_columns=table.sensitive_columns,
             all_sensitive=table.is_sensitive,
+            foreign_keys=declared_keys(table),
+            joins=seen_joins(table),
         )
         state = TableState(table, job)
         self._seen.add(table.id)

@@ -98,7 +98,10 @@ def _digest(result: TableResult, this_year: int, hides_values: bool, is_full: bo
 def _lead(result: TableResult, today: date) -> str:
     label = Period.of(result).label
     years = f" from {label(result.years[0].year)} to {label(result.years[-1].year)}" if result.years else ""
-    sentences = [f"{result.row_count:,} rows{years} by {result.year_column or ''}, as of {today}."]
+    by = f" by {result.year_column}" if result.year_column else ""
+    sentences = [f"{result.row_count:,} rows{years}{by}, as of {today}."]
+    if not result.year_column:
+        sentences.append("It has no date, so each run is compared with the runs before it.")
     if result.sample_percent is not None:
         sentences.append(f"Counts are estimates from a {result.sample_percent:.3g}% sample.")
     if result.dormant and result.last_day:
@@ -129,7 +132,7 @@ def _usable_years(result: TableResult, room: _Room) -> list[Line]:
     columns = sorted(
         (c for c in result.columns if c.all_years and c.usable_years), key=lambda c: c.verdict != "flagged"
     )
-    if not columns:
+    if not columns or not result.year_column:
         return []
     texts = {c.name: (c.usable_years or "").partition("; not judged for")[0].replace(";", ",") for c in columns}
     unflagged = [texts[c.name] for c in columns if c.verdict != "flagged"]

@@ -21,6 +21,8 @@ def full_grid(result: TableResult) -> list[Block]:
 
 
 def _by_year(result: TableResult) -> list[Block]:
+    if not result.year_column:
+        return _folded("Each column's null share · distinct values", result.columns)
     if not result.years:
         return []
     flagged = {name for finding in result.findings for name in finding.columns}

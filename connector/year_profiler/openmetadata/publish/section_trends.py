@@ -27,6 +27,8 @@ def finding_line(finding: Finding, result: TableResult, most: int) -> Line | Non
     name = finding.focus.column or next(iter(finding.columns), None)
     column = next((each for each in result.columns if each.name == name), None)
     metric = next((each for each in METRICS if each.key == finding.metric), None)
+    if finding.focus.was_always_there or finding.focus.run:  # the years didn't show it
+        return None
     if not trends.shows(finding, numbers := trends.by_year(finding, result, column)):
         return None
     title = "Copied rows"

@@ -16,8 +16,10 @@ from year_profiler.openmetadata.publish.publisher import Publisher
 from year_profiler.openmetadata.status import YearStatus
 from year_profiler.openmetadata.workflow.connection import Connection
 from year_profiler.openmetadata.workflow.job import JobBuilder, name_of
+from year_profiler.openmetadata.workflow.neighbours import CatalogNeighbours
 from year_profiler.openmetadata.workflow.unknown_tables import tables_and_columns, unknown_tables
 from year_profiler.pipeline import Run
+from year_profiler.pipeline.learning import NOT_CHECKED, NOT_LEARNED
 from year_profiler.plan.inventory import Inventory
 from year_profiler.records.job import Job
 from year_profiler.records.results import TableResult
@@ -39,11 +41,13 @@ class YearRun:
     ) -> None:
         self.settings = settings
         self._status = status
-        self._jobs = JobBuilder(workflow.config.source.sourceConfig.config, processor_config, workflow.metadata)
+        source_config = workflow.config.source.sourceConfig.config
+        self._jobs = JobBuilder(source_config, processor_config, workflow.metadata)
         self._catalog = Catalog(workflow.metadata, sink)
         today = settings.today()
         self._publisher = Publisher(self._catalog, settings, status, today, workflow.config.source.serviceName)
         inventory = Inventory(tables_and_columns(self._catalog))
+        self._neighbours = CatalogNeighbours(self._catalog, source_config, status)
         self._pipeline = Run(
             settings,
             keeps_state=True,
@@ -51,6 +55,7 @@ class YearRun:
             today=today,
             inventory=inventory,
             tagged=self._publisher.ancestry.tagged,
+            neighbours=self._neighbours,
         )
         self._connection = Connection()
         self._seen: list[str] = []
@@ -93,10 +98,11 @@ class YearRun:
         for warning in warnings:
             self._status.say_once(warning, "settings")
         if count := self._counts[_NO_YEAR_COLUMN]:
-            self._status.say_once(f"Tables with no year column: {count}. `year-profiler doctor` proposes one for each.")
+            remedy = "`year-profiler doctor` says how to have each one profiled."
+            self._status.say_once(f"Tables with no year column: {count}. {remedy}")
         if self.settings.dry_run:
             self._status.say_once("dryRun is set: nothing was scanned or written, by the stock profiler either.")
-        totals = {name: self._counts[name] for name in ("findings", "scans", "model calls")}
+        totals = {name: self._counts[name] for name in ("findings", "scans", "samples", "model calls")}
         logger.info("year-profiler: in all, %s.", _listed({"tables": len(self._status.records), **totals}))
         if self._reported:
             self._write_reports(self._reported, errors, warnings)
@@ -116,6 +122,7 @@ class YearRun:
             job = self._jobs.build(record.entity, stored and stored.config_value)
         state = self._publisher.read_state(str(record.entity.id.root), job)
         job = self._publisher.complete(state, has_model=self._pipeline.drafter.model(warehouse) is not None)
+        self._neighbours.turn_to(record.entity)
         outcome = self._pipeline.profile(
             job, warehouse, state.previous, partial(self._publisher.before_paying, state, job)
         )
@@ -142,7 +149,8 @@ class YearRun:
         if self._reported:
             self._reported.add(result)
         cost = result.cost
-        self._counts.update({"findings": len(result.findings), "scans": cost.scans, "model calls": cost.model_calls})
+        self._counts.update({"findings": len(result.findings), "scans": cost.scans, "samples": cost.samples})
+        self._counts["model calls"] += cost.model_calls
         if result.status in ("failed", "misconfigured"):
             message = f"{detail} Its earlier results stay as they were."
             self._status.fail(result.name, message, misconfigured=result.status == "misconfigured")
@@ -153,6 +161,8 @@ class YearRun:
             return reason not in _PASSING_SKIPS
         for trouble in (skip for skip in result.skips if skip.reason in _TROUBLES):
             self._status.say_once(trouble.detail)  # one cause often troubles every table
+        for gap in (skip for skip in result.skips if skip.reason in (NOT_LEARNED, NOT_CHECKED)):
+            self._status.say_once(gap.detail, result.name)
         for column in (column for column in result.columns if column.all_years is None and not result.dry_run):
             why = next((skip.detail for skip in result.skips if skip.column == column.name), "")
             self._status.say_once(f"Skipped {column.name}: {why}", result.name)
@@ -192,17 +202,18 @@ def _listed(counts: dict[str, int]) -> str:
 
 
 def _summary(result: TableResult) -> str:
-    head = f"{result.name} by {result.year_column}"
+    head = f"{result.name} by {result.year_column}" if result.year_column else f"{result.name}, which has no date,"
     if plan := result.dry_run:
         sizes = {"rows": plan.row_estimate, "bytes": plan.size_bytes}
         size = " and ".join(f"{count:,} {unit}" for unit, count in sizes.items() if count) or "no size"
         lead = f"{head} has {size} on record. A run would send {plan.model_calls} prompts, and at most:"
         explaining = [f"{EXPLAIN_SCAN} It reads no more than the others:", f"{plan.explain_sql};"]
-        return "\n".join(
-            [lead, *(f"{statement};" for statement in plan.sql), *(explaining if plan.explain_sql else ())]
-        )
+        learning = [plan.learning, *(f"{each};" for each in plan.learning_sql)] if plan.learning else []
+        scans = (f"{statement};" for statement in plan.sql)
+        return "\n".join([lead, *scans, *learning, *(explaining if plan.explain_sql else ())])
     skipped = sum(column.all_years is None for column in result.columns)
     rows = sum(len(column.years) + 1 for column in result.columns if column.all_years)
     counts = {"columns": len(result.columns), "profile rows": rows, "skipped": skipped}
-    counts |= {"findings": len(result.findings), "scans": result.cost.scans}
+    counts |= {"findings": len(result.findings), "scans": result.cost.scans, "samples": result.cost.samples}
+    counts["expectations"] = len(result.expectations)
     return f"{head} is {result.status} ({_listed(counts)})."

@@ -80,7 +80,7 @@ def _column_profiles(result: TableResult, entity: Any) -> list[Any]:
     return [
         StockColumnProfile(name=column.name, timestamp=timestamp, **_fields(column, column.all_years))
         for column in result.columns
-        if column.all_years and column.name in known
+        if column.all_years and not column.parent and column.name in known
     ]
 
 

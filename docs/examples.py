@@ -19,6 +19,13 @@ def _update(change: str, rows: str = "ordered >= '2026-05-11'") -> str:
 
 
 _MARCH = "ordered BETWEEN '2026-03-02' AND '2026-03-22'"
+_SOME = "ordered >= '2026-05-11' AND order_id % 5 = 0"
+_RELATED = {
+    "orphaned_keys": ", 1 + n // 2 AS parent_id",
+    "formula_broken": ", round(amount * 1.19, 2) AS total",
+    "out_of_balance": ", n // 2 AS entry_id, (1 + hash(n // 2) % 900)::INT * (n % 2 * 2 - 1) AS posted",
+}
+_RULES = {"tables": {"t": {"expect": [{"name": "least_order", "holds": "amount >= 5"}]}}}
 _2023 = "year(ordered) = 2023"
 _RELOAD = "INSERT INTO t SELECT t.* REPLACE (order_id + 1000000 * k AS order_id{}) FROM t, range(1, {}) r(k) WHERE "
 
@@ -45,18 +52,22 @@ EXAMPLES: dict[FindingKind, Example] = {
     "implausible_date": Example(_update("shipped = '0220-03-01'", "order_id = 30000"), "Correct the date."),
     "out_of_order": Example(_update("shipped = ordered - 9"), "Look for swapped columns."),
     "non_finite": Example(_update("amount = 'NaN'", "order_id = 30000"), "Look for a division by zero."),
+    "orphaned_keys": Example(_update("parent_id = -parent_id", _SOME), "Load the parent's missing rows."),
+    "formula_broken": Example(_update("total = amount", _SOME), "Find which side changed."),
+    "out_of_balance": Example(_update("posted = 0", "order_id = 93000"), "Post the missing line, or rebuild the mart."),
+    "rule_broken": Example(_update("amount = 0.5", _SOME), "Mend the rows, or the rule."),
     "history_changed": Example(f"DELETE FROM t WHERE {_2023} AND order_id % 5 = 0", "Confirm that it was meant."),
     "schema_change": Example("ALTER TABLE t RENAME amount TO net_amount", "Update what reads the column."),
 }
 
 
 def sentence(kind: FindingKind) -> str:
-    table = Table(f"SELECT d AS ordered, * EXCLUDE d FROM ({shop(2357, 40)})")
+    table = Table(f"SELECT d AS ordered, * EXCLUDE d FROM ({shop(2357, 40, _RELATED.get(kind, ''))})")
     if kind in BETWEEN_RUNS:
         table.db.execute("CREATE VIEW revenue AS SELECT ordered, amount FROM t")
         table.profile(year_column="ordered")
     table.db.execute(EXAMPLES[kind].fault)
-    findings = table.profile(year_column="ordered").findings
+    findings = table.profile(_RULES if kind == "rule_broken" else None, year_column="ordered").findings
     return next(finding.message for finding in findings if finding.kind == kind)
 
 

@@ -29,6 +29,7 @@ def with_fault(lines):
 
 
 PROFILED = {
+    "no_header": rows(),
     "too_many": with_fault("2020-01-01,Sales, East,{secret},Bern,fine"),
     "too_few": with_fault("2020-01-01,{secret},Bern,fine"),
     "one_more_and_two_unwritten": with_fault("2020-01-01,Sales, East,{secret}"),
@@ -45,7 +46,6 @@ PROFILED = {
     "stray_among_numbers": f"day,email,n\n{rows('2020-01-{day},a,1')}{rows('2020-01-{day},a,{secret}', 1)}",
 }
 UNREAD = {
-    "no_header": rows(),
     "joined": f"{HEADER}\n{rows()}day,Email,team,city,note\n{rows('2020-01-{day},{secret},Sales,Bern,fine')}",
     "header_swallows_a_row": f'day,team,"email,city,note\n{rows(count=1)}2020-01-01,Sales,a",Bern,fine\n{rows()}',
     "data_taken_for_header": f"day,email,email\nsoon,zzhush@example.org,b\n{rows('2020-01-{day},a,b')}",

@@ -18,6 +18,7 @@ def test_roles():
         "remark": "free_text",
         "is_new": "flag",
         "tags": "other",
+        "tags.length": "flag",
     }
 
 

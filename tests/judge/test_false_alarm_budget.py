@@ -55,7 +55,7 @@ def alarms(days, sensitivity="normal"):
         for name in days.columns
     )
     years = tuple(YearRows(year=year, row_count=rows) for year in YEARS)
-    profile = TableProfile(name="t", row_count=rows * len(YEARS), years=years, columns=tuple(columns))
+    profile = TableProfile(name="t", year_column="d", row_count=rows * len(YEARS), years=years, columns=tuple(columns))
     table = TableContext(profile, parse_settings({"sensitivity": sensitivity}), date(YEARS[-1] + 1, 1, 1), days=days)
     table.is_recent = lambda _: True  # each is judged as it would have been at the time
     for column in table.columns:

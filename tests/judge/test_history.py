@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.tables import Table, by_year, flags
-from year_profiler.judge.between_runs import KEPT_RUNS
+from year_profiler.judge.by_run import KEPT_RUNS
 
 COLUMNS = "100 + hash(y, i) % 50 AS x, 'c' || hash(i, y) % 5 AS code, hash(y, i, 1) % 900 AS customer_id"
 

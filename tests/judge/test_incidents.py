@@ -159,6 +159,6 @@ def test_a_segment_that_the_budget_left_unnamed_is_named_by_the_next_run():
     table = Table(changed(shop(800), "email", "NULL", f"{where(ago(40))} AND channel = 'web'"))
     first = table.profile({"budget": {"maxScans": 3}})
     assert only_finding(first).segment is None
-    assert [skip.reason for skip in first.skips if not skip.column] == ["not_explained"]
+    assert [skip.reason for skip in first.skips if not skip.column] == ["not_learned", "not_explained"]
     later = only_finding(table.profile())
     assert (later.id, later.segment.values) == (first.findings[0].id, ("web",))

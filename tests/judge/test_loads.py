@@ -90,7 +90,7 @@ def test_rows_that_only_look_alike_because_a_column_went_empty():
 )
 def test_stray_years_are_one_finding_and_no_gap(days):
     table = Table(by_year())
-    table.db.execute("INSERT INTO t SELECT unnest(?)::DATE, 1, 1", [days])
+    table.db.execute("INSERT INTO t SELECT unnest(?)::DATE, unnest(range(?)), 1", [days, len(days)])
     result = table.profile()
     assert flags(result) == [("implausible_date", ["d"], int(days[0][:4]))]
     assert len(table.rows(result.findings[0].sql)) == len(days)

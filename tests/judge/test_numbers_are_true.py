@@ -26,6 +26,12 @@ LOADS = {
     "stale": "INSERT INTO t SELECT d + 465, id + 9000000, x + 1 FROM t WHERE year(d) = 2024",
     "undated_rows": "UPDATE t SET d = NULL WHERE id % 3 = 0",
 }
+BREAKS = {
+    "orphaned_keys": "parent_id = parent_id - 1",
+    "formula_broken": "c = c + 1",
+    "out_of_balance": "amount = amount + 1",
+    "rule_broken": "a = 100, c = b + 100",
+}
 SHAPES = st.tuples(st.integers(2017, 2019), st.integers(1, 3), st.sampled_from([0, 7]), st.integers(2016, 2022))
 FEW_EXAMPLES = settings(max_examples=3, phases=[Phase.generate])
 
@@ -54,7 +60,9 @@ def check(table, finding):
     rows = sum(row[-1] - 1 for row in shown) if finding.kind in ("duplicate_rows", "lost_uniqueness") else len(shown)
     assert finding.rows_affected == rows, finding.message
     assert wording.rows(rows) in finding.message
-    if share := re.search(r"(?:under |over )?[\d.]+% of (rows|values) (?:in|from|since) (?!then)", finding.message):
+    if share := re.search(
+        r"(?:under |over )?[\d.]+% of (rows|values|checked rows) (?:in|from|since) (?!then)", finding.message
+    ):
         counted = "*" if share[1] == "rows" else finding.focus.column
         ((total,),) = table.rows(f"SELECT count({counted}) FROM t WHERE {days_of(finding)}")
         assert share[0].startswith(wording.percent(rows / total)), finding.message
@@ -98,7 +106,17 @@ def test_dates_out_of_order():
     check(table, finding)
 
 
+@pytest.mark.parametrize("kind", BREAKS)
+def test_a_broken_check(kind):
+    columns = "i % 97 AS a, hash(y, i) % 89 AS b, a + b AS c, id // 2 AS entry_id, id - i AS parent_id"
+    table = Table(by_year(f"{columns}, (1 + hash(entry_id) % 500)::INT * (i % 2 * 2 - 1) AS amount", [2000] * 7))
+    table.db.execute(f"UPDATE t SET {BREAKS[kind]} WHERE year(d) = 2019 AND id % 3 = 0")
+    (finding,) = table.profile({"tables": {"t": {"expect": [{"name": "small", "holds": "a < 100"}]}}}).findings
+    assert finding.kind == kind
+    check(table, finding)
+
+
 def test_every_kind_is_among_these():
-    assert {"out_of_order", *LOADS, *(kind for *_, kind in COLUMNS.values()), *BETWEEN_RUNS} == set(
+    assert {"out_of_order", *BREAKS, *LOADS, *(kind for *_, kind in COLUMNS.values()), *BETWEEN_RUNS} == set(
         get_args(FindingKind)
     )

@@ -139,18 +139,21 @@ def test_a_finding_stands_without_its_segment_where_the_budget_has_no_room():
     assert (len(plan.sql), plan.explain_sql) == (3, None)
     result = table.profile(tight, today=YEAR_END)
     assert (result.cost.scans, [finding.segment for finding in result.findings]) == (3, [None])
-    assert [(skip.reason, "budget.maxScans" in skip.detail) for skip in result.skips] == [("not_explained", True)]
+    assert [skip.reason for skip in result.skips if "budget.maxScans" in skip.detail] == [
+        "not_learned",
+        "not_explained",
+    ]
 
 
 @pytest.mark.parametrize("dry_run", [False, True])
 def test_the_budget_is_never_overdrawn(dry_run):
     table = Table(IN_ONE_REGION)
-    run = Run(parse_settings({"budget": {"maxScans": 8}, "dryRun": dry_run}), keeps_state=False)
+    run = Run(parse_settings({"budget": {"maxScans": 10}, "dryRun": dry_run}), keeps_state=False)
     job = Job(name="t", path=("t",), guess_year_column=True)
     results = [run.profile(job, table.warehouse).result for _ in range(3)]
     assert [result.status for result in results] == ["planned" if dry_run else "profiled"] * 2 + ["skipped"]
     assert "budget.maxScans" in results[2].skips[0].detail
-    assert table.warehouse.meter.scans == (0 if dry_run else 8)
+    assert (table.warehouse.meter.scans, table.warehouse.meter.samples) == ((0, 0) if dry_run else (8, 2))
 
 
 def test_a_dry_run_shows_statements_that_run_and_sends_none_of_them():

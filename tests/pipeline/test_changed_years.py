@@ -12,7 +12,6 @@ from tests.tables import Table
 from year_profiler import profile
 from year_profiler.measure import tally
 from year_profiler.pipeline import Run, passes
-from year_profiler.pipeline.redact import without_days
 from year_profiler.records.job import Job, YearHint
 from year_profiler.settings import Settings
 
@@ -125,6 +124,10 @@ def test_without_values_the_year_before_is_read_too_and_news_takes_a_full_pass(n
     assert_same_but_for_estimates(part, full, may_lack=("topValues", "shapes"))
     assert table.snapshot.days is None
     assert "ORD-" not in table.snapshot.to_json()
+
+
+def without_days(findings):
+    return tuple(each.replace(focus=each.focus.replace(close_up=None)) for each in findings)
 
 
 def test_without_values_an_old_fault_stands_and_one_that_goes_on_is_counted_anew():

@@ -56,9 +56,9 @@ def test_only_the_year_column_is_read_in_all_rows_and_a_dry_run_says_so():
     table.profile({"maxRows": 9000})
 
     assert "up to 9,000 rows or 7.5% of the table" in plan.choice
-    assert [statement for statement in table.sent if 'FROM "t"' in statement and "WHERE" not in statement] == [
-        plan.sql[0]
-    ]
+    unfiltered = [statement for statement in table.sent if 'FROM "t"' in statement and "WHERE" not in statement]
+    assert unfiltered == [*plan.learning_sql, plan.sql[0]]
+    assert all('FROM "t" LIMIT 9000' in statement for statement in plan.learning_sql)
     assert "amount" not in plan.sql[0]
 
 

@@ -185,6 +185,7 @@ def test_a_personal_number_that_a_stray_separator_pushes_into_the_next_column_is
 
 def test_a_table_whose_only_date_is_personal_says_so():
     table = Table("SELECT DATE '1961-03-04' + i::INT AS date_of_birth FROM range(900) r(i)")
-    (skip,) = table.profile(year_column=None, guess_year_column=True).skips
-    assert (skip.reason, "as in date_of_birth, are sensitive" in skip.detail) == ("no_year_column", True)
+    result = table.profile(year_column=None, guess_year_column=True)
+    assert (result.year_column, "as in date_of_birth, are sensitive" in result.year_column_reason) == (None, True)
+    assert "1961" not in result.to_json()
     assert table.profile(year_column="date_of_birth").status == "profiled"

@@ -12,7 +12,7 @@ from year_profiler.schema_changes.view_lineage import Views
 
 STAFF = by_year("'canary' || i % 7 AS grade, 'plain' || i % 3 AS team, ['canary' || i % 2] AS tags", counts=(100,))
 VIEWS = {
-    "SELECT * FROM staff": "grade tags",
+    "SELECT * FROM staff": "grade tags tags.length",
     "SELECT d, upper(grade) AS band, team FROM staff": "band",
     "SELECT d, team AS grade, s.grade AS team FROM staff s": "team",
     "SELECT d, lower(grade), team FROM staff": "lower(grade)",
@@ -22,11 +22,13 @@ VIEWS = {
     "SELECT d, (SELECT min(grade) FROM staff) AS least, team FROM staff": "least",
     "WITH c(x, y, z) AS (SELECT d, grade, team FROM staff) SELECT x AS d, y, z FROM c": "y",
     "SELECT d, team AS a, team AS b FROM staff UNION ALL SELECT d, team, grade FROM staff": "b",
-    "SELECT * FROM staff UNION ALL SELECT * FROM staff": "grade tags",
+    "SELECT * FROM staff UNION ALL SELECT * FROM staff": "grade tags tags.length",
     "SELECT d, team AS a FROM staff UNION ALL BY NAME SELECT grade AS b, d FROM staff": "b",
     "SELECT * EXCLUDE (grade, tags) REPLACE (grade AS team) FROM staff": "team",
     "SELECT * EXCLUDE (tags) RENAME (grade AS band) FROM staff": "band",
-    "SELECT d, to_json(s)::TEXT AS whole, team FROM staff s": "whole",
+    "SELECT d, to_json(s)::TEXT AS whole, team FROM staff s": (
+        "whole whole.d whole.grade whole.id whole.tags.length whole.team"
+    ),
     "SELECT d, #3 AS third FROM staff": "third",
     "SELECT d, COLUMNS('gr.*') FROM staff": "grade",
     "SELECT d, tag, team FROM staff, unnest(tags) u(tag)": "tag",
@@ -65,7 +67,7 @@ def test_through_views_on_views_when_only_the_last_is_profiled(tmp_path):
 
 def test_columns_that_are_renamed_by_their_place(tmp_path):
     ran = run(tmp_path, "CREATE VIEW v (d, id, band, team, tags) AS SELECT * FROM staff", "--table", "v")
-    assert hidden(ran.tables["v"]) == "band tags"
+    assert hidden(ran.tables["v"]) == "band tags tags.length"
 
 
 def test_a_guess_is_followed_too_and_only_a_plain_name_lifts_what_was_declared(tmp_path):

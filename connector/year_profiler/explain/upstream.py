@@ -1,4 +1,4 @@
-"""Tracing a finding along lineage, to the finding upstream that it repeats."""
+"""Tracing a finding along lineage and keys, to the finding upstream that it repeats."""
 
 from calendar import monthrange
 from collections import defaultdict
@@ -18,6 +18,7 @@ NEAR_DAYS = 3
 _VIEW_DAYS = 7
 """A view may thin out or dilute its source's rows, so its days are less exact."""
 _MONTH_DAYS = 31
+_LOST_ROWS = ("row_drop", "missing_year", "stale")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,16 @@ def trace_upstream(tables: Sequence[Outline]) -> dict[Located, list[Located]]:
                 if _repeats(echo.finding, origin.finding, used, _folded(source.columns)):
                     rank = (*_unlikeness(echo.finding, origin.finding), min(use.distance for use in uses))
                     candidates[echo].append((rank, origin))
+
+    by_name = {table.name: table for table in tables}
+    for echo in (each for table in tables for each in table.located()):
+        parent = by_name.get(echo.finding.focus.other_table or "")
+        origins_there = (each for each in parent.located() if each != echo) if parent else ()
+        candidates[echo] += [
+            ((False, False, 0, each.finding.rank), each)
+            for each in origins_there
+            if _leaves_short(each.finding, echo.finding)
+        ]
 
     # One origin each, so that a view never welds two faults of its sources together.
     origins: dict[Located, Located] = {}
@@ -154,6 +165,19 @@ def _repeats(echo: Finding, origin: Finding, used: set[str], source_columns: set
     is_related = echo.kind == origin.kind or bool(own & theirs) or bool(own and used & theirs)
     # What begins late in a year may show only in the next.
     return is_related and (ours[0] in others[:2] or others[0] in ours[:2])
+
+
+def _leaves_short(origin: Finding, echo: Finding) -> bool:
+    """Whether a parent's finding may be why keys find no row in it, or why a total differs from it."""
+    is_of_rows = origin.kind in _LOST_ROWS or bool(origin.focus.rows_before)
+    is_of_rows = is_of_rows or (origin.metric == "rowCount" and (origin.seen or 0) < (origin.expected or 0))
+    is_of_copies = echo.kind == "out_of_balance" and origin.kind in ("duplicate_rows", "row_surge")
+    is_of_key = not set(origin.columns).isdisjoint(echo.focus.other_columns)
+    if not (is_of_rows or is_of_copies or is_of_key) or origin.focus.was_always_there or echo.focus.was_always_there:
+        return False
+    # Rows of any age may refer to the lost ones, so the days needn't agree where both came with one run.
+    came_together = origin.after_first_run and echo.after_first_run and origin.first_seen == echo.first_seen
+    return came_together or bool(origin.first_day and echo.first_day and _is_near(echo.first_day, origin.first_day))
 
 
 def _is_near(echo: date, origin: date) -> bool:

@@ -19,7 +19,11 @@ _PRECEDENCE = ("rule", "type", "references", "balance", "formula", "total", "one
 
 def without_echoes_of_checks(suspects: Sequence[Suspect], table: TableContext) -> list[Suspect]:
     """A steward's own rule always speaks, and so does a suspect that stands for a known finding."""
-    alarms = [e for e in suspects if e.needs != "segment" and severity_of(e, table.of(e.column)) not in (None, "info")]
+    alarms = [
+        e
+        for e in suspects
+        if e.needs not in ("segment", "days") and severity_of(e, table.of(e.column)) not in (None, "info")
+    ]
     places = {id(each): place for place, each in enumerate(suspects)}
 
     def is_echo(suspect: Suspect) -> bool:
@@ -83,12 +87,27 @@ def _is_by_its_code(suspect: Suspect, table: TableContext) -> bool:
     return tested >= 0.9 * episode.weight and broken <= episode.excess / 4
 
 
-def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
-    """Leave out a check's rise between runs where its days already tell of most of the rows."""
+def without_repeats(findings: Sequence[Finding], standing: Sequence[Finding]) -> list[Finding]:
+    """Leave out a check's rise between runs where its days already tell of most of the rows.
+
+    `standing` findings couldn't be judged again, and those of checks go on hiding their echoes.
+    """
+
+    def is_echo(finding: Finding) -> bool:
+        near = (
+            e for e in standing if e.first_day and finding.first_day and abs(e.first_day - finding.first_day).days <= 14
+        )
+        return finding.kind in _MILD and any(
+            e.focus.expectation and set(finding.columns) <= set(e.columns) for e in near
+        )
 
     def is_dated(finding: Finding) -> bool:
         own = (each for each in findings if each.focus.expectation == finding.focus.expectation and not each.focus.run)
         risen = (finding.rows_affected or 0) * (1 - (finding.expected or 0) / (finding.seen or 1))
         return sum(each.rows_affected or 0 for each in own if each.is_still_broken) >= risen / 2
 
-    return [each for each in findings if not (each.focus.run and each.focus.expectation and is_dated(each))]
+    return [
+        each
+        for each in findings
+        if not (each.focus.run and each.focus.expectation and is_dated(each)) and not is_echo(each)
+    ]

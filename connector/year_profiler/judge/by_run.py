@@ -48,6 +48,11 @@ def add_run(runs: Sequence[RunPoint], table: TableContext, *, is_read: bool) -> 
         point = point.replace(metrics=whole, duplicate_rows=profile.duplicate_rows) if has_no_past else point
     every = [*(run if has_no_past else run.replace(metrics={}) for run in runs), point]
     readings = [place for place, run in enumerate(every) if run.metrics or run.checks]
+    wrong = {
+        name for each in table.known if each.focus.run and each.status != "accepted" for name in each.columns or [""]
+    }
+    for place in [each for each in readings if each < len(runs)][-1:]:
+        every[place] = every[place].replace(faulty=tuple(sorted(wrong)))
     kept = {*range(len(every))[-KEPT_RUNS:], *readings[-_KEPT_READINGS:]}
     for fault in table.known:
         if fault.focus.run and fault.status != "accepted" and fault.severity != "info":

@@ -142,6 +142,7 @@ def _worded(
             close_up=lead.close_up,
             expectation=check.name if check else None,
             other_table=check.parent.table if check and check.parent else None,
+            other_columns=check.parent.columns if check and check.parent else (),
             run=lead.run,
             was_always_there=lead.was_always_there,
         ),

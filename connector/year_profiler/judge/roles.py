@@ -4,7 +4,7 @@ import itertools
 from statistics import median, median_low
 
 from year_profiler.names import words
-from year_profiler.records.profile import FEW_NUMBERS, ColumnProfile, Role, TableProfile
+from year_profiler.records.profile import FEW_NUMBERS, WHOLE, ColumnProfile, Role, TableProfile
 from year_profiler.records.source import DATES, NUMBERS
 
 _ID_WORDS = {"id", "key", "pk", "fk", "sk", "no", "nr", "nbr", "number", "uuid", "guid", "ref"}
@@ -49,7 +49,8 @@ def is_calendar_part(column: ColumnProfile) -> bool:
     """Whether it is a month, a quarter or the like, which follow the date. Its values must bear its name out."""
     parts = words(column.name)
     parts = parts[:-1] if parts[-1:] in (["number"], ["no"], ["nr"], ["num"]) else parts
-    own = sum(year.values_count for year in column.years if year.median and abs(year.median - year.year) <= 1)
+    real = (year for year in column.years if not WHOLE <= year.year < WHOLE + 100)  # those stand for runs
+    own = sum(year.values_count for year in real if year.median and abs(year.median - year.year) <= 1)
     if column.kind == "integer" and own > 0.9 * sum(
         year.values_count for year in column.years
     ):  # a year, in any language

@@ -110,6 +110,8 @@ class _Search:
             residuals = np.abs(a - slope * b - np.nanmedian(a - slope * b))
             is_on = residuals <= np.nanquantile(residuals, 0.6)
             slope = float(np.polyfit(b[is_on], a[is_on], 1)[0]) if np.ptp(b[is_on]) else slope
+            # Rounding must be a small part of its spread, or any two numbers that rise together lie on a line.
+            is_varied = self._distinct[other] >= _VARIED and np.nanstd(a) >= 50 * self._units[lead]
             for digits in range(1, 8):
                 factor = float(f"{slope:.{digits}g}")
                 offset = round(float(np.nanmedian(a - factor * b)), _MOST_DECIMALS)
@@ -117,7 +119,7 @@ class _Search:
                 is_precise = np.nanmax(np.abs(b)) * abs(factor - slope) <= self._units[lead] / 2 + 1e-7 * np.nanmax(
                     np.abs(a)
                 )
-                if is_precise and factor and (abs(factor) == 1 or self._distinct[other] >= _VARIED):
+                if is_precise and factor and (abs(factor) == 1 or is_varied):
                     yield _line(factor, offset), [other]
                     break
 

@@ -36,7 +36,7 @@ def share_read(plan: Plan, *, bills_bytes: bool) -> float:
     """What one sample costs, as a part of a scan."""
     if percent := block_percent(plan):
         return percent / 100
-    return 1 if bills_bytes else min(1, READ_ROWS / (plan.table.row_estimate or 1))
+    return 1 if bills_bytes else min(1, min(READ_ROWS, plan.settings.max_rows) / (plan.table.row_estimate or 1))
 
 
 def sample_of(plan: Plan, columns: Iterable[Column]) -> exp.Select:
@@ -49,7 +49,9 @@ def sample_of(plan: Plan, columns: Iterable[Column]) -> exp.Select:
     if percent := block_percent(plan):
         source = dialect.sampled(source, percent, Sample(percent=percent, method="SYSTEM"), is_table=True)
     window = [] if plan.from_year is None else [dating.within(plan.from_year)]
-    read = sql.select(outputs, source, where=[*plan.filters, *window]).limit(READ_ROWS, copy=False)
+    read = sql.select(outputs, source, where=[*plan.filters, *window]).limit(
+        min(READ_ROWS, plan.settings.max_rows), copy=False
+    )
     plain = [each for each in stored.values() if each.kind != "other" and not each.parent]
     hashed = dialect.hash([(dialect.value(each), each) for each in plain]) if len(plain) > 1 else None
     place = dialect.row_position(is_stored=False) or hashed or dialect.random()

@@ -10,7 +10,7 @@ from year_profiler.learn.presence import presence
 from year_profiler.learn.proposal import Proposal
 from year_profiler.learn.sample import Ask
 from year_profiler.learn.summary import Summary, SummaryScan
-from year_profiler.measure.batches import batched
+from year_profiler.measure.batches import batched, isolate_failures
 from year_profiler.plan.plan import Plan, Target
 from year_profiler.records.source import Column
 
@@ -53,5 +53,14 @@ def _batches(plan: Plan) -> list[Sequence[Target]]:
 
 
 def _summaries(plan: Plan, ask: Ask) -> list[tuple[Sequence[Target], Summary]]:
-    scans = [(targets, SummaryScan(plan, targets)) for targets in _batches(plan)]
-    return [(targets, scan.read(ask(scan.statement()))) for targets, scan in scans]
+    """A column that can't be read is left out. The scans will say what is wrong with it."""
+    found = []
+
+    def send(targets: Sequence[Target]) -> None:
+        scan = SummaryScan(plan, targets)
+        found.append((targets, scan.read(ask(scan.statement()))))
+
+    failures = [each for batch in _batches(plan) for each in isolate_failures(batch, send)]
+    if failures and not found:
+        raise failures[0][1]
+    return found

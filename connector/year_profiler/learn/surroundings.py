@@ -57,14 +57,23 @@ class Surroundings:
             job.name, plan.table.change_token, False, lambda: plan.table, lambda: warehouse.relation(job.path)
         )
         self._opened, self._size = {job.name: self._own}, plan.table.size_bytes or 0
+        self.refusal: SkippedError | None = None
+        """Set once the budget has had no room for something."""
         self.sample_share = share_read(plan, bills_bytes=warehouse.engine.bills_bytes)
 
     def close(self) -> None:
         self._stack.close()
 
+    def pay(self, scans: float, size_bytes: int) -> None:
+        try:
+            self._pay(scans, size_bytes)
+        except SkippedError as error:
+            self.refusal = error
+            raise
+
     def sample(self, statement: Node) -> Sequence[Row]:
         """Pay for a statement on the table's own sample, and send it."""
-        self._pay(self.sample_share, self._size)
+        self.pay(self.sample_share, self._size)
         return self._warehouse.sample(statement)
 
     def beside(self) -> Mapping[str, Sequence[str]]:
@@ -106,7 +115,7 @@ class Surroundings:
 
     def scan(self, name: str, statement: Callable[[Node], Node]) -> Sequence[Row]:
         relation = self.readable(name)
-        self._pay(1, self.table(name).size_bytes or 0)
+        self.pay(1, self.table(name).size_bytes or 0)
         return self._warehouse.run(statement(relation), scans=1)
 
     def other(self, name: str, columns: Sequence[Column]) -> OtherTable:

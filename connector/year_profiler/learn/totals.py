@@ -3,7 +3,7 @@
 Only a table that looks like a mart is tried, and only against the few tables that its size or its names point to.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -53,7 +53,7 @@ def totals(plan: Plan, profile: TableProfile, days: Days | None, around: Surroun
         return []
     steps, sums, by_month = own
     found: dict[str, Proposal] = {}
-    for source in _sources(plan.name, profile, list(sums), around):
+    for source in _sources(plan.name, profile, around):
         with suppress(*_UNREADABLE):
             table, zone = around.table(source), around.settings.for_table(source).time_zone
             for dating in _dates(source, table, around):
@@ -94,8 +94,13 @@ def _nouns(*names: str) -> set[str]:
     return {singular(word) for name in names for word in words(name.rpartition(".")[2])}
 
 
-def _sources(mart: str, profile: TableProfile, summed: Sequence[str], around: Surroundings) -> list[str]:
-    """A source has more rows, and about as many as one of the mart's columns adds up to, or a word in common."""
+def _sources(mart: str, profile: TableProfile, around: Surroundings) -> list[str]:
+    """A source has more rows, and about as many as one of the mart's columns adds up to, or a word in common.
+
+    One that the catalog's lineage names comes first.
+    """
+    summed = [each.name for each in profile.columns if each.kind in NUMBERS and each.role != "date"]
+    upstream = {table for sources in (around.job.made_from or {}).values() for table, _ in sources}
     whole = (profile.column(name).all_years for name in summed)
     counts, said = [each.sum for each in whole if each and each.sum], _nouns(mart, *summed) - _MART_WORDS
     is_called_so, scored = not _MART_WORDS.isdisjoint(_nouns(mart)), []
@@ -104,7 +109,7 @@ def _sources(mart: str, profile: TableProfile, summed: Sequence[str], around: Su
             rows = 0 if name == mart else around.table(name).row_estimate or 0
             fit = max((1 - 4 * abs(count / rows - 1) for count in counts), default=0) if rows else 0
             by_names = 2 * bool(said & _nouns(name)) + is_called_so * bool(said & _nouns(*columns))
-            if rows >= 2 * profile.row_count and (score := 3 * max(fit, 0) + by_names):
+            if rows >= 2 * profile.row_count and (score := 3 * max(fit, 0) + by_names + 9 * (name in upstream)):
                 scored.append((-score, name))
     return [name for _, name in sorted(scored)[:MOST_SOURCES]]
 

@@ -21,6 +21,7 @@ from year_profiler.judge.reconcile import Extent, Standing, alike_kinds, is_same
 from year_profiler.judge.roles import with_roles
 from year_profiler.judge.rules.always import MOST_ALWAYS_THERE, always_there
 from year_profiler.judge.rules.freshness import rhythm, stale
+from year_profiler.judge.run_signals import signals_by_run
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.judge.telling import placed, tell
 from year_profiler.judge.thresholds import tuning_for
@@ -82,7 +83,7 @@ class Judge:
             is_timed = stale.fits(self.table) and not self.table.profile.samples_blocks
             return list(stale.find(self.table)) if is_timed else []
         found = [each for each in rules.reports(self.table) if self._is_in_sight(_extent(each))]
-        return [*found, *rules.reports_by_run(self.table)]
+        return [*found, *signals_by_run(self.table)]
 
     @cached_property
     def _gaps(self) -> dict[str | None, tuple[NotJudged, ...]]:
@@ -150,9 +151,11 @@ class Judge:
         unjudged = [known for known in self.last.findings if not self.was_judged(known)]
         worded = [f.replace(id=digest(f.id, f.first_day)) if f.id in standing else f for f in self._worded(signals)]
         new = (f for f in worded if not any(known.kind != f.kind and is_same_fault(known, f) for known in unjudged))
-        found = without_repeats([*standing.values(), *new])
+        found = without_repeats([*standing.values(), *new], unjudged)
         flagged = {name for each in (*found, *unjudged) if not each.focus.was_always_there for name in each.columns}
+        has_copies = any(each.kind == "duplicate_rows" for each in (*found, *unjudged))
         lasting = [each for each in always_there(self.table) if each.column not in flagged] if self._sees_all else []
+        lasting = [each for each in lasting if not (has_copies and each.kind == "lost_uniqueness")]
         return [*found, *self._worded(lasting)[:MOST_ALWAYS_THERE]]
 
     @property

@@ -110,7 +110,9 @@ class LastRun:
 def _comparable(run: RunPoint, now: Callable[[str], str], hidden: Collection[str], gone: Collection[str]) -> RunPoint:
     metrics = {now(name): each for name, each in run.metrics.items() if now(name) not in gone}
     metrics |= {name: only_counts(each).replace(sum=None) for name, each in metrics.items() if name in hidden}
-    return run.replace(columns={now(name): each for name, each in run.columns.items()}, metrics=metrics)
+    checks = {name: each.replace(gap=0) for name, each in run.checks.items()} if hidden else run.checks
+    columns = {now(name): each for name, each in run.columns.items()}
+    return run.replace(columns=columns, metrics=metrics, checks=checks)
 
 
 def _may_quote(finding: Finding, columns: frozenset[str]) -> bool:

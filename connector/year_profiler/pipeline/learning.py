@@ -23,7 +23,7 @@ from year_profiler.measure.tally import reason_for
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.plan.checks import CheckWriter
 from year_profiler.plan.fields import with_fields
-from year_profiler.plan.plan import Plan
+from year_profiler.plan.plan import Plan, Target
 from year_profiler.plan.sensitive import SensitiveNames
 from year_profiler.records.base import digest
 from year_profiler.records.expectations import ACROSS_ROWS, Check, Learned
@@ -59,7 +59,7 @@ class Learner:
 
     @cached_property
     def _basis(self) -> str:
-        own, columns = self.bare.settings, ((t.name, t.column.data_type, t.sensitive) for t in self.bare.targets)
+        own, columns = self.bare.settings, ((t.name, t.column.data_type, _is_listed(t)) for t in self.bare.targets)
         keys = (each.to_json() for each in self.around.job.foreign_keys)
         return digest(*columns, own.max_fields, own.ignore_expectations, *keys)
 
@@ -197,6 +197,11 @@ class Learner:
             raise SkippedError(
                 "too_large", "a sample of it would cost over a twentieth of maxBytes. Raise that setting."
             )
+
+
+def _is_listed(target: Target) -> bool:
+    """Whether it was known to be sensitive before its values were seen."""
+    return target.sensitive and not (target.guess and target.guess.by == "values")
 
 
 def _rides_along(check: Check) -> bool:

@@ -82,11 +82,10 @@ def choose_pass(
     has_its_days = earlier.days or earlier.profile.last_day is None
     can_judge = (earlier.holds_values and has_its_days) or earlier.rules_digest == rules_digest
     is_whole = all((year.measured_on or last_full) <= last_full for year in earlier.profile.years)
-    has_learned = earlier.learned.day is not None
     is_same = _is_unchanged(plan, earlier) and plan.as_of == earlier.profile.as_of
-    if is_same and can_judge and (not is_due or (is_whole and has_learned and not engine.tokens_expire)):
+    if is_same and can_judge and (not is_due or (is_whole and earlier.learned.rows and not engine.tokens_expire)):
         return Pass("none", plan, earlier.last_full_pass)
-    if is_due or not (can_judge and has_learned) or plan.guard or earlier.profile.from_day:
+    if is_due or not (can_judge and earlier.learned.day) or plan.guard or earlier.profile.from_day:
         return full
     if settings.recent_years is None:
         is_comparable = plan.takes_checksums and earlier.checksums and earlier.profile.from_year == plan.from_year

@@ -22,9 +22,8 @@ from year_profiler.learn.totals import totals
 from year_profiler.measure.checks import across_statement, count_across, counted, joined_days
 from year_profiler.measure.tally import Tally
 from year_profiler.names import find_name, suggest
-from year_profiler.pipeline.budget import BudgetTracker
 from year_profiler.pipeline.last_run import LastRun
-from year_profiler.pipeline.learning import NOT_CHECKED, Agenda
+from year_profiler.pipeline.learning import NOT_CHECKED, NOT_LEARNED, Agenda
 from year_profiler.pipeline.measuring import Measured
 from year_profiler.plan.checks import CheckWriter
 from year_profiler.plan.plan import Plan
@@ -47,7 +46,6 @@ class Relater:
     last: LastRun
     around: Surroundings
     warehouse: Warehouse
-    budget: BudgetTracker
 
     def related(self, measured: Measured) -> Measured | None:
         """Give None if counts have changed in years whose days aren't at hand, so that only a full pass will do."""
@@ -83,12 +81,16 @@ class Relater:
         if tally:
             _keep_only(tally, kept)
         notes = (_note(check, failures[check.key]) for check in known if check.key in failures)
+        rows, skips = measured.profile.row_count if self.agenda.is_learning else stored.rows, self.agenda.skips
+        if self.agenda.is_learning and self.around.refusal:
+            note = Skip(reason=NOT_LEARNED, detail=f"Learning was cut short. {self.around.refusal}")
+            rows, skips = 0, (*(each for each in skips if each.reason != NOT_LEARNED), note)
         learned = stored.replace(
             checks=tuple(check for _, check in kept),
-            rows=measured.profile.row_count if self.agenda.is_learning else stored.rows,
+            rows=rows,
             retired=tuple(name for name in stored.retired if all(check.name != name for _, check in held)),
         )
-        return replace(measured, learned=learned, notes=(*self.agenda.skips, *notes))
+        return replace(measured, learned=learned, notes=(*skips, *notes))
 
     def planned_statement(self, plan: Plan) -> Node | None:
         """For a dry run: the scan of the checks that earlier runs have counted."""
@@ -200,7 +202,7 @@ class Relater:
         if plan.only_years == frozenset():
             return blank
         sizes = (around.table(name).size_bytes or 0 for name in parents)
-        self.budget.reserve(1, round(share * (plan.table.size_bytes or 0)) + sum(sizes))
+        around.pay(1, round(share * (plan.table.size_bytes or 0)) + sum(sizes))
         return count_across(blank, self.warehouse, targets)
 
 

@@ -248,7 +248,7 @@ class Run:
         statements, scans, choice = foreseen(chosen)
         budget.reserve(min(len(statements), reserved_scans(chosen)), plan.table.size_bytes or 0)
         samples, share, learning = learner.foreseen(agenda) if chosen.extent == "full" else ([], 0, None)
-        across = Relater(agenda, learner.last, learner.around, warehouse, budget).planned_statement(plan)
+        across = Relater(agenda, learner.last, learner.around, warehouse).planned_statement(plan)
         joins = [across] if across and statements else []
         budget.settle(share + len(joins), plan.table.size_bytes or 0, 0)
         columns = [

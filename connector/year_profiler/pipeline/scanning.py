@@ -78,4 +78,4 @@ class Scanner:
     def _finished(self, measured: Measured, agenda: Agenda) -> Measured | None:
         learner, earlier = self.learner, self.last.stored
         safe = protect(measured, learner.named, earlier.profile if earlier else None)
-        return Relater(agenda, self.last, learner.around, self.warehouse, self.budget).related(safe)
+        return Relater(agenda, self.last, learner.around, self.warehouse).related(safe)

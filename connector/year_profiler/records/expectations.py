@@ -96,7 +96,7 @@ class Learned(Record):
     day: date | None = None
     """When it was last looked for. None if it never was."""
     rows: int = 0
-    """The table's rows on that day."""
+    """The table's rows on that day, or 0 if the budget cut the learning short."""
     basis: str = ""
     """Stands for the columns and the settings that it was learned from."""
     beside: tuple[str, ...] = ()

@@ -80,7 +80,8 @@ class Focus(Record):
     expectation: str | None = None
     """The name of the expectation that is broken."""
     other_table: str | None = None
-    """That expectation's parent."""
+    other_columns: tuple[str, ...] = ()
+    """That expectation's parent, and its columns there."""
     run: int | None = None
     """For one that only a comparison of runs shows: the number of the run that first saw it."""
     was_always_there: bool = False

@@ -17,7 +17,7 @@ MetricGroup = Literal[
 PLAUSIBLE_YEARS = range(1000, 2200)
 UNDATED = -99_999_999
 """The year of rows with no date, so that in a result a NULL year can only mean all years."""
-WHOLE = 2000
+WHOLE = 1100
 """A table with no date is measured and stored as if all its rows were of this year. No result holds it."""
 
 PROBE_ROWS = 10_000

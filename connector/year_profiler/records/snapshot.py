@@ -40,6 +40,8 @@ class RunPoint(Record):
     metrics: dict[str, Metrics] = {}
     """By column, for a table whose rows have no past but the earlier runs."""
     duplicate_rows: int | None = None
+    faulty: tuple[str, ...] = ()
+    """The columns that were wrong in it, with "" for whole rows. The way back from those is no fault."""
 
 
 class AcceptedAs(Record):

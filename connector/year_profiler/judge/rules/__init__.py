@@ -1,15 +1,9 @@
 """The rules, one file for each family of faults. Where two see one change, the earlier one in these lists speaks."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from year_profiler.judge.broken_echoes import without_echoes_of_checks
-from year_profiler.judge.by_run import RunsContext
 from year_profiler.judge.context import Context, TableContext
-from year_profiler.judge.echoes import without_echoes
 from year_profiler.judge.rule import Rule
 from year_profiler.judge.rules import (
     codes,
@@ -25,7 +19,6 @@ from year_profiler.judge.rules import (
     sizes,
 )
 from year_profiler.judge.signal import Signal, Suspect
-from year_profiler.judge.telling import tell
 from year_profiler.records.profile import NotJudged
 
 RULES_VERSION = 6
@@ -97,38 +90,6 @@ def reports(table: TableContext) -> Iterator[Suspect | Signal]:
         )
         if has_years and not is_blind:
             yield from rule.find(context)
-
-
-def reports_by_run(table: TableContext) -> list[Signal]:
-    """They go unchallenged: the rows as they were at the earlier run are gone."""
-    runs = RunsContext(table)
-    if len(runs.runs) < 2:
-        return []
-    found = [*(reports(runs) if table.has_no_past else ()), *expectations.broken_since_a_run(runs)]
-    lasting = [each for each in found if isinstance(each, Suspect) and each.episode.is_lasting and each.episode.start]
-    told = (tell(_as_of_last_run(each, runs), runs) for each in without_echoes_of_checks(without_echoes(lasting), runs))
-    return [each for each in told if each]
-
-
-def _as_of_last_run(suspect: Suspect, runs: RunsContext) -> Suspect:
-    """A code or a shape that only adds to the others is how such a table grows."""
-    episode, series = suspect.episode, suspect.episode.series
-    earlier = np.arange(episode.start, episode.stop - 1)
-    totals = None if series.totals is None else np.where(np.isin(np.arange(episode.stop), earlier), 0, series.totals)
-    suspect = replace(
-        suspect,
-        episode=replace(episode, series=replace(series.without(episode.start, episode.stop - 1), totals=totals)),
-    )
-    is_added = (
-        suspect.metric in ("topValues", "shapes")
-        and suspect.kind in ("values_changed", "format_change")
-        and not suspect.replaces
-    )
-    return (
-        replace(suspect, severity="info")
-        if is_added and suspect.episode.size < runs.thresholds.value_share
-        else suspect
-    )
 
 
 def gaps(table: TableContext) -> dict[str | None, tuple[NotJudged, ...]]:

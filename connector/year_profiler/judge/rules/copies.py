@@ -89,7 +89,8 @@ def repeated_dates(table: TableContext) -> Iterator[Suspect]:
 def _is_key(column: ColumnContext) -> bool:
     """Whether it is an id that may be unique in some year, which a foreign key is not."""
     shares = [year.distinct_proportion or 1 for year in column.filled_years]
-    return column.profile.role in ("key", "rising_id") and max(shares, default=1) > 0.9
+    has_versions = any(each.kind == "one_current" and each.columns[0] == column.name for each in column.table.checks)
+    return column.profile.role in ("key", "rising_id") and not has_versions and max(shares, default=1) > 0.9
 
 
 @rule("lost_uniqueness", applies=_is_key, needs=[metrics.DUPLICATE_COUNT])

@@ -45,7 +45,9 @@ def is_fit(check: Check, plan: Plan, was: Mapping[str, Column]) -> bool:
 def with_counts(check: Check, stored: Mapping[str, Check]) -> Check:
     """For one that is written anew in each run: what it had when it was the same."""
     was = stored.get(check.name)
-    return was if was and was.replace(years=None, other=None) == check else check
+    if was and was.replace(years=None, other=None) in (check, check.without_values):
+        return check.replace(years=was.years, other=was.other)
+    return check
 
 
 def given_up(checks: Sequence[Check], findings: Sequence[Finding]) -> list[Check]:

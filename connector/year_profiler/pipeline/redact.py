@@ -17,7 +17,11 @@ def without_values(snapshot: Snapshot) -> Snapshot:
     """Keep only counts and lengths, and the sums by which the next run notices a restated year."""
     profile, learned = snapshot.profile, snapshot.learned
     runs = (
-        run.replace(metrics={name: only_counts(each) for name, each in run.metrics.items()}) for run in snapshot.runs
+        run.replace(
+            metrics={name: only_counts(each) for name, each in run.metrics.items()},
+            checks={name: each.replace(gap=0) for name, each in run.checks.items()},
+        )
+        for run in snapshot.runs
     )
     return snapshot.replace(
         holds_values=False,
@@ -26,7 +30,7 @@ def without_values(snapshot: Snapshot) -> Snapshot:
         # A day's mean may be that of a single row.
         findings=tuple(each.replace(focus=each.focus.replace(close_up=None)) for each in snapshot.findings),
         runs=tuple(runs),
-        learned=learned.replace(checks=tuple(c.replace(holds="") if c.names_codes else c for c in learned.checks)),
+        learned=learned.replace(checks=tuple(check.without_values for check in learned.checks)),
     )
 
 

@@ -210,7 +210,8 @@ def _differs(before: Check, now: Check, measured: Measured) -> bool:
     """Whether years that the pass didn't read have other counts than they had."""
     was, years = before.years or {}, now.years or {}
     unread = measured.unread if measured.tally else was.keys() | years.keys()
-    return now.years is not None and any(was.get(year) != years.get(year) for year in unread)
+    bare = now.without_values.years or {}
+    return now.years is not None and any(was.get(year) not in (years.get(year), bare.get(year)) for year in unread)
 
 
 def _take_over(tally: Tally, fresh: Tally, unread: frozenset[int]) -> None:

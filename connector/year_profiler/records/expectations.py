@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from year_profiler.records.base import Record
+from year_profiler.records.base import Record, digest
 from year_profiler.records.source import Column
 
 ExpectationKind = Literal[
@@ -83,6 +83,14 @@ class Check(Expectation):
     def is_stated(self) -> bool:
         """Whether it is a steward's own rule, of which any break is news."""
         return self.origin == "settings"
+
+    @property
+    def without_values(self) -> "Check":
+        """A steward's rule may name values, and a gap may be the amount of one row."""
+        years = self.years and {year: each.replace(gap=0) for year, each in self.years.items()}
+        if self.kind == "rule":
+            return self.replace(years=years, holds=digest(self.holds), sentence="", claim="")
+        return self.replace(years=years, holds="" if self.names_codes else self.holds)
 
     @property
     def expectation(self) -> Expectation:

@@ -27,6 +27,8 @@ class Named(NamedTuple):
     column: str
     is_of_table: bool = False
     """Whether the child is named after the table itself, and not only like the column."""
+    is_joined: bool = False
+    """Whether queries are known to join them."""
 
 
 def is_named_as_key(column: str) -> bool:

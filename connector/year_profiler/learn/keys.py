@@ -76,7 +76,7 @@ def keys(plan: Plan, profile: TableProfile, known: Sequence[Check], around: Surr
     for join in around.job.joins:
         name, table = find_name(join.columns[0], parents), around.neighbours.find(around.job, join.parent)
         if name and table and table in tables:
-            parents[name].append(Named(table, join.parent_columns[0]))
+            parents[name].append(Named(table, join.parent_columns[0], is_joined=True))
     named = list(islice(_named(columns, parents, around), MOST_NAMED))
     rest = [each for name, each in columns.items() if name in parents and all(p.column is not each for p in named)]
     unnamed = list(islice(_unnamed(rest, plan.name, index, around), MOST_UNNAMED))
@@ -120,7 +120,7 @@ def _named(columns: dict[str, ColumnProfile], parents: dict[str, list[Named]], a
     for name, column in sorted(columns.items(), key=lambda each: not is_named_as_key(each[0])):
         for parent in list(dict.fromkeys(parents.get(name, ())))[:_MOST_RIVALS]:
             # Two tables with one key are copies or twins, and a number that isn't called a key is hardly one.
-            is_doubtful = _is_unique(column) or (column.kind != "text" and not is_named_as_key(name))
+            is_doubtful = _is_unique(column) or not (column.kind == "text" or is_named_as_key(name) or parent.is_joined)
             # A parent's code that comes along with its id says nothing more.
             is_copied = not is_named_as_key(name) and any(
                 p.table == parent.table != p.key.name != parent.column for p in found

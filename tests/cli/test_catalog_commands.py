@@ -37,10 +37,13 @@ def test_init_adds_year_columns_to_a_workflow_and_leaves_its_secrets_as_variable
     assert written.startswith("# nightly\n")
     assert "${TOKEN}" in written
     assert [(name.rpartition(".")[2], entry.year_column) for name, entry in settings.tables.items()] == [
-        ("SALES", "SOLD_ON")
+        ("CODES", None),
+        ("SALES", "SOLD_ON"),
     ]
     assert settings.sensitivity == "low"
-    assert command("doctor", "-c", "new.yaml").code == 0
+    before, after = (command("doctor", "-c", file) for file in ("w.yaml", "new.yaml"))
+    assert "CODES has no date" in before.out
+    assert (after.code, "1 of 2 tables have one. With no date, 1 more" in after.out) == (0, True)
 
 
 def test_init_with_no_workflow_starts_one_from_the_environment(site, monkeypatch):  # noqa: F811

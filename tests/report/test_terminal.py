@@ -49,7 +49,7 @@ def test_a_later_run_accounts_for_everything():
         "tables.ordres: there is no such table.",
         "2 findings: 2 critical; 1 new, 1 ongoing, 1 accepted, 1 gone.",
         "4 tables: 2 profiled, 1 skipped, 1 failed.",
-        "10 columns: 3 flagged, 3 passed, 3 with too few years to judge, 1 skipped.",
+        "10 columns: 3 flagged, 3 passed, 3 with too few years or runs to judge, 1 skipped.",
     ):
         assert text.count(expected) == 1, expected
 

@@ -17,7 +17,7 @@ ASSETS = {
     "dashboards": ("dashboard", "data", "dashboardService", "service"),
 }
 PATHS = f"/({'|'.join(ASSETS)})"
-OPTIONAL = ["owners", "tags", "tableProfilerConfig", "customMetrics", "tableConstraints", "profile"]
+OPTIONAL = ["owners", "tags", "tableProfilerConfig", "customMetrics", "tableConstraints", "joins", "profile"]
 REGEX_FILTERS = {"databaseRegex": None, "tableRegex": None, "databaseSchemaRegex": "databaseSchema"}
 
 
@@ -70,6 +70,7 @@ def put_asset(state, request, path):
         entity[parent_key] = reference(parent_kind, parent)
     if kind == "table":
         name_columns(entity["columns"], entity["fullyQualifiedName"])
+        check_constraints(state, entity)
         if old := state.find(kind, entity["fullyQualifiedName"]):
             with history.versioned(state, old["id"], request.user, is_patch=False):
                 entity = state.put(kind, merge_table(state, old, entity))
@@ -82,6 +83,24 @@ def name_columns(columns, parent):
     for column in columns:
         column["fullyQualifiedName"] = child_name(parent, column["name"])
         name_columns(column.get("children", []), column["fullyQualifiedName"])
+
+
+def check_column(table, name):
+    if name.lower() not in [column["name"].lower() for column in table["columns"]]:
+        raise RefusalError(400, f"Invalid column name {name}")
+
+
+def check_other_column(state, full_name, own):
+    table, _, column = full_name.rpartition(".")
+    check_column(own if table == own["fullyQualifiedName"] else state.get("table", table), column)
+
+
+def check_constraints(state, table):
+    for constraint in table.get("tableConstraints", []):
+        for name in constraint.get("columns", []):
+            check_column(table, name)
+        for full_name in constraint.get("referredColumns", []):
+            check_other_column(state, full_name, table)
 
 
 def merge_table(state, old, new):
@@ -152,6 +171,20 @@ def put_profiler_config(state, request, table_id):
     require(state, request, "EditDataProfile", "table")
     table = state.get("table", table_id)
     table["tableProfilerConfig"] = accept("entity.data.table.TableProfilerConfig", request.body)
+    return reply("entity.data.table.Table", table)
+
+
+@route("PUT", "/tables/([^/]+)/joins")
+def put_joins(state, request, table_id):
+    require(state, request, "EditAll", "table")
+    table, joins = state.get("table", table_id), accept("entity.data.table.TableJoins", request.body)
+    if joins.get("dayCount") != 1:
+        raise RefusalError(400, "Date range can only include one day")
+    for join in joins.get("columnJoins", []):
+        check_column(table, join["columnName"])
+        for other in join["joinedWith"]:
+            check_other_column(state, other["fullyQualifiedName"], table)
+    table["joins"] = joins
     return reply("entity.data.table.Table", table)
 
 

@@ -140,8 +140,7 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int, trail
                 findings = [one for one in result.findings if _is_told_on(column, key, one, table)]
                 years = {metrics.year: _values(metrics) for metrics in column.years}
                 case = judged(key, findings, _values(column.all_years), years)
-                gaps = "".join(f"\nNot judged for {gap.kind}: {gap.detail}" for gap in column.not_judged)
-                yield replace(case, text=case.text + gaps, counts_only=column.sensitive)
+                yield replace(case, text="\n".join([case.text, *_not_judged(column)]), counts_only=column.sensitive)
 
 
 def schema_result(result: TableResult, table: CatalogTable, this_year: int, trails: Trails) -> CaseResult:
@@ -165,6 +164,11 @@ def _is_told_on(column: ColumnProfile, key: CaseKey, finding: Finding, table: Ca
     if finding.kind == "schema_change" or finding.focus.expectation:
         return case_of(finding, table) == key
     return table.stored_name(column.name) in map(table.holder, finding.columns)
+
+
+def _not_judged(column: ColumnProfile) -> Iterator[str]:
+    for detail in dict.fromkeys(gap.detail for gap in column.not_judged):
+        yield f"Not judged for {', '.join(gap.kind for gap in column.not_judged if gap.detail == detail)}: {detail}"
 
 
 def _expectations(result: TableResult) -> Iterator[str]:

@@ -46,7 +46,7 @@ function columnPanel(table, column) {
     [historyTitle(table), column.usableYears],
     ["Nested fields", fields.length > 0 && columnLinks({ table, columns: fields })],
     ["How closely it was checked", column.resolution && resolutionText(column.resolution)],
-    ...(column.notJudged ?? []).map(({ kind, detail }) => ["Not judged", [h("code", kind), " ", detail]]),
+    ...groupedBy(column.notJudged ?? [], (gap) => gap.detail).map((gaps) => ["Not judged", gapText(gaps)]),
     ["Sensitive", column.sensitive && "No value of this column is in the report."],
     ...own(table.skips).map((skip) => ["Skipped", skipText(skip)]),
     ...own(table.detail.drafts).map((draft) => ["Draft description", draftText(draft)]),
@@ -89,6 +89,7 @@ function neighbourButton(table, column, step) {
 
 const resolutionText = (share) =>
   `New nulls would have been found if they were in ${Number((100 * share).toPrecision(2))}% or more of a week's rows.`;
+const gapText = (gaps) => [h("code", gaps.map((gap) => gap.kind).join(", ")), " ", gaps[0].detail];
 const skipText = (skip) => [skip.detail, " ", h("code.quiet", skip.reason)];
 
 function draftText({ text, model, region, source: upstream }) {

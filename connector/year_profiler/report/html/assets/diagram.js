@@ -53,7 +53,7 @@ function keyRow({ columns, child, parent, sentence, severity }) {
     h("bdi", columns.join(", ")),
     h("span.unseen", ` refers to ${parent}. `),
     child === parent && h("span", { "aria-hidden": true }, "↺"),
-    isAlarm(severity) && h("b", mark(severity), " broken"),
+    isAlarm(severity) && h("b", mark(severity), h("span", " broken")),
   );
 }
 

@@ -10,12 +10,6 @@ const allKeys = run.tables
   .flatMap((table) => table.keys.map((key) => ({ ...key, child: table.name, severity: breakOf(table, key) })))
   .sort((a, b) => isAlarm(b.severity) - isAlarm(a.severity));
 
-function groupedBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
-
 /** The keys of each set of tables that hang together. */
 function families(keys) {
   const above = new Map();
@@ -49,7 +43,7 @@ function keysView() {
       h("p.quiet", joined(lead, " ")),
       paged(parts, DIAGRAMS_AT_ONCE, (keys) => diagram(keys), h("div.diagrams")),
     ),
-    section("All keys", h("div.stacked", listing("All keys", columns, allKeys, 50))),
+    section("All keys", listing("All keys", columns, allKeys, 50)),
   ];
 }
 

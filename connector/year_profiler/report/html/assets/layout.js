@@ -20,7 +20,7 @@ function layersOf(names, keys) {
     for (const parent of later(name)) layers.set(parent, Math.max(layers.get(parent), layers.get(name) + 1));
   }
   // Each then moves up to its nearest parent, which shortens the lines.
-  for (const name of order.reverse().filter((each) => later(each).length)) {
+  for (const name of [...order].reverse().filter((each) => later(each).length)) {
     layers.set(name, Math.min(...later(name).map((parent) => layers.get(parent))) - 1);
   }
   return layers;

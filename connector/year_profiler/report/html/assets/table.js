@@ -56,7 +56,7 @@ function tableFacts(table) {
         table.yearColumnReason && h("p.quiet", table.yearColumnReason),
       ],
     ],
-    ["Year column", hasNoDate(table) && leading(["None, so it is judged from run to run", table.whyNoDate])],
+    ["Year column", hasNoDate(table) && leading(["No date, so it is judged from run to run", table.whyNoDate])],
     ["Rows", isMeasured(table) && leading(rows)],
     ["Years", years.some(Boolean) && leading(years)],
     ["Newest rows", table.lastDay && leading([table.lastDay, table.dormant && "dormant, so no new rows are expected"])],

@@ -85,7 +85,7 @@ def test_keys_and_their_findings_outlast_a_catalog_that_lists_no_tables(desk, st
     before = told(desk)
     standin.fail(r"GET /tables\?(?!.*limit=1000)")
     run = desk.run(settings | {"maxFields": 5})  # which makes learning due
-    assert (run.exit_code, sum("couldn't be listed" in each for each in run.warnings)) == (0, 2)
+    assert (run.exit_code, sum("couldn't be listed" in each for each in run.warnings)) == (0, 1)
     assert (KEY in told(desk), "orphaned_keys" in told(desk, "SHOP_ID")) == (True, True)
     standin.faults.clear()
     desk.run(settings | {"maxFields": 5})

@@ -66,7 +66,7 @@ def test_the_ui_agent_needs_only_the_tables_profiler_settings(site):
     assert site.catalog.stock_profile("SALES")["ID"]["valuesCount"] == 2880
     assert "2,880 rows" in site.catalog.section("SALES").text
 
-    assert run.warnings == ["Tables with no year column: 1. `year-profiler doctor` proposes one for each."]
+    assert run.warnings == ["Tables with no year column: 1. `year-profiler doctor` says how to have each one profiled."]
     assert not any("UNDATED" in statement.sql for statement in site.snowflake.our_statements)
     assert not (
         site.catalog.suggestions("UNDATED") or site.catalog.cases("UNDATED") or site.catalog.snapshot("UNDATED")

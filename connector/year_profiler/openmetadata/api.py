@@ -80,8 +80,10 @@ class Catalog:
         TimeLimit().put_on(self._client)
         self._metadata, self._sink = metadata, sink
         self._user: Json | None = None
-        self._page_sizes: dict[tuple[str, object], int] = {}
-        """By path and fields, where a full page took too long."""
+        self._page_sizes: dict[tuple[str, bool], int] = {}
+        """By path and whether columns are asked for, where a full page took too long."""
+        self._is_stalled = False
+        """Whether a listing of columns went unanswered, and no table has been read since."""
         with self.limiting():
             self.version: str = metadata.server_version
         self.writes: list[str] = []
@@ -129,7 +131,7 @@ class Catalog:
         """Every entry, to the last page."""
         position: dict[str, str] = {}
         while True:
-            page = self._retrying("GET")(self._page, path, {"limit": PAGE_SIZE, **query, **position})
+            page = self._patient_page(path, {"limit": PAGE_SIZE, **query, **position})
             if "data" not in page:
                 raise CatalogError(f"The catalog's answer to GET {path} is not a listing.")
             yield from page["data"]
@@ -153,9 +155,19 @@ class Catalog:
     def request(self, method: str, path: str, data: object) -> Json:
         return self._retrying(method)(self._request_once, method, path, data)
 
+    def _patient_page(self, path: str, query: Json) -> Json:
+        """A second such wait in a row would have the time limit give up on all requests for tables."""
+        if self._is_stalled and _has_columns(query):
+            raise _NotSentError(f"GET {path} wasn't sent, since the catalog has just left one like it unanswered.")
+        try:
+            return self._retrying("GET")(self._page, path, query)
+        except _SilenceError:
+            self._is_stalled |= _has_columns(query)
+            raise
+
     def _page(self, path: str, query: Json) -> Json:
         """After a silence, the next attempt and all later pages ask for a tenth as much."""
-        kind = (path, query.get("fields"))
+        kind = (path, _has_columns(query))
         size: int = self._page_sizes.get(kind) or query["limit"]
         try:
             return self._request_once("GET", path, query | {"limit": size})
@@ -190,7 +202,12 @@ class Catalog:
             raise kind(f"{method} {path} failed with {status or 'no answer'}: {_cause_of(error)}", status) from None
         if not isinstance(answer, dict):
             raise CatalogError(f"{method} {path} got no readable answer from the catalog.")
+        self._is_stalled &= not (method == "GET" and path.startswith("/tables"))
         return answer
+
+
+def _has_columns(query: Json) -> bool:
+    return "columns" in query.get("fields", "").split(",")
 
 
 def _cause_of(error: Exception) -> str:

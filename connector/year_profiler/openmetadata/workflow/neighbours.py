@@ -81,7 +81,8 @@ class CatalogNeighbours(Neighbours):
         return self._listed("databaseSchema", self._schema, "columns")
 
     def _of_database(self) -> _Listing:
-        return self._listed("database", self._database)
+        """It isn't waited for where a part of it has failed."""
+        return self._listed("database", self._database) if self._of_schema().is_whole else self._of_schema()
 
     def _listed(self, kind: str, place: str, *fields: str) -> _Listing:
         """A failure is kept too, so that every table doesn't wait for it anew."""

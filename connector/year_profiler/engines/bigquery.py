@@ -14,6 +14,7 @@ import sqlglot
 from sqlglot import exp
 
 from year_profiler.engines import sql
+from year_profiler.engines.bigquery_documents import BigQueryDocuments, safely
 from year_profiler.engines.dialect import Dialect
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.sql import Node, call
@@ -22,7 +23,7 @@ from year_profiler.engines.warehouse import CLIENT_GRACE_SECONDS, QUERY_TAG, Row
 from year_profiler.errors import QueryAbortedError, QueryError
 from year_profiler.records.base import digest
 from year_profiler.records.job import Sample
-from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import Column, ColumnKind, ForeignKey, TableInfo, TablePath
 
 _SQL_TYPES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}
 _KINDS: dict[str, ColumnKind] = {
@@ -58,12 +59,13 @@ class BigQueryDialect(Dialect):
     estimate_error = 0.0057  # HyperLogLog++ with 2**15 registers
     # A block is about 1 GB, and holds rows that were loaded together. Here 10% are ten blocks.
     least_block_sampled_bytes = 100 * 10**9
+    documents = BigQueryDocuments()
 
     def local_time(self, value: Node, zone: str) -> Node:
         return call("DATETIME", value, zone)
 
     def parse_date(self, text: Node, date_format: str) -> Node:
-        return exp.Dot(this=exp.Var(this="SAFE"), expression=call("PARSE_DATETIME", date_format, text))
+        return safely("PARSE_DATETIME", date_format, text)
 
     def from_epoch(self, seconds: Node, zone: str) -> Node:
         return self.local_time(call("TIMESTAMP_SECONDS", seconds), zone)
@@ -148,9 +150,23 @@ class BigQueryWarehouse(TimeTravelWarehouse):
         columns = tuple(map(_column, job.schema))
         return TableInfo(path=(), columns=columns, is_view=True, size_bytes=job.total_bytes_processed or None)
 
+    def column_names(self, path: TablePath) -> list[str]:
+        return [field.name for field in self._table(path).schema]
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        declared = self._last_seen(path).to_api_repr().get("tableConstraints") or {}
+        return [
+            ForeignKey(
+                columns=tuple(pair["referencingColumn"] for pair in key["columnReferences"]),
+                parent=tuple(key["referencedTable"][part] for part in ("projectId", "datasetId", "tableId")),
+                parent_columns=tuple(pair["referencedColumn"] for pair in key["columnReferences"]),
+            )
+            for key in declared.get("foreignKeys", ())
+        ]
+
     def relation(self, path: TablePath) -> Node:
         """A table that demands a filter on its partitions gets one that takes them all, under the cap on bytes."""
-        table = self._inspected[1] if self._inspected and self._inspected[0] == path else self._table(path)
+        table = self._last_seen(path)
         source = sql.table(path)
         if any(field.name.casefold() == path[-1].casefold() for field in table.schema):  # the table would hide it
             source.set("alias", exp.TableAlias(this=sql.name(sql.ALIAS)))
@@ -177,7 +193,7 @@ class BigQueryWarehouse(TimeTravelWarehouse):
 
     def _may_have_past(self, table: TableInfo) -> bool:
         """A view takes a moment too, but then reads its tables as they are now."""
-        return bool(self._inspected and self._inspected[0] == table.path and self._inspected[1].table_type == "TABLE")
+        return bool(table.path and not table.is_view and self._last_seen(table.path).table_type == "TABLE")
 
     def _now(self) -> Node:
         return call("UNIX_MICROS", call("CURRENT_TIMESTAMP"))
@@ -203,6 +219,10 @@ class BigQueryWarehouse(TimeTravelWarehouse):
 
     def _table(self, path: TablePath) -> Any:
         return self._ask(lambda: self.client.get_table(".".join(path)))
+
+    def _last_seen(self, path: TablePath) -> Any:
+        """Another table, such as its parent, may have been inspected since."""
+        return self._inspected[1] if self._inspected and self._inspected[0] == path else self._table(path)
 
     def _dry_run(self, query: Node) -> Any:
         """A job that only plans, and bills nothing."""

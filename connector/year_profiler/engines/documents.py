@@ -4,7 +4,9 @@ So one way serves JSON, VARIANT, structs, maps, arrays and JSON that is held as 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+from sqlglot import exp
 
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node
@@ -18,6 +20,16 @@ _KINDS: dict[FieldType, ColumnKind] = {
     "length": "integer",
     "seconds": "float",
 }
+SECONDS_IN = {
+    "YEAR": 31_557_600,
+    "MONTH": 2_592_000,
+    "DAY": 86_400,
+    "HOUR": 3600,
+    "MINUTE": 60,
+    "SECOND": 1,
+    "MICROSECOND": 1e-6,
+}
+"""As PostgreSQL and DuckDB count: a year has 365.25 days, and a month 30."""
 
 
 class Documents(ABC):
@@ -26,6 +38,10 @@ class Documents(ABC):
 
     first_groups = r"\1\3\5"
     """How a replacement names the first, third and fifth group of its pattern."""
+    any_number = "*"
+    """How a pattern repeats a group that it never needs to give back."""
+    reads_text = True
+    """Whether it can try a text as JSON without failing on one that is none."""
 
     @abstractmethod
     def is_nested(self, column: Column) -> bool:
@@ -58,6 +74,12 @@ class Documents(ABC):
         if column.field.type == "seconds":
             return sql.literal(self.seconds(parent_of(column)))
         return self.typed(parent_of(column), column.field.keys, column.field.type)
+
+
+def seconds_of_parts(interval: Column, parts: Iterable[str]) -> Node:
+    """For an engine that gives an interval only part by part."""
+    numbers = {part: exp.Extract(this=exp.Var(this=part), expression=sql.column(interval.name)) for part in parts}
+    return sql.folded([sql.op(sql.cast(n, "DOUBLE"), exp.Mul, SECONDS_IN[p]) for p, n in numbers.items()], exp.Add)
 
 
 def parent_of(field: Column) -> Column:

@@ -20,7 +20,7 @@ from year_profiler.engines.portable import PortableDialect, PortableEngine, Port
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import QUERY_TAG, Row, Warehouse
 from year_profiler.errors import QueryAbortedError, QueryError
-from year_profiler.records.source import DATES, Column, TableInfo, TablePath
+from year_profiler.records.source import DATES, Column
 
 _TIMED_OUT = (1969, 3024)
 # No access to the database or the table, no such table, a full disk or table, a lock, and someone's KILL.
@@ -116,9 +116,8 @@ class MySQLWarehouse(PortableWarehouse):
         likeliest = (MariaDB(), MySQL8())[:: 1 if getattr(pool.dialect, "is_mariadb", False) else -1]
         self.engine = next((engine for engine in likeliest if self._understands(engine)), self.engine)
 
-    def inspect(self, path: TablePath) -> TableInfo:
-        table = super().inspect(path)  # SQLAlchemy leaves a backtick in a name doubled
-        return table.replace(columns=tuple(each.replace(name=each.name.replace("``", "`")) for each in table.columns))
+    def _column_name(self, reflected: str) -> str:
+        return reflected.replace("``", "`")  # SQLAlchemy leaves a backtick in a name doubled
 
     def _understands(self, engine: MySQL) -> bool:
         column = Column(name="", data_type="TEXT", kind="text")

@@ -21,7 +21,7 @@ from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import QUERY_TAG, Row, Warehouse
 from year_profiler.errors import ConnectionLostError, QueryError
 from year_profiler.records.job import Sample
-from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import Column, ColumnKind, ForeignKey, TableInfo, TablePath
 
 _SQLGLOT_NAMES = {"teradatasql": "teradata", "exa": "exasol", "impala": "hive"}
 _SYSTEM_SCHEMAS = {
@@ -182,7 +182,7 @@ class PortableWarehouse(Warehouse):
         schema, table = (None, *path)[-2:]
         columns = (
             Column(
-                name=self._stored(field["name"]),
+                name=self._column_name(field["name"]),
                 data_type=self._type_name(field["type"]),
                 kind=self.engine.kinds.get(type(field["type"]).__name__) or _kind(field["type"]),
                 nullable=field.get("nullable") is not False,
@@ -194,6 +194,25 @@ class PortableWarehouse(Warehouse):
         views = _unless_refused(lambda: self._views_in(schema), [path[-1]])
         is_view = self._stored(path[-1]) in map(self._stored, views)
         return TableInfo(path=path, columns=tuple(columns), is_view=is_view, row_estimate=rows, size_bytes=size)
+
+    def column_names(self, path: TablePath) -> list[str]:
+        schema, table = (None, *path)[-2:]
+        return [self._column_name(field["name"]) for field in self._reflect("get_columns", table, schema)]
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        schema, table = (None, *path)[-2:]
+        default = self.connection.dialect.default_schema_name
+        keys = []
+        for key in self._reflect("get_foreign_keys", table, schema):
+            parent = (key["referred_schema"] or (schema and default), key["referred_table"])
+            keys.append(
+                ForeignKey(
+                    columns=tuple(map(self._column_name, key["constrained_columns"])),
+                    parent=(*path[:-2], *(self._stored(part) for part in parent if part)),
+                    parent_columns=tuple(map(self._column_name, key["referred_columns"])),
+                )
+            )
+        return keys
 
     def relation(self, path: TablePath) -> Node:
         return sql.table([self._stored(part) for part in path[-2:]])
@@ -253,6 +272,9 @@ class PortableWarehouse(Warehouse):
         """SQLAlchemy shows in lower case the names that Oracle and Db2 store in upper case."""
         dialect = self.connection.dialect
         return str(dialect.denormalize_name(name) if dialect.requires_name_normalize else name)
+
+    def _column_name(self, reflected: str) -> str:
+        return self._stored(reflected)
 
     def _type_name(self, column_type: Any) -> str:
         if not hasattr(column_type, "enums"):  # an enum's type spells out its values, which may be sensitive

@@ -5,7 +5,7 @@ partitioned table is one table. A server before version 14, or Redshift behind t
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,14 +13,15 @@ from sqlglot import exp
 
 from year_profiler.engines import sql
 from year_profiler.engines.connect import open_with_sqlalchemy
+from year_profiler.engines.declared_keys import KeyPart, keys_of
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.plain_postgres import LISTED_ROWS, PlainPostgres, Redshift
 from year_profiler.engines.postgres_dialect import PostgresDialect
 from year_profiler.engines.warehouse import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
 from year_profiler.errors import QueryAbortedError, QueryError, TableChangedError
-from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import Column, ColumnKind, ForeignKey, TableInfo, TablePath
 
-_OLDEST_SERVER, _REDSHIFT = 14_00_00, 8_00_02
+_OLDEST_SERVER, _TESTS_INPUT, _REDSHIFT = 14_00_00, 16_00_00, 8_00_02
 _LOGIN_SECONDS = 30
 _KEEPALIVES = {"keepalives_idle": "60", "keepalives_interval": "10", "keepalives_count": "6"}
 """By the system's own, a connection that a firewall drops in silence would be noticed after two hours."""
@@ -62,6 +63,17 @@ _COLUMNS = f"""
     LEFT JOIN pg_catalog.pg_type AS b ON b.oid = t.typbasetype
     LEFT JOIN pg_catalog.pg_partitioned_table AS p ON p.partrelid = c.oid
     WHERE n.nspname = COALESCE(:namespace, CURRENT_SCHEMA()) AND c.relname = :relation ORDER BY a.attnum"""
+# A key to a partitioned table comes again for each partition, as a child of the declared one.
+_FOREIGN_KEYS = f"""
+    SELECT k.oid, pn.nspname, p.relname, ARRAY_POSITION(k.conkey, a.attnum), a.attname, pa.attname
+    FROM {_RELATIONS}
+    JOIN pg_catalog.pg_constraint AS k ON k.conrelid = c.oid AND k.contype = 'f' AND k.conparentid = 0
+    JOIN pg_catalog.pg_class AS p ON p.oid = k.confrelid
+    JOIN pg_catalog.pg_namespace AS pn ON pn.oid = p.relnamespace
+    JOIN pg_catalog.pg_attribute AS a ON a.attrelid = c.oid AND a.attnum = ANY(k.conkey)
+    JOIN pg_catalog.pg_attribute AS pa ON pa.attrelid = p.oid
+     AND pa.attnum = k.confkey[ARRAY_POSITION(k.conkey, a.attnum)]
+    WHERE n.nspname = COALESCE(:namespace, CURRENT_SCHEMA()) AND c.relname = :relation ORDER BY k.conname"""
 # The table, and its partitions or heirs, such as Timescale's chunks.
 # Some keep their rows elsewhere: a foreign table, another kind of storage, and an heir that Timescale has compressed.
 _SIZE = f"""
@@ -119,13 +131,19 @@ class Postgres(Engine):
         return (Redshift() if version == _REDSHIFT else PlainPostgres()).borrow(pool)
 
 
+class PostgresBefore16(Postgres):
+    dialect = PostgresDialect(tests_input=False)
+
+
 class PostgresWarehouse(Warehouse):
     """Statements run in read-only transactions, whose settings end with them. A table's scans share one.
 
     There is no change token: the server's counters of changed rows lag, and can be reset or switched off.
     """
 
-    engine = Postgres()
+    def __init__(self, connection: Any, reopen: Callable[[], Any] | None = None) -> None:
+        super().__init__(connection, reopen)
+        self.engine = Postgres() if connection.server_version >= _TESTS_INPUT else PostgresBefore16()
 
     def hold(self, table: TableInfo) -> bool:
         def begin() -> list[Row]:
@@ -176,6 +194,16 @@ class PostgresWarehouse(Warehouse):
         types = {oid: names for oid, *names in self.run(sql.template(_TYPES, "postgres").where(wanted))}  # type: ignore[attr-defined]
         columns = tuple(_column(field.name, *types[field.type_code]) for field in fields)
         return TableInfo(path=(), columns=columns, is_view=True, row_estimate=self._planned_rows(query))
+
+    def column_names(self, path: TablePath) -> list[str]:
+        schema, table = (None, *path)[-2:]
+        listed = self._catalog(_COLUMNS, namespace=schema, relation=table)
+        return [row[2] for row in listed] or super().column_names(path)
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        schema, table = (None, *path)[-2:]
+        listed = self._catalog(_FOREIGN_KEYS, namespace=schema, relation=table)
+        return keys_of(KeyPart(row[0], (*path[:-2], *row[1:3]), *row[3:]) for row in listed)
 
     def relation(self, path: TablePath) -> sql.Node:
         return sql.table(path[-2:])

@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from year_profiler.engines import sql
 from year_profiler.engines.dialect import DatePart, Dialect
+from year_profiler.engines.postgres_documents import PostgresDocuments
 from year_profiler.engines.sql import Node, call
 from year_profiler.records.job import Sample
 from year_profiler.records.source import DATES, NUMBERS, Column
@@ -43,6 +44,10 @@ class PostgresDialect(Dialect):
     rewrites_trees = False
     samples_blocks_cheaply = True
     slow_number_kinds = ("decimal",)
+
+    def __init__(self, *, tests_input: bool = True) -> None:
+        """With `tests_input`, the server can tell whether a cast of a text would fail."""
+        self.documents = PostgresDocuments(reads_text=tests_input)
 
     def date_part(self, part: DatePart, value: Node) -> Node:
         # EXTRACT gives a NUMERIC, which is slow to group by. The year of infinity is infinite.

@@ -6,8 +6,8 @@ whole statement.
 
 A table's change token holds its last commit, its creation, its last DDL and the session's roles. A new grant or
 policy body can change what is read and leave the token as it was, which is one reason for `fullPassDays`. A schema
-takes two statements to list. A table takes one for its token and two to try time travel, and those need no running
-warehouse.
+takes two statements to list, and one for its declared keys. A table takes one for its token and two to try time
+travel, and those need no running warehouse.
 """
 
 import json
@@ -22,6 +22,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.engine import Engine
 from year_profiler.engines.snowflake_dialect import SnowflakeDialect
+from year_profiler.engines.snowflake_keys import ImportedKeys
 from year_profiler.engines.snowflake_listing import ListedTable, Listing, column_of, information
 from year_profiler.engines.snowflake_views import planned_size, shown_views, view_sources
 from year_profiler.engines.sql import Node, call
@@ -29,7 +30,7 @@ from year_profiler.engines.time_travel import TimeTravelWarehouse
 from year_profiler.engines.warehouse import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
 from year_profiler.errors import InputError, QueryAbortedError, QueryError
 from year_profiler.records.base import digest
-from year_profiler.records.source import TableInfo, TablePath
+from year_profiler.records.source import ForeignKey, TableInfo, TablePath
 
 # An internal error, cancelled, no warehouse, timed out, no such object, no privilege, over the monitor's quota.
 _ABORTING_ERRORS = {603, 604, 606, 630, 2003, 3001, 90073}
@@ -85,6 +86,7 @@ class SnowflakeWarehouse(TimeTravelWarehouse):
         super().__init__(connection, reopen)
         self._owned = owned
         self._listing = Listing(self, by_schema=lasts_one_run)
+        self._keys = ImportedKeys(self._show, by_schema=lasts_one_run)
         self._seen_as: dict[TablePath, Row] = {}
 
     def list_tables(self) -> dict[str, TablePath]:
@@ -133,6 +135,12 @@ class SnowflakeWarehouse(TimeTravelWarehouse):
             columns.append(column_of(field.name, data_type, field.precision, field.scale, field.internal_size, "YES"))
         rows, size = planned_size(self, self._listing, query)
         return TableInfo(path=(), columns=tuple(columns), is_view=True, row_estimate=rows, size_bytes=size)
+
+    def column_names(self, path: TablePath) -> list[str]:
+        return [column.name for column in self._listing.columns(path, None)] or super().column_names(path)
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        return self._keys.of(path)
 
     def view_definitions(self) -> dict[TablePath, str]:
         database = self.run(sql.select([call("CURRENT_DATABASE")]))[0][0]

@@ -10,6 +10,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.dialect import DatePart, Dialect
 from year_profiler.engines.snowflake_constants import state_formats
+from year_profiler.engines.snowflake_documents import SnowflakeDocuments
 from year_profiler.engines.sql import Node, call
 from year_profiler.records.base import Value
 from year_profiler.records.job import Sample
@@ -31,6 +32,7 @@ class SnowflakeDialect(Dialect):
     estimate_error = 0.0162
     has_sketches = True
     least_block_sampled_bytes = 10**9
+    documents = SnowflakeDocuments()
 
     def render(self, node: Node) -> str:
         state_formats(node := node.copy())

@@ -1,7 +1,7 @@
 """Spark SQL: on a pyspark session, or on a Databricks SQL warehouse.
 
 A URL's query parameters become Spark settings. Samples are always by row. A date that partitions a table gives the
-year, and one that only clusters it doesn't.
+year, and one that only clusters it doesn't. Nested fields need Spark 4, or Databricks Runtime 15.3.
 """
 
 import re
@@ -15,12 +15,14 @@ from sqlglot import exp
 
 from year_profiler.engines import sql
 from year_profiler.engines.dialect import DatePart, Dialect
+from year_profiler.engines.documents import Documents
 from year_profiler.engines.engine import Engine
+from year_profiler.engines.spark_documents import SparkDocuments
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import CLIENT_GRACE_SECONDS, QUERY_TAG, Row, Warehouse
 from year_profiler.errors import QueryError
 from year_profiler.records.job import Sample
-from year_profiler.records.source import Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import Column, ColumnKind, ForeignKey, TableInfo, TablePath
 
 _KINDS: dict[str, ColumnKind] = {
     **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), "integer"),
@@ -42,6 +44,9 @@ _SEED = 1
 _STORED_RELATION = re.compile(
     r"^[ :+-]*(?:HiveTable)?Relation.*Statistics\(sizeInBytes=([\d.]+(?:E\+\d+)?) (\w+)[^()]*\)$", re.MULTILINE
 )
+_NAME = r"`(?:[^`]|``)+`|\w+"
+_NAMES = rf"(?:{_NAME})(?:[.,] ?(?:{_NAME}))*"
+_FOREIGN_KEY = re.compile(rf"FOREIGN KEY \(({_NAMES})\) REFERENCES ({_NAMES}) ?\(({_NAMES})\)")
 _UNITS = {unit: 1024**power for power, unit in enumerate(("B", "KiB", "MiB", "GiB", "TiB", "PiB"))}
 """Without EiB, since Spark gives 8 EiB for a size that it doesn't know."""
 
@@ -51,6 +56,7 @@ class SparkDialect(Dialect):
     max_grouping_sets = 1000
     estimate_error = 0.05
     has_stack = True  # and GROUPING SETS takes only 64 columns
+    documents: Documents | None = SparkDocuments()
 
     def local_time(self, value: Node, zone: str) -> Node:
         return call("CONVERT_TIMEZONE", call("CURRENT_TIMEZONE"), zone, sql.cast(value, "TIMESTAMPNTZ"))
@@ -95,6 +101,10 @@ class SparkDialect(Dialect):
         return call("RAND", _SEED)
 
 
+class Spark3Dialect(SparkDialect):
+    documents = None
+
+
 class DatabricksDialect(SparkDialect):
     name = "databricks"
 
@@ -113,6 +123,10 @@ class Spark(Engine):
         for key, value in url.query.items():
             builder = builder.config(key, value)
         return SparkWarehouse(builder.getOrCreate(), url.database or None, builder.create if url.host else None)
+
+
+class Spark3(Spark):
+    dialect = Spark3Dialect()
 
 
 class Databricks(Engine):
@@ -155,6 +169,20 @@ class _SparkSQLWarehouse(Warehouse):
         columns = tuple(_column(*row[:2]) for row in fields)
         return TableInfo(path=(), columns=columns, is_view=True, size_bytes=self._bytes_read(query))
 
+    def column_names(self, path: TablePath) -> list[str]:
+        return [row[0] for row in _until_heading(self.run(exp.Describe(this=self.relation(path))))]
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        """Only some catalogs keep them, such as Unity Catalog."""
+        rows = self.run(exp.Describe(this=self.relation(path), style="EXTENDED"))
+        details = {row[0]: row[1] for row in _section(rows, "# Detailed Table Information")}
+        home, keys = (details.get("Catalog"), details.get("Database")), []
+        for found in filter(None, (_FOREIGN_KEY.match(row[1]) for row in _section(rows, "# Constraints"))):
+            columns, parent, theirs = map(_names, found.groups())
+            parent = (*path[:-1], parent[-1]) if parent[:-1] == home else parent
+            keys.append(ForeignKey(columns=columns, parent=parent, parent_columns=theirs))
+        return keys
+
     def _bytes_read(self, relation: Node) -> int | None:
         """The sizes of the tables in its plan. Spark's own estimate of a join is their product, which is of no use."""
         try:
@@ -184,7 +212,9 @@ class _SparkSQLWarehouse(Warehouse):
 class SparkWarehouse(_SparkSQLWarehouse):
     """The session stays open and its settings as they were. Spark has no timeout, so ours cancels the jobs."""
 
-    engine = Spark()
+    def __init__(self, connection: Any, schema: str | None = None, reopen: Callable[[], Any] | None = None) -> None:
+        super().__init__(connection, schema, reopen)
+        self.engine = Spark3() if connection.version.startswith("3.") else Spark()
 
     def _fetch(self, text: str) -> list[Row]:
         tag, session = f"{QUERY_TAG}-{uuid.uuid4()}", self.connection
@@ -237,6 +267,10 @@ def _until_heading(rows: Sequence[Row]) -> list[Row]:
 
 def _section(rows: Sequence[Row], heading: str) -> list[Row]:
     return next((_until_heading(rows[at + 1 :]) for at, row in enumerate(rows) if row[0] == heading), [])
+
+
+def _names(listed: str) -> tuple[str, ...]:
+    return tuple(name[1:-1].replace("``", "`") if name[0] == "`" else name for name in re.findall(_NAME, listed))
 
 
 def _column(name: str, data_type: str) -> Column:

@@ -19,12 +19,12 @@ from year_profiler.engines import sql
 from year_profiler.engines.connect import existing_file
 from year_profiler.engines.dialect import DatePart, Dialect, EpochPart
 from year_profiler.engines.duckdb import file_token
-from year_profiler.engines.portable import PortableDialect, PortableEngine, PortableWarehouse
+from year_profiler.engines.portable import PortableDialect, PortableEngine, PortableWarehouse, constant_of
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.sqlite_dates import as_iso_text, digits_of
 from year_profiler.engines.warehouse import Row, Warehouse
 from year_profiler.errors import QueryError
-from year_profiler.records.source import DATES, NUMBERS, Column, ColumnKind, TableInfo, TablePath
+from year_profiler.records.source import DATES, NUMBERS, Column, ColumnKind, ForeignKey, TableInfo, TablePath
 
 _STEPS_BETWEEN_CHECKS = 100_000
 _UNDECLARED = "NULLTYPE"
@@ -41,6 +41,11 @@ _DIRECTIVES = {"YEAR": "%Y", "MONTH": "%m", "DAY": "%d", "HOUR": "%H"}
 class SQLiteDialect(PortableDialect):
     enforces_types = False
     groups_by_position = True
+
+    def respelled(self, node: Node) -> Node:
+        # A cast to a type that it doesn't know would keep the first number of the text.
+        constant = constant_of(node)
+        return sql.literal(constant[1]) if constant and constant[0] != "DATE" else node
 
     def prepared(self, value: Node, column: Column) -> Node:
         # A column may be declared to compare without case.
@@ -128,6 +133,15 @@ class SQLiteWarehouse(PortableWarehouse):
             return info
         file = self.run(sql.template("SELECT file FROM pragma_database_list WHERE name = 'main'", "sqlite"))[0][0]
         return info.replace(change_token=file_token(Path(file), Path(f"{file}-wal")) if file else None)
+
+    def column_names(self, path: TablePath) -> list[str]:
+        return super().column_names(path[-1:])
+
+    def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
+        """A key keeps its parent's name in the letter case in which it was typed."""
+        keys = super().foreign_keys(path[-1:])
+        stored = {name.lower(): name for name in self.list_tables()} if keys else {}
+        return [key.replace(parent=(*path[:-1], stored.get(key.parent[-1].lower(), key.parent[-1]))) for key in keys]
 
     def most_rows(self, table: TableInfo) -> int | None:
         """It keeps no count of rows, but a table has fewer than its file has bytes."""

@@ -18,6 +18,8 @@ class SQLServerDialect(PortableDialect):
             node.set("this", "COUNT_BIG")
         if isinstance(node, exp.Literal) and node.is_string and not node.name.isascii():
             return exp.National(this=node.name)  # or it is cut down to the database's code page
+        if isinstance(node, exp.Trim) and not node.expression and not node.args.get("position"):
+            return call("LTRIM", call("RTRIM", node.this))
         return node
 
     def prepared(self, value: Node, column: Column) -> Node:

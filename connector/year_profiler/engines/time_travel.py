@@ -15,7 +15,11 @@ _VERSION_IS_GONE = re.compile("time travel|future data|snapshot time", re.IGNORE
 
 
 class TimeTravelWarehouse(Warehouse):
-    """The moment is put into a statement only as it is sent, so the queries that people see have none."""
+    """The moment is put into a statement only as it is sent, so the queries that people see have none.
+
+    Any other table in a statement is read as it is then. Its token is taken after the moment, and must not be newer
+    than its rows.
+    """
 
     _held: tuple[TablePath, int] | None = None
     _lost_version_of: TablePath | None = None

@@ -1,6 +1,7 @@
 """What the pipeline needs of any engine."""
 
 import logging
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -28,6 +29,9 @@ CLIENT_GRACE_SECONDS = 30
 _MESSAGE_LENGTH = 400
 _CANCEL_ATTEMPTS = 10
 _STILL_RUNNING = "It couldn't be cancelled, and may still be running. End it on the server, by its tag year-profiler."
+_CLOSED_TABLE = re.compile(
+    r"denied|not authorized|insufficient.p|not.found|does(n't| not) exist|no such table", re.IGNORECASE
+)
 _log = logging.getLogger("year_profiler")
 
 
@@ -99,7 +103,14 @@ class Warehouse(ABC):
         if self.tracer:
             self.tracer(text)
         self.meter.scans += scans
-        return self._ask(lambda: self._fetch(text))
+        try:
+            return self._ask(lambda: self._fetch(text))
+        except QueryAbortedError as error:
+            # The table that is closed to us may be one that only some outputs look their rows up in.
+            is_closed = not isinstance(error, ConnectionLostError) and _CLOSED_TABLE.search(str(error))
+            if is_closed and any(join.side == "LEFT" for join in statement.find_all(exp.Join)):
+                raise QueryError(str(error), error.code) from None
+            raise
 
     def sample(self, statement: Node) -> list[Row]:
         """The same for a statement that reads a bounded part of the table."""

@@ -30,10 +30,7 @@ _FREQUENT = 0.005
 _FEW_KEYS, _MANY_KEYS = 8, 200
 _NAME = re.compile(r"[$@_]{0,2}[^\W\d_][\w -]{0,62}")
 _ID = re.compile(r"\d{3}|\d.*\d.*\d|(?i:^(?=.*\d)[0-9a-f-]{8,}$)")
-_STRING = r'[^"\\]*(\\.[^"\\]*)*'
-# Keys stay whole, and of other texts only their quotes.
-_VALUES = rf'("{_STRING}"\s*:)|("){_STRING}(")|[0-9]+'
-_EMPTIED = re.compile(r'("(?:[^"\\]|\\.)*")|(?<=[:,\[])\s*([-+.eE]*)\s*(?=[,}\]])')
+_EMPTIED = re.compile(r'("(?:[^"\\]|\\.)*")|(?<=[:,\[])\s*([-+.eE]*|undefined)\s*(?=[,}\]])')
 _TYPES: dict[type, FieldType] = {bool: "boolean", int: "integer", float: "number", str: "text", list: "length"}
 _NOUNS = {"integer": "a whole number", "number": "a number", "text": "a text", "boolean": "true or false"}
 
@@ -76,7 +73,9 @@ def _skeleton(dialect: Dialect, column: Column) -> Node:
     assert dialect.documents is not None
     text = dialect.value(column) if column.kind == "text" else dialect.documents.text(column)
     is_read = sql.all_of(looks_nested(text), sql.op(dialect.length(text), exp.LTE, _LONGEST))
-    emptied = dialect.replace_all(text, _VALUES, dialect.documents.first_groups)
+    string = rf'[^"\\]*(\\.[^"\\]*){dialect.documents.any_number}'
+    # Keys stay whole, and of other texts only their quotes.
+    emptied = dialect.replace_all(text, rf'("{string}"\s*:)|("){string}(")|[0-9]+', dialect.documents.first_groups)
     return sql.case([(is_read, emptied), (sql.op(dialect.length(text), exp.GT, 0), "")])
 
 

@@ -54,7 +54,8 @@ class SummaryScan:
         own = [each for each in targets if each.name != dating.name and not each.sensitive]
         numbers = (each.column for each in own if each.column.kind in NUMBERS and "moments" in each.metrics)
         self._numbers = [each for each in numbers if not is_named_as_key(each.name)]
-        self._texts = [c for c in self._columns if c.kind == "text" and not c.parent and plan.dialect.documents]
+        reads_text = plan.dialect.documents and plan.dialect.documents.reads_text
+        self._texts = [c for c in self._columns if c.kind == "text" and not c.parent and reads_text]
         dates = [each.column for each in own if each.column.kind in DATES and "range" in each.metrics]
         dates = [each for each in dates if not is_bookkeeping(each.name)]  # loads rewrite those
         self._pairs = [(each, dating) for each in dates if dating.kind in DATES]
@@ -77,7 +78,9 @@ class SummaryScan:
         marks = [kept[f"f{place}"] for place in range(len(self._columns))]
         marks += [sql.when(sql.equal(value, 0), 1, 0) for value in values]
         pattern = sql.folded([sql.op(mark, exp.Mul, (place + 1) ** 2) for place, mark in enumerate(marks)], exp.Add)
-        place = sql.op(sql.over(call("ROW_NUMBER"), [_THIRD], [pattern, _STEP]), exp.Sub, 1)
+        # With no date both are constants, which not every engine takes in a window.
+        window = ([_THIRD], [pattern, _STEP]) if dating.name else ([], [pattern])
+        place = dialect.to_double(sql.op(sql.over(call("ROW_NUMBER"), *window), exp.Sub, 1))
         grouped = sql.select(kept | {_GROUP.name: call("FLOOR", sql.op(place, exp.Div, LEAST_HOLDERS))}, rows)
 
         sums = [kept[f"f{place}"] for place in range(len(flags))]

@@ -68,7 +68,10 @@ class CheckWriter:
         pairs = [(self.columns[own], other) for own, other in zip(columns, theirs, strict=True)]
         keys, targets = ([self._key(*pair[::way]) for pair in pairs] for way in (1, -1))
         is_filled = (self._is_filled(own) for own, _ in pairs)
-        (found,) = _looked_up(name, keys, parent, targets, {"parent": sql.count_rows()})
+        # Some engines don't see that an expression among the outputs is the one that they group by.
+        named = {f"{_KEY.name}{place}": each for place, each in enumerate(targets)}
+        rows = sql.select(named, parent)
+        (found,) = _looked_up(name, keys, rows, list(map(sql.column, named)), {"parent": sql.count_rows()})
         return sql.when(sql.all_of(*is_filled), sql.when(sql.is_null(found), 1, 0))
 
     def _key(self, column: Column, other: Column) -> Node:
@@ -122,7 +125,7 @@ class CheckWriter:
 def step_of(dating: YearColumn, *, by_month: bool) -> Node:
     """A row's day as YYYYMMDD, or its month as YYYYMM."""
     day = sql.literal(dating.day())
-    return call("FLOOR", sql.op(day, exp.Div, 100)) if by_month else day
+    return call("FLOOR", sql.op(dating.dialect.to_double(day), exp.Div, 100)) if by_month else day
 
 
 def _gap(check: Check, key: Node, parts: Node) -> Node:
@@ -130,7 +133,7 @@ def _gap(check: Check, key: Node, parts: Node) -> Node:
     gap, rows = call("ABS", call("SUM", _AMOUNT)), call("SUM", _OWN)
     dust = sql.op(call("SUM", call("ABS", _AMOUNT)), exp.Mul, _DUST)
     is_off = sql.op(gap, exp.GT, sql.op(dust, exp.Add, sql.op(rows, exp.Mul, check.tolerance)))
-    each = {"gap": sql.op(gap, exp.Div, call("NULLIF", rows, 0))}
+    each = {"gap": sql.op(sql.cast(gap, "DOUBLE"), exp.Div, call("NULLIF", rows, 0))}
     return sql.coalesce(*_looked_up(check.name, [key], parts, [_KEY], each, is_off), 0)
 
 

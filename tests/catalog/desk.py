@@ -10,6 +10,8 @@ from contextlib import closing
 from types import SimpleNamespace
 from unittest import mock
 
+import duckdb
+
 from tests.catalog.site import BY_SOLD_ON, Site
 from tests.standins.openai import DEFAULT_ANSWER
 from year_profiler.engines.duckdb import DuckDBWarehouse, connect
@@ -41,8 +43,17 @@ class Warehouse(DuckDBWarehouse):
         if not text.startswith(("SELECT", "WITH", "DESCRIBE")):
             return super()._fetch(text)
         if (self._written, text) not in _ANSWERS:
-            _ANSWERS[self._written, text] = self.connection.execute(text).fetchall()
+            _ANSWERS[self._written, text] = self._rows(text)
         return list(_ANSWERS[self._written, text])
+
+    def _rows(self, text):
+        """Without the product's thread for timeouts, but with its way out of a failed transaction."""
+        try:
+            return self.connection.execute(text).fetchall()
+        except duckdb.Error:
+            if self._in_transaction:
+                self.connection.rollback().begin()
+            raise
 
     def load(self, table, query):
         """Column names become upper case, as on Snowflake."""

@@ -20,6 +20,8 @@ THIS_YEAR = TODAY.year
 YEARS = range(THIS_YEAR - 8, THIS_YEAR)
 ROWS_PER_YEAR = 360
 CATALOG_TYPES = {"NUMBER": "DECIMAL", "TEXT": "VARCHAR", "VARIANT": "JSON", "TIMESTAMP_NTZ": "TIMESTAMP"}
+LEARNING = "LIMIT 2000)"
+"""Only the statements on the bounded sample that a table is learned from hold this."""
 BY_SOLD_ON = {"tables": {"*": {"yearColumn": "SOLD_ON"}}}
 # For tests of the catalog's side alone, where a run should be as quick as can be.
 SMALL = f"SELECT make_date({YEARS[-1]}, 1 + i % 12, 1 + i) AS SOLD_ON, i AS AMOUNT FROM range(24) AS rows(i)"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.catalog.site import BY_SOLD_ON, SMALL, YEARS, sales
+from tests.catalog.site import BY_SOLD_ON, LEARNING, SMALL, YEARS, sales
 from tests.standins.catalog_client import SENSITIVE
 
 SALES = sales(shipped_on="DATE '2001-01-01'", paid_on="DATE '2002-01-01'", due_on="DATE '2003-01-01'")
@@ -124,7 +124,7 @@ def test_static_sampling(site, static, clause):
     sampling = {"profileSampleConfig": {"sampleConfigType": "STATIC", "config": static}}
     site.snowflake.pretend_size("SALES", bytes=2 * 10**9)  # enough blocks to sample by
     assert "rowCount" in profiled(site, source=sampling)["SALES"]["estimated"]
-    assert all(clause in one.sql for one in site.snowflake.our_statements if one.scans("SALES"))
+    assert all(clause in one.sql or LEARNING in one.sql for one in site.snowflake.our_statements if one.scans("SALES"))
 
 
 @pytest.mark.parametrize(

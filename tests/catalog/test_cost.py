@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.catalog.site import BY_SOLD_ON, SMALL, YEARS, sales
+from tests.catalog.site import BY_SOLD_ON, LEARNING, SMALL, YEARS, sales
 
 NOT_FILLED = {
     "firstQuartile",
@@ -56,6 +56,7 @@ def test_a_dry_run_logs_the_plan_and_scans_and_writes_nothing(site, standin):
     run = site.run({**BY_SOLD_ON, "dryRun": True}, stock=True)
     assert all(words in run.log for words in ("by SOLD_ON", "2,880 rows", "4 prompts", 'FROM "DB"."PUBLIC"."SALES"'))
     assert "Only if the table has a new finding, one more scan" in run.log
+    assert LEARNING in run.log.partition("Learning is due.")[2]
     assert (all_scans(site), site.snowflake.prompts) == (0, [])
     assert {request.method for request in standin.requests} == {"GET"}
 
@@ -92,10 +93,11 @@ def test_replacing_the_stock_scans_gives_the_same_fields_for_fewer(site):
     site.add("SALES", sales(**extra, ratio="(i % 7 / 4)::DOUBLE", paid="i % 3 = 0"))
     site.run({}, stock=True)
     stock, stock_scans = site.catalog.stock_profile("SALES"), all_scans(site)
-    for _ in ("changed", "unchanged"):
+    for samples in (2, 0):  # It is learned from once, and is then unchanged.
         site.run({**BY_SOLD_ON, "replaceStockScans": True}, stock=True)
         ours = site.catalog.stock_profile("SALES")
-        assert all_scans(site) <= 4 < stock_scans
+        assert sum(LEARNING in statement.sql for statement in site.snowflake.statements) == samples
+        assert all_scans(site) - samples <= 4 < stock_scans
         assert ours[None] == stock[None]
         for column in list(stock)[1:]:
             for key, value in ours[column].items():
@@ -110,6 +112,6 @@ def test_replacing_the_stock_scans_gives_the_same_fields_for_fewer(site):
 
 def test_the_stock_profiler_does_its_own_scans_where_ours_fail(site):
     site.add("SALES", sales())
-    site.snowflake.fail('FROM "DB"."PUBLIC"."SALES".*GROUP BY', 630, "Statement reached its timeout", times=1)
+    site.snowflake.fail('FROM "DB"."PUBLIC"."SALES".*GROUPING SETS', 630, "Statement reached its timeout", times=1)
     site.run({**BY_SOLD_ON, "replaceStockScans": True}, stock=True)
     assert "firstQuartile" in site.catalog.stock_profile("SALES")["AMOUNT"]

@@ -67,7 +67,8 @@ def test_the_ui_agent_needs_only_the_tables_profiler_settings(site):
     assert "2,880 rows" in site.catalog.section("SALES").text
 
     assert run.warnings == ["Tables with no year column: 1. `year-profiler doctor` says how to have each one profiled."]
-    assert not any("UNDATED" in statement.sql for statement in site.snowflake.our_statements)
+    (look_up,) = (statement.sql for statement in site.snowflake.our_statements if "UNDATED" in statement.sql)
+    assert "LAST_CHANGE_COMMIT_TIME" in look_up  # It might be a parent. No row of it is read.
     assert not (
         site.catalog.suggestions("UNDATED") or site.catalog.cases("UNDATED") or site.catalog.snapshot("UNDATED")
     )

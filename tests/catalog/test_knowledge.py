@@ -50,7 +50,12 @@ def test_otherwise_the_model_is_told_of_it(desk, text, query):
 
 def test_terms_namesakes_and_keys_reach_the_prompt_in_one_request_for_the_run(desk, standin):
     wide = f"SELECT *, {', '.join(f'AMOUNT AS C{n}' for n in range(6))} FROM ({SMALL})"
-    foreign_key = {"constraintType": "FOREIGN_KEY", "columns": ["C1"], "referredColumns": ["a.b.c.SHOPS.ID"]}
+    (parent,) = desk.catalog.put_table("SHOPS", {"ID": "INT"})["columns"]
+    foreign_key = {
+        "constraintType": "FOREIGN_KEY",
+        "columns": ["C1"],
+        "referredColumns": [parent["fullyQualifiedName"]],
+    }
     desk.add("SALES", wide, tableConstraints=[foreign_key])
     desk.add("SALES_2", SMALL)
     described(desk, "INVOICES", text=f"<p>{PRICE}</p>")

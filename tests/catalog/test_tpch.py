@@ -78,12 +78,15 @@ def test_the_stock_profile_is_the_same_with_us_and_covers_the_whole_table(tpch):
             assert metrics == pytest.approx(tpch.without_us[table][name])
 
 
-def test_25_columns_give_200_rows_in_at_most_6_scans_and_one_for_each_table_with_a_new_finding(tpch):
+def test_25_columns_give_200_rows_in_6_scans_with_2_samples_and_4_scans_for_keys(tpch):
     columns = [column for table in tpch.tables for column in table["columns"]]
     assert len(columns) == 25
     assert sum(len(column["years"]) + 1 for column in columns if column["allYears"]) == 200
     assert [skip for table in tpch.tables for skip in table["skips"]] == []
-    assert 2 <= tpch.scans <= 6 + sum(bool(table["findings"]) for table in tpch.tables)
+    samples = sum(table["cost"]["samples"] for table in tpch.tables)
+    assert samples == 2
+    # Two columns are counted as possible parents, and one statement joins both tables.
+    assert 2 <= tpch.scans - samples <= 6 + 4
     assert "YearProfiler" in tpch.first_run.log
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import duckdb
 
-from benchmarks.speed import scans, tables
+from benchmarks.speed import learning, scans, tables
 
 PARTS = {
     "duckdb": scans.on_duckdb,
     "growth": scans.ten_times_the_rows,
     "tables": tables.many_tables,
+    "learning": learning.growth,
     "requests": tables.requests,
     "postgres": scans.on_postgres,
 }

@@ -22,6 +22,13 @@ def test_one_journal_that_is_off_is_found_with_its_gap():
     assert sorted(row[0] for row in table.rows(finding.sql)) == [15600, 15601]
 
 
+def test_debits_and_credits_add_up_alike():
+    sides = "greatest(amount, 0) AS debit, if(amount < 0, -amount, NULL) AS credit"
+    table = Table(f"SELECT * EXCLUDE amount, {sides} FROM ({JOURNAL}) WHERE line_id <> 15601")
+    (finding,) = table.profile().findings
+    assert (finding.columns, finding.first_day) == (("debit", "credit", "journal_id"), ago(9))
+
+
 def test_the_gap_of_an_amount_that_becomes_sensitive_is_not_told():
     table = Table(changed(JOURNAL, "amount", "amount + 7654", "line_id = 15601"))
     assert "7,654" in table.profile().findings[0].message

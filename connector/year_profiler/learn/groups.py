@@ -77,22 +77,27 @@ def _amounts(columns: Sequence[ColumnProfile], days: Days | None) -> Iterator[tu
             if (
                 used <= 1.01 * total.rows
                 and len(own) == len(theirs)
-                and _are_near_zero((own - theirs)[own != 0], dust, total)
+                and (np.diff(own, prepend=0) != 0).mean() >= 0.7
+                and _are_near_zero(own - theirs, dust, total)
             ):
                 yield column.name, other.name
 
 
 def _sums(column: ColumnProfile, days: Days | None) -> Array:
+    """The running sum, at the end of each day or year. A group that lies over midnight leaves it off only for a day."""
     by_day = days.columns[column.name].metrics.get("sum") if days and column.name in days.columns else None
     if by_day is None:
-        return np.array([year.sum or 0 for year in column.years], dtype=float)
-    return np.asarray(np.nan_to_num(by_day.numbers[np.argsort(by_day.days)]))
+        return np.cumsum([float(year.sum or 0) for year in column.years])
+    return np.cumsum(np.nan_to_num(by_day.numbers[np.argsort(by_day.days)]))
 
 
 def _are_near_zero(sums: Array, dust: float, total: Metrics) -> bool:
     """Either on many days, or in all, by far more than chance would bring them."""
     by_chance = (total.stddev or 0) * total.values_count**0.5
-    return len(sums) > 0 and bool((np.abs(sums) <= dust).mean() >= 0.3 or abs(sums.sum()) <= 0.002 * by_chance)
+    if not len(sums):
+        return False
+    is_level = (np.abs(np.diff(sums, prepend=0)) <= dust) | (np.abs(sums) <= dust)
+    return bool(is_level.mean() >= 0.15 or abs(sums[-1]) <= 0.002 * by_chance)
 
 
 def _balance(amounts: Sequence[str], key: str) -> Proposal:
@@ -107,7 +112,7 @@ def _balance(amounts: Sequence[str], key: str) -> Proposal:
         kind="balance",
         columns=(*amounts, key),
         sentence=f"{what} for each {key}.",
-        claim=f"{fails} for the {key}",
+        claim=f"{fails} within its {key}",
     )
     return Proposal(check, question=expectation_name("balance", *amounts))
 

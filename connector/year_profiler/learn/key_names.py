@@ -59,7 +59,10 @@ class KeyNames:
         """For each column but the table's own key, the parents that its name points to, the likeliest first."""
         own, found = _keys(table, columns), {}
         for column, name in _names(columns).items():
-            if column in own and _identifies(name, table):
+            is_of_another = set(self._named("".join(name.stem), may_be_short=False)) - {table} and not _is_whole(
+                name, table
+            )
+            if column in own and _identifies(name, table) and not is_of_another:
                 continue
             endings = [name.stem[start:] for start in range(len(name.stem) if name.suffix else len(name.stem[:1]))]
             tables = (each for stem in endings for each in self._named("".join(stem), may_be_short=bool(name.suffix)))
@@ -86,6 +89,10 @@ def _keys(table: str, columns: Sequence[str]) -> dict[str, _Name]:
     keys = [column for column, name in names.items() if _identifies(name, table)]
     keys.sort(key=lambda column: _SUFFIXES.index(names[column].suffix))
     return {column: names[column] for column in keys or columns[:1]}
+
+
+def _is_whole(name: _Name, table: str) -> bool:
+    return "".join(name.stem) == "".join(_nouns(table))
 
 
 def _identifies(name: _Name, table: str) -> bool:

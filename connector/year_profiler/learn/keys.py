@@ -64,7 +64,9 @@ def keys(plan: Plan, profile: TableProfile, known: Sequence[Check], around: Surr
     columns = {each.name: each for each in profile.columns if _may_refer(each) and each.name not in taken}
     if not columns:
         return []
-    stored = [each.name for each in profile.columns if not each.parent]
+    # Where no name tells a table's own key, its first column that is unique stands for it.
+    own = sorted(profile.columns, key=lambda each: not (each.role in ("key", "rising_id") and _is_unique(each)))
+    stored = [each.name for each in own if not each.parent]
     tables = around.beside() or {plan.name: stored}
     index = around.remembered(("key names", *tables), lambda: KeyNames(tables))
     parents = index.parents(plan.name, stored)

@@ -11,8 +11,9 @@ from year_profiler.records.findings import Finding
 from year_profiler.records.source import Column
 
 
-def is_ignored(name: str, patterns: Sequence[str]) -> bool:
-    return any(pattern == name or matches(pattern, name) for pattern in patterns)
+def is_ignored(check: Check, patterns: Sequence[str]) -> bool:
+    """A steward's own rule is switched off only by its full name."""
+    return any(pattern == check.name or (matches(pattern, check.name) and not check.is_stated) for pattern in patterns)
 
 
 def may_show(check: Check, hidden: Collection[str]) -> bool:
@@ -38,7 +39,7 @@ def is_fit(check: Check, plan: Plan, was: Mapping[str, Column]) -> bool:
     return (
         fits.get(check.kind, True)
         and may_show(check, hidden)
-        and not is_ignored(check.name, plan.settings.ignore_expectations)
+        and not is_ignored(check, plan.settings.ignore_expectations)
     )
 
 

@@ -24,13 +24,14 @@ def sampled(
 ) -> tuple[list[Column], list[Proposal]]:
     """`bare` has no fields yet. The proposals that matter most come first."""
     found = fields.intervals(bare) + (fields.find_fields(bare, nested, ask) if (nested := _nested(bare)) else [])
-    summaries = _summaries(plan := with_fields(found), ask)
+    plan = with_fields(found)
+    summaries = _summaries(plan, ask) if _wants_summary(bare) else []
     texts = [each for _, summary in summaries for each in summary.documents]
     if texts and bare.settings.max_fields and (more := fields.find_fields(bare, texts, ask)):
         found += more
         summaries = _summaries(plan := with_fields(found), ask)
     proposals = []
-    for targets, summary in summaries:
+    for targets, summary in summaries if bare.settings.learns_checks else ():
         sums = formulas(summary)
         proposals += [*sums, *orders(summary, sums), *presence(plan, targets, summary, ask, names_values=names_values)]
     return found, sorted(proposals, key=lambda each: each.check.kind != "order")
@@ -39,8 +40,14 @@ def sampled(
 def planned_samples(bare: Plan) -> tuple[list[Node], int]:
     """Give the statements that are sure to be sent, and the most that there can be."""
     first = [fields.statement(bare, nested)] if (nested := _nested(bare)) else []
-    summaries = [SummaryScan(bare, each).statement() for each in _batches(bare)]
+    summaries = [SummaryScan(bare, each).statement() for each in _batches(bare) if _wants_summary(bare)]
     return [*first, *summaries], len(first) + 3 * len(summaries) + 2
+
+
+def _wants_summary(plan: Plan) -> bool:
+    """It also tells which texts hold JSON."""
+    may_hold_json = plan.dialect.documents and any(each.column.kind == "text" for each in plan.targets)
+    return plan.settings.learns_checks or bool(plan.settings.max_fields and may_hold_json)
 
 
 def _nested(plan: Plan) -> list[Column]:

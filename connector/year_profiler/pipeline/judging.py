@@ -354,7 +354,7 @@ def judge_again(
         {c.name for c in profile.columns if c.sensitive},
         settings.for_table(profile.name).ignore_expectations,
     )
-    checks = (c for c in snapshot.learned.checks if not is_ignored(c.name, ignored) and may_show(c, hidden))
+    checks = (c for c in snapshot.learned.checks if not is_ignored(c, ignored) and may_show(c, hidden))
     learned = snapshot.learned.replace(checks=tuple(checks))
     judge = _judge_of_stored(profile, snapshot.origin, learned, last, settings, today, has_new_rules=has_new_rules)
     findings = [*judge.fresh(judge.untried), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]

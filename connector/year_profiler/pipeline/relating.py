@@ -106,7 +106,7 @@ class Relater:
         return replace(measured.done.plan, from_year=profile.from_year, from_day=profile.from_day)
 
     def _proposed(self, measured: Measured, plan: Plan, known: Sequence[Check]) -> list[Proposal]:
-        if not (self.agenda.is_learning and measured.tally) or "*" in plan.settings.ignore_expectations:
+        if not (self.agenda.is_learning and measured.tally) or not plan.settings.learns_checks:
             return []
         profile, days = measured.profile, measured.tally.days
         found = [

@@ -68,6 +68,10 @@ class ScanSettings(Section):
     ignore_expectations: Names = Field((), description="Names or patterns of expectations to switch off.")
     files: FileSettings = Field(default_factory=FileSettings, description="How to read CSV and TSV files.")
 
+    @property
+    def learns_checks(self) -> bool:
+        return "*" not in self.ignore_expectations
+
 
 class TableSettings(ScanSettings):
     year_column: Name | None = Field(None, description="The column that gives a row its year.")

@@ -84,7 +84,8 @@ def _repeated_keys(table: TableContext, column: ColumnProfile, whole: Metrics) -
 def _twin_codes(column: ColumnProfile, whole: Metrics) -> Iterator[Signal]:
     """Single letters are left alone, since a code list may well tell m from M."""
     spellings: dict[str, list[ValueCount]] = defaultdict(list)
-    for entry in whole.top_values or () if column.kind == "text" else ():
+    is_coded = column.kind == "text" and 2 * sum(each.count for each in whole.top_values or ()) >= whole.values_count
+    for entry in whole.top_values or () if is_coded else ():
         spellings["".join(str(entry.value).casefold().split())].append(entry)
     twins = [
         (odd, usual)

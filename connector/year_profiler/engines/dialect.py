@@ -139,6 +139,10 @@ class Dialect:
         """The column in a type that its kind's aggregates take, such as an enum as text."""
         return value
 
+    def joinable(self, text: Node) -> Node:
+        """A prepared text in a form that a join can look up, and that is equal just where the text is."""
+        return text
+
     def is_missing(self, value: Node, column: Column) -> Node:
         """True for just the values that COUNT leaves out."""
         return sql.is_null(value)

@@ -52,6 +52,10 @@ class MySQLDialect(PortableDialect):
         # The driver gives a date that the calendar lacks as text, and a time as a duration.
         return sql.cast(value, "TEXT") if column.kind in DATES | {"time"} else value
 
+    def joinable(self, text: Node) -> Node:
+        # MariaDB can't index a long text in a subquery, and would compare each row with every other.
+        return call("SHA2", text, 256) if self._collation else text
+
     def is_blank(self, text: Node) -> Node:
         return sql.equal(self.length(call("TRIM", text)), 0)
 

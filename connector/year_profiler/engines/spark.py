@@ -31,6 +31,7 @@ _KINDS: dict[str, ColumnKind] = {
     "decimal": "decimal",
     "boolean": "boolean",
     "date": "date",
+    "time": "time",
     "timestamp_ntz": "timestamp",
     "timestamp": "zoned",
 }

@@ -17,6 +17,7 @@ from sqlglot import exp
 
 from year_profiler.engines import sql
 from year_profiler.engines.connect import existing_file
+from year_profiler.engines.declared_keys import KeyPart, keys_of
 from year_profiler.engines.dialect import DatePart, Dialect, EpochPart
 from year_profiler.engines.duckdb import file_token
 from year_profiler.engines.portable import PortableDialect, PortableEngine, PortableWarehouse, constant_of
@@ -36,6 +37,12 @@ _KINDS: dict[tuple[str, ...], ColumnKind] = {
     ("text",): "text",
 }
 _DIRECTIVES = {"YEAR": "%Y", "MONTH": "%m", "DAY": "%d", "HOUR": "%H"}
+# A key has its parent's name as it was typed, and may leave out the columns of that table's primary key.
+_FOREIGN_KEYS = """
+    SELECT k.id, p.name, k.seq, k."from",
+           COALESCE(k."to", (SELECT c.name FROM pragma_table_info(p.name) AS c WHERE c.pk = k.seq + 1))
+    FROM pragma_foreign_key_list(:relation) AS k
+    JOIN sqlite_master AS p ON LOWER(p.name) = LOWER(k."table") AND p.type = 'table'"""
 
 
 class SQLiteDialect(PortableDialect):
@@ -138,10 +145,8 @@ class SQLiteWarehouse(PortableWarehouse):
         return super().column_names(path[-1:])
 
     def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
-        """A key keeps its parent's name in the letter case in which it was typed."""
-        keys = super().foreign_keys(path[-1:])
-        stored = {name.lower(): name for name in self.list_tables()} if keys else {}
-        return [key.replace(parent=(*path[:-1], stored.get(key.parent[-1].lower(), key.parent[-1]))) for key in keys]
+        listed = self.run(sql.template(_FOREIGN_KEYS, "sqlite", relation=path[-1]))
+        return keys_of(KeyPart(row[0], (*path[:-1], row[1]), *row[2:]) for row in listed if row[-1])
 
     def most_rows(self, table: TableInfo) -> int | None:
         """It keeps no count of rows, but a table has fewer than its file has bytes."""

@@ -10,7 +10,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import Row, Warehouse
-from year_profiler.errors import ConnectionLostError, SkippedError, YearProfilerError
+from year_profiler.errors import ConnectionLostError, QueryError, SkippedError, YearProfilerError
 from year_profiler.learn.sample import share_read
 from year_profiler.plan.neighbours import Neighbour, Neighbours
 from year_profiler.plan.plan import Plan
@@ -78,6 +78,9 @@ class Surroundings:
             except (ConnectionLostError, SkippedError):
                 raise
             except YearProfilerError as error:
+                # A refused job bills nothing, and the next table has a cap on bytes of its own.
+                if self._warehouse.engine.bills_bytes and isinstance(error, QueryError) and error.code != "timeout":
+                    raise
                 self._memory[key] = error
         if isinstance(answer := self._memory[key], YearProfilerError):
             raise answer

@@ -1,7 +1,7 @@
 """The SQL of a check: one number for each row, which the scans, the challenge and a finding's query all use.
 
-A check across rows looks each row up in a grouped subquery. That is a LEFT JOIN, which every engine runs as a hash
-join, and which adds no row since the subquery has each key once.
+A check across rows looks each row up in a grouped subquery. That is a LEFT JOIN, which every engine runs by a hash
+or an index, and which adds no row since the subquery has each key once.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,10 +18,11 @@ from year_profiler.plan.predicates import Predicates
 from year_profiler.plan.year_column import YearColumn
 from year_profiler.records.base import digest
 from year_profiler.records.expectations import Check
-from year_profiler.records.source import NUMBERS, Column
+from year_profiler.records.source import Column
 
 _JOIN = "lookup"
 _KEY, _AMOUNT, _OWN = map(sql.column, ("k", "amount", "own"))
+_MOST_DIGITS = 80
 _DUST = 1e-9
 """Of the sizes that were added up: what a sum of floats may be off by."""
 
@@ -75,8 +76,13 @@ class CheckWriter:
         return sql.when(sql.all_of(*is_filled), sql.when(sql.is_null(found), 1, 0))
 
     def _key(self, column: Column, other: Column) -> Node:
-        value, is_alike = self.dialect.value(column), column.kind == other.kind or {column.kind, other.kind} <= NUMBERS
-        return value if is_alike or "text" not in (column.kind, other.kind) else self.dialect.to_text(value, column)
+        # Some engines prepare a binary value or a UUID only for counting.
+        value = self.dialect.stored(column) if column.kind == "other" else self.dialect.value(column)
+        if "text" not in (column.kind, other.kind):
+            return value
+        if column.kind == "integer":  # portable SQL leaves `to_text` to the driver
+            return self.dialect.joinable(self.dialect.code_text(value, column, _MOST_DIGITS))
+        return self.dialect.joinable(value if column.kind == "text" else self.dialect.to_text(value, column))
 
     def _is_filled(self, column: Column) -> Node:
         value = self.dialect.finite(self.dialect.value(column), column)
@@ -94,7 +100,7 @@ class CheckWriter:
     def _of_balance(self, check: Check) -> Node:
         """Its columns are the amount, or the debit and the credit, and then the group's key."""
         *amounts, group = (self.columns[name] for name in check.columns)
-        amount, key = sql.folded(list(map(self._number, amounts)), exp.Sub), self.dialect.value(group)
+        amount, key = sql.folded(list(map(self._number, amounts)), exp.Sub), self._key(group, group)
         parts = sql.select({_KEY.name: key, _AMOUNT.name: amount, _OWN.name: sql.literal(1)}, self.rows)
         return sql.when(self._is_filled(group), _gap(check, key, parts))
 
@@ -114,7 +120,7 @@ class CheckWriter:
     def _of_current(self, check: Check, is_current: Node) -> Node:
         """The oldest of a key's current rows was right until the next came, so it is the others that date the break."""
         group = self.columns[check.columns[0]]
-        key, step = self.dialect.value(group), sql.coalesce(self.dating.day() or self.dating.year(), 0)
+        key, step = self._key(group, group), sql.coalesce(self.dating.day() or self.dating.year(), 0)
         current = sql.select({_KEY.name: key, "step": step}, self.rows, where=[is_current])
         ends = {end: call(end.upper(), sql.column("step")) for end in ("min", "max")}
         first, last = _looked_up(check.name, [key], current, [_KEY], ends, sql.op(sql.count_rows(), exp.GT, 1))

@@ -14,8 +14,20 @@ PROJECT, DATASET = "project", "dataset"
 _TYPES = {
     "BIGINT": "INTEGER", "INTEGER": "INTEGER", "DOUBLE": "FLOAT", "FLOAT": "FLOAT", "DECIMAL": "BIGNUMERIC",
     "VARCHAR": "STRING", "BOOLEAN": "BOOLEAN", "DATE": "DATE", "TIME": "TIME", "TIMESTAMP": "DATETIME",
-    "TIMESTAMP WITH TIME ZONE": "TIMESTAMP", "BLOB": "BYTES", "STRUCT": "RECORD",
+    "TIMESTAMP WITH TIME ZONE": "TIMESTAMP", "BLOB": "BYTES", "STRUCT": "RECORD", "JSON": "JSON",
+    "INTERVAL": "INTERVAL",
 }  # fmt: skip
+_CONVERTERS = {"Int64": "json_int64", "Float64": "json_float64", "String": "json_string", "JSONBool": "json_bool"}
+_JSON_MACROS = """
+    CREATE MACRO parse_json_or_null(x) AS if(json_valid(x), x, NULL)::JSON;
+    CREATE MACRO to_json_string(x) AS coalesce(json(to_json(x))::TEXT, 'null');
+    CREATE MACRO json_type_name(j) AS CASE WHEN json_type(j) IN ('BIGINT', 'UBIGINT', 'DOUBLE') THEN 'number'
+        ELSE replace(lower(json_type(j)), 'varchar', 'string') END;
+    CREATE MACRO json_float64(j) AS if(json_type_name(j) = 'number', try_cast(j::TEXT AS DOUBLE), NULL);
+    CREATE MACRO json_int64(j) AS if(json_float64(j) % 1 = 0, try_cast(j::TEXT AS BIGINT), NULL);
+    CREATE MACRO json_string(j) AS if(json_type(j) = 'VARCHAR', json_extract_string(j, '$'), NULL);
+    CREATE MACRO json_bool(j) AS if(json_type(j) = 'BOOLEAN', j::TEXT = 'true', NULL);
+    CREATE MACRO json_items(j) AS if(json_type(j) = 'ARRAY', json_extract(j, '$[*]'), NULL)"""
 _BYTES_PER_CELL = 8
 LEAST_BILLED = 10 * 2**20
 """For each table that a job reads."""
@@ -32,6 +44,7 @@ class Client:
         self._check_sql = check
         self.db = duckdb.connect(config={"autoinstall_known_extensions": False})
         self.db.execute(f"SET TimeZone = 'UTC'; ATTACH ':memory:' AS {PROJECT}; CREATE SCHEMA {PROJECT}.{DATASET}")
+        self.db.execute(_JSON_MACROS)
         self.tables, self.configs, self.billed = {}, [], []
         self._queries = {}
         self._pasts = []
@@ -213,6 +226,31 @@ def _sampled_share(table, reference):
     return share
 
 
+def _taught_conversion(node, duck):
+    """None for any other node. A converter fails on another type, unless it is called as SAFE."""
+    text = exp.Literal.string
+    if isinstance(node, exp.SafeFunc) and isinstance(node.this, exp.ParseJSON):
+        return duck("parse_json_or_null", node.this.this)
+    if isinstance(node, exp.SafeFunc) and (converter := _CONVERTERS.get(type(node.this).__name__)):
+        return duck(converter, node.this.this)
+    if isinstance(node, exp.SafeFunc):
+        parsed = node.this
+        arguments = parsed.expressions or [parsed.args["format"], parsed.this]
+        value, pattern = sorted(arguments, key=lambda argument: argument.is_string)
+        return duck("try_strptime", value, text(pattern.name.replace("%F", "%Y-%m-%d")))
+    if isinstance(node, exp.Bracket) and node.expressions[0].is_string:
+        return duck("json_extract", node.this, text("/" + node.expressions[0].name.replace("/", "~1")))
+    if isinstance(node, exp.JSONType):
+        return duck("json_type_name", node.this)
+    if isinstance(node, exp.JSONExtractArray):
+        return duck("json_items", node.this)
+    if isinstance(node, exp.JSONFormat):
+        return duck("to_json" if node.args.get("to_json") else "to_json_string", node.this)
+    if isinstance(node, exp.Extract) and node.name == "MICROSECOND":  # DuckDB's includes the seconds
+        return exp.paren(duck("microsecond", node.expression) % 10**6)
+    return None
+
+
 def _taught(node):
     """What sqlglot doesn't translate. A replaced node's children aren't visited, so each is transformed here."""
 
@@ -226,11 +264,8 @@ def _taught(node):
         return node.this.transform(_taught)
     if isinstance(node, exp.UnixMicros) and isinstance(node.this, exp.CurrentTimestamp):
         return exp.Literal.number(time.time_ns() // 1000)
-    if isinstance(node, exp.SafeFunc):
-        parsed = node.this
-        arguments = parsed.expressions or [parsed.args["format"], parsed.this]
-        text, pattern = sorted(arguments, key=lambda argument: argument.is_string)
-        return duck("try_strptime", text, exp.Literal.string(pattern.name.replace("%F", "%Y-%m-%d")))
+    if (conversion := _taught_conversion(node, duck)) is not None:
+        return conversion
     if isinstance(node, exp.Bracket):
         return duck("list_extract", node.this, exp.paren(node.expressions[0]) + 1)
     if isinstance(node, exp.IntDiv):

@@ -1,11 +1,9 @@
-import os
 from contextlib import closing
 
 import pytest
 
 from tests.engines import engines
 
-ACCOUNT_URL = os.environ.get("SNOWFLAKE_TEST_URL")
 _OPENERS = {
     "duckdb": lambda get: engines.DuckDB(),
     "sqlite": lambda get: engines.SQLite(get("tmp_path_factory").mktemp("sqlite") / "test.db"),
@@ -16,14 +14,11 @@ _OPENERS = {
     "portable": lambda get: engines.Portable(get("postgres")),
     "mariadb": lambda get: engines.MariaDB(get("mariadb")),
     "spark": lambda get: engines.Spark(get("spark"), get("tmp_path_factory").mktemp("parquet")),
-    **({"account": lambda get: engines.SnowflakeAccount(ACCOUNT_URL)} if ACCOUNT_URL else {}),
+    "account": lambda get: engines.SnowflakeAccount(engines.ACCOUNT_URL),
 }
-_MARKS = {name: getattr(pytest.mark, name) for name in ("postgres", "mariadb", "spark", "zetasql")}
-_MARKS["portable"] = pytest.mark.postgres
-_MARKS["bigquery"] = pytest.mark.sweep
 
 
-@pytest.fixture(params=[pytest.param(name, marks=_MARKS.get(name, ())) for name in _OPENERS])
+@pytest.fixture(params=engines.marked(*engines.NAMES))
 def engine(request):
     """Each engine in turn. A real Snowflake account is among them only if the environment names one."""
     if request.param == "snowflake":

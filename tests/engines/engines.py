@@ -1,11 +1,13 @@
 """Each engine behind one face: load a table from a DuckDB query, profile it, and run a query on it."""
 
+import os
 import sqlite3
 import uuid
 from contextlib import closing
 from itertools import pairwise
 
 import duckdb
+import pytest
 import sqlglot
 from sqlglot import TokenType, exp
 
@@ -15,6 +17,24 @@ from year_profiler.pipeline import Run
 from year_profiler.plan.plan import plan_table
 from year_profiler.records.job import Job, YearHint
 from year_profiler.settings import parse_settings
+from year_profiler.sources import OpenOptions, Source
+from year_profiler.sources.neighbours import SourceNeighbours
+from year_profiler.sources.source import DatabaseTable
+
+ACCOUNT_URL = os.environ.get("SNOWFLAKE_TEST_URL")
+NAMES = ("duckdb", "sqlite", "snowflake", "bigquery", "zetasql", "postgres", "portable", "mariadb", "spark")
+NAMES += ("account",) if ACCOUNT_URL else ()
+_MARKS = {name: [name] for name in ("postgres", "mariadb", "spark", "zetasql")}
+_MARKS |= {"portable": ["postgres"], "bigquery": ["sweep"]}
+
+
+def marked(*names, marks=_MARKS):
+    """Parameters for the fixture `engine`."""
+    return [pytest.param(name, marks=[getattr(pytest.mark, each) for each in marks.get(name, ())]) for name in names]
+
+
+def but_slow_on_spark(*names):
+    return marked(*names, marks=_MARKS | {"spark": ["spark", "slow"]})
 
 
 def local():
@@ -26,8 +46,7 @@ def local():
 class Engine:
     lacks = frozenset()
     """Of: `lists` (frequent values, shapes, medians, copies by day), `copies` (by year), `checksums`, `nan`,
-    `infinity`, `zones`, `nested`, `wide decimals`, `far dates`, `date formats`, `queries`, `quotes in names`,
-    `times`."""
+    `infinity`, `zones`, `nested`, `wide decimals`, `far dates`, `date formats`, `queries`, `quotes in names`."""
     prefix = ()
 
     def __init__(self, warehouse):
@@ -43,11 +62,24 @@ class Engine:
     def quoted(self, table):
         return self.warehouse.dialect.render(sql.table(self.path(table)))
 
-    def profile(self, table, settings=None, *, year_column="d", **job):
+    def profile(self, table, settings=None, *, year_column="d", beside=(), **job):
+        """The tables `beside` it may be its parents."""
         hints = (YearHint(column=year_column, origin="--year-column"),) if year_column else ()
-        run = Run(parse_settings(settings), keeps_state=False, today=TODAY)
+        settings = parse_settings(settings)
+        neighbours = self._neighbours([table, *beside], settings) if beside else None
+        run = Run(settings, keeps_state=False, today=TODAY, neighbours=neighbours)
         self.sent.clear()
         return run.profile(Job(name=table, path=self.path(table), year_hints=hints, **job), self.warehouse).result
+
+    def _neighbours(self, names, settings):
+        source = Source({name: DatabaseTable(self.warehouse, self.path(name)) for name in names})
+        return SourceNeighbours(
+            source,
+            names,
+            (),
+            lambda name: OpenOptions(settings.for_table(name)),
+            lambda name: self.warehouse.column_names(self.path(name)),
+        )
 
     def plan(self, table, **job):
         job = Job(name=table, path=self.path(table), year_hints=(YearHint(column="d", origin=""),), **job)
@@ -115,7 +147,7 @@ class Postgres(Engine):
         from year_profiler.engines.connect import from_url
 
         super().__init__(from_url(server.url + "?options=-c%20TimeZone%3DAmerica/Los_Angeles"))
-        self.load = server.load
+        self.load, self.execute = server.load, server.execute
 
 
 class Portable(Engine):
@@ -130,7 +162,7 @@ class Portable(Engine):
         from year_profiler.engines.plain_postgres import PlainPostgres
 
         super().__init__(PlainPostgres().borrow(create_engine(server.url, poolclass=NullPool)))
-        self.load = server.load
+        self.load, self.execute = server.load, server.execute
 
 
 class MariaDB(Engine):
@@ -141,7 +173,7 @@ class MariaDB(Engine):
         from year_profiler.engines.connect import from_url
 
         super().__init__(from_url(server.url))
-        self.server = server
+        self.server, self.execute = server, server.execute
 
     def load(self, table, query):
         with local() as db:
@@ -227,14 +259,16 @@ class CheckedBigQuery(BigQuery):
 
 
 class Spark(Engine):
-    lacks = frozenset({"far dates", "times"})
+    lacks = frozenset({"far dates"})
     prefix = ("spark_catalog", "default")
 
     def __init__(self, session, folder):
         from year_profiler.engines.spark import SparkWarehouse
 
         super().__init__(SparkWarehouse(session))
-        self.session, self.folder = session, folder
+        # Reading a variant's fields in the scan takes compiled code, which the tests' session does without.
+        session.conf.set("spark.sql.variant.pushVariantIntoScan", "false")
+        self.session, self.folder, self.execute = session, folder, session.sql
 
     def load(self, table, query):
         file = self.folder / f"{uuid.uuid4()}.parquet"

@@ -9,8 +9,9 @@ import re
 import sqlglot
 from sqlglot import exp
 
-_KEYWORDS = "AND AS BETWEEN BY CASE ELSE FROM IN JOIN NOT OR SELECT THEN WHEN WHERE HAVING DISTINCT ALL"
-_EVERYWHERE = f"{_KEYWORDS} ABS CAST COALESCE COS COUNT DECIMAL FLOOR MAX MIN NULLIF REPLACE SIN SUM UPPER VARCHAR"
+_KEYWORDS = "AND AS BETWEEN BY CASE ELSE FROM IN JOIN NOT ON OR OVER SELECT THEN WHEN WHERE HAVING DISTINCT ALL"
+_EVERYWHERE = f"""{_KEYWORDS} ABS CAST COALESCE COS COUNT DECIMAL FLOOR LOWER LTRIM MAX MIN NTILE NULLIF REPLACE
+    ROW_NUMBER RTRIM SIGN SIN SUM UPPER VARCHAR"""
 _TRINO = "AT_TIMEZONE EXTRACT LENGTH LN RAND STDDEV_SAMP SUBSTR SUBSTRING TRIM"
 _FUNCTIONS = {
     "oracle": "EXTRACT LENGTH LN MOD NUMBER STDDEV_SAMP SUBSTR SYS_CONTEXT TO_CHAR TRIM VALUE VARCHAR2",
@@ -60,6 +61,22 @@ def _of_shape(tree, system):
             yield "A text with no N before it loses the letters that the code page lacks."
         if system == "tsql" and isinstance(node, exp.Case) and _nesting(node) > _MOST_NESTED_CASES:
             yield "Msg 125: CASE may only be nested to level 10."
+        if system == "tsql" and isinstance(node, exp.Group | exp.Window) and _has_constant_key(node):
+            yield "Msg 164, 5309: a constant can't group rows, or order them in a window."
+        if system in ("tsql", "oracle") and isinstance(node, exp.Predicate) and _is_used_as_value(node):
+            yield "A condition is no value."
+
+
+def _has_constant_key(node):
+    keys = node.expressions if isinstance(node, exp.Group) else (node.args.get("order") or node).expressions
+    return any(not key.find(exp.Column) and not key.is_int for key in keys)  # a number has its own rule
+
+
+def _is_used_as_value(condition):
+    while isinstance(condition.parent, exp.Paren | exp.Not | exp.Connector):
+        condition = condition.parent
+    is_tested = isinstance(condition.parent, exp.If) and condition.arg_key == "this"
+    return not (is_tested or isinstance(condition.parent, exp.Where | exp.Having | exp.Join))
 
 
 def _nesting(case):
@@ -83,6 +100,9 @@ def _of_types(tree, system, types):
         is_allowed = isinstance(column.parent, exp.Is) or (is_cast and system == "tsql")
         if type_of(column) in _LARGE_OBJECTS.get(system, ()) and not is_allowed:
             yield "A large object can't be counted, compared or grouped."
+        is_against_text = isinstance(column.parent, exp.Binary) and column.parent.expression.is_string
+        if system not in ("redshift", "tsql") and type_of(column) in ("DATE", "TIMESTAMP") and is_against_text:
+            yield "A text isn't read as an ISO date."
         is_made_text = is_cast and column.parent.is_type("VARCHAR", "TEXT")
         if system == "redshift" and type_of(column) == "BOOLEAN" and is_made_text:
             yield "A boolean can't be cast to text."

@@ -51,29 +51,34 @@ class Strict(Engine):
         dialect_class, self._own_types = SYSTEMS[name]
         dialect = dialect_class()
         dialect.name, dialect.is_disconnect = name, lambda *_: False
-        self.db, self.refused, self._columns = local(), [], []
+        self.db, self.refused, self._columns = local(), [], {}
         self.db.execute(_STATISTICS)
         driver = SimpleNamespace(cursor=self._cursor, rollback=lambda: None, driver_connection=None)
         connection = SimpleNamespace(connection=driver, dialect=dialect, invalidated=False, close=self.db.close)
         pool = SimpleNamespace(dialect=dialect, url=sa.make_url(f"{name}://"), connect=lambda: connection)
         super().__init__(from_engine(pool))
-        self.warehouse._reflect = lambda method, *_: self._columns if method == "get_columns" else []
+        self.warehouse._reflect = lambda method, *of: self._columns[of[0]] if method == "get_columns" else []
 
     def load(self, table, query):
         self.db.execute(f"CREATE OR REPLACE TABLE {table} AS {query}")
         own = self._own_types
-        self._columns = []
+        self._columns[table] = []
         for name, kind, *_ in self.db.execute(f"DESCRIBE {table}").fetchall():
-            self._columns.append({"name": name, "type": own.get(name, own.get(kind, _TYPES[kind]))})
+            self._columns[table].append({"name": name, "type": own.get(name, own.get(kind, _TYPES[kind]))})
             if kind == "BOOLEAN" and kind in own:  # it is stored as a number
                 self.db.execute(f"ALTER TABLE {table} ALTER {name} TYPE INT")
+
+    def retype(self, name, reflected):
+        """Have every column of that name reflected as another type."""
+        for column in (each for columns in self._columns.values() for each in columns if each["name"] == name):
+            column["type"] = reflected
 
     def count(self, query):
         return len(self._run(query))
 
     def close(self):
         super().close()
-        assert self.refused == []
+        assert not self.refused, "\n".join(self.refused)
 
     def _cursor(self):
         def execute(text):
@@ -85,7 +90,7 @@ class Strict(Engine):
 
     def _run(self, text):
         system = self.warehouse.dialect.name
-        types = {column["name"]: type(column["type"]).__name__ for column in self._columns}
+        types = {column["name"]: type(column["type"]).__name__ for each in self._columns.values() for column in each}
         self.refused += [why for why in refusals(text, system, types) if why not in self.refused]
         tree = sqlglot.parse_one(text, read=system)
         for node in reversed(list(tree.walk())):

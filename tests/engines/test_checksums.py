@@ -32,7 +32,7 @@ VALUES = {
     "BLOB": ["", "a", "A"],
     "BIGINT[]": ["[]", "[0]", "[1, 2]", "[2, 1]"],
 }
-NEEDS = {"DECIMAL(38,0)": "wide decimals", "TIMESTAMPTZ": "zones", "TIME": "times", "BIGINT[]": "nested"}
+NEEDS = {"DECIMAL(38,0)": "wide decimals", "TIMESTAMPTZ": "zones", "BIGINT[]": "nested"}
 
 
 def versions(pools):

@@ -91,7 +91,7 @@ def test_names_that_are_keywords_punctuation_or_our_own_aliases(engine):
 
 def test_types_without_order_get_their_null_counts(engine):
     columns = {"raw": "'ab'::BLOB"}
-    columns |= {} if "times" in engine.lacks else {"clock": "TIME '23:59:59.5'"}
+    columns |= {"clock": "TIME '23:59:59.5'"}
     columns |= {} if "nested" in engine.lacks else {"items": "[1::BIGINT]", "record": "{'a': 1}"}
     outputs = ", ".join(f"if(i = 0, NULL, {value}) AS {name}" for name, value in columns.items())
     engine.load("unordered", f"SELECT {DAY}, {outputs} FROM range(3) r(i)")

@@ -121,3 +121,14 @@ def test_counts_that_followed_the_collation_arent_set_against_those_by_bytes(mar
 
     assert [each.column("unit").all_years.distinct_count for each in (before, after)] == [300, 600]
     assert flags(after) == []
+
+
+def test_a_parent_with_a_long_text_for_its_key_is_looked_up_by_an_index(maria):
+    maria.load("tills", "SELECT 'k' || range AS till FROM range(300)")
+    maria.load("lines", by_year("'k' || i AS till", counts=(400,), first=2024))
+    rule = {"name": "till", "references": {"columns": ["till"], "table": "tills"}}
+    result = maria.profile("lines", {"metrics": [], "tables": {"lines": {"expect": [rule]}}}, beside=["tills"])
+    steps = maria.execute("EXPLAIN " + next(text for text in maria.sent if "LEFT JOIN" in text))
+
+    assert [each.share for each in result.expectations] == [0.75]
+    assert [step[3] for step in steps if step[2].startswith("<derived")][-1] == "ref"

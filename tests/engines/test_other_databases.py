@@ -4,7 +4,7 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import VARBINARY, make_url
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.engine.default import DefaultDialect
 
@@ -71,6 +71,19 @@ def test_a_finding_gets_its_segment_and_its_query_runs(strict):
     assert strict.count(finding.sql) == finding.rows_affected
 
 
+@pytest.mark.matrix
+def test_a_number_refers_to_a_text_and_a_binary_key_is_compared_whole(strict):
+    strict.load("tills", "SELECT range::TEXT AS till, ('k' || range)::BLOB AS seal FROM range(3)")
+    strict.load("lines", "SELECT range % 4 AS till, ('k' || range % 6)::BLOB AS seal FROM range(12)")
+    strict.retype("seal", VARBINARY())
+    rules = [{"name": name, "references": {"columns": [name], "table": "tills"}} for name in ("till", "seal")]
+    settings = {"metrics": [], "guessYearColumn": True, "tables": {"lines": {"expect": rules}}}
+    result = strict.profile("lines", settings, year_column=None, beside=["tills"])
+
+    assert {each.name: each.share for each in result.expectations} == {"till": 0.75, "seal": 0.5}
+    assert sorted(strict.count(each.sql) for each in result.findings) == [3, 6]
+
+
 def test_the_size_guard_holds_and_a_sample_is_drawn(strict):
     strict.load("many", by_year("i AS x", counts=(365,) * 3, first=2023))
     guarded = strict.profile("many", {"maxRows": 800, "metrics": ["range"]})
@@ -98,13 +111,16 @@ def test_years_are_read_from_numbers_and_texts(strict, day):
         ("tsql", "SELECT SUM(c0) FROM (SELECT n AS c0 FROM t) AS q"),
         ("tsql", "SELECT SUBSTR(s, 1, 2) FROM t"),
         ("tsql", "SELECT 'ł'"),
+        ("tsql", "SELECT 1 FROM t GROUP BY CAST(1 AS INT)"),
+        ("tsql", "SELECT n > 1 FROM t"),
+        ("trino", "SELECT 1 FROM t WHERE d > '2020-01-01'"),
         ("redshift", "SELECT SUBSTR(s, 1, 2) FROM t"),
         ("redshift", "SELECT CAST(flag AS VARCHAR(MAX)) FROM t"),
         ("athena", "SELECT ISFINITE(d) FROM t"),
     ],
 )
 def test_the_rules_refuse_what_these_systems_do(system, text):
-    assert len(refusals(text, system, {"essay": "CLOB", "n": "INTEGER", "flag": "BOOLEAN"})) == 1
+    assert len(refusals(text, system, {"essay": "CLOB", "n": "INTEGER", "flag": "BOOLEAN", "d": "DATE"})) == 1
 
 
 @pytest.mark.parametrize(

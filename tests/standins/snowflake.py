@@ -189,6 +189,10 @@ class Snowflake:
         """Keep only so many counters in a state of APPROX_TOP_K. The documentation says "a fraction" of the most."""
         self._call("POST", "stored_counters", counters)
 
+    def declare_key(self, table, parent, columns):
+        """Declare a foreign key, which Snowflake doesn't enforce, by `{column: parent's column}`."""
+        self._call("POST", "keys", {"table": name_parts(table), "parent": name_parts(parent), "columns": columns})
+
     def add_lineage(self, source, target, columns=()):
         """Record an edge between two tables or views, and one for each `{source column: target column}`."""
         source, target = name_parts(source), name_parts(target)

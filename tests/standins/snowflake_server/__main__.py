@@ -19,6 +19,7 @@ import warnings
 import constants
 import cortex
 import dialect
+import documents
 import history
 import lineage
 import shortcuts
@@ -138,7 +139,7 @@ def main():
     warnings.simplefilter("ignore")
     duck = shared_fs.duck_conn
     duck.execute("SET GLOBAL autoinstall_known_extensions = false")
-    for module in (tables, views, history, cortex, lineage, sketches, dialect, shortcuts):
+    for module in (tables, views, history, cortex, lineage, sketches, documents, dialect, shortcuts):
         module.install(duck)
     own_routes = [
         Route("/session/v1/login-request", login, methods=["POST"]),

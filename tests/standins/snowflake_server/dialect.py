@@ -2,8 +2,10 @@
 
 import constants
 import cortex
+import documents
 import duckdb
 import history
+import keys
 import lineage
 import samples
 import sketches
@@ -39,8 +41,8 @@ def install(duck):
                 history.before_change(cursor._duck_conn, key, replaces=isinstance(statement, exp.Create))
             if isinstance(statement, exp.Create) and statement.kind == "VIEW":
                 tables.definitions[key] = statement.sql("snowflake")
-        if isinstance(statement, exp.Show) and statement.name in ("VIEWS", "SCHEMAS"):
-            return views.show(cursor._duck_conn, statement, cursor._conn.database, cursor._conn.schema)
+        if isinstance(statement, exp.Show) and (answer := shown(statement, cursor)):
+            return answer
         history.rewrite(statement, cursor)
         samples.rewrite(statement, cursor)
         keep_sums_of_hashes_exact(statement)
@@ -64,6 +66,13 @@ def install(duck):
 
     FakeSnowflakeCursor._transform, FakeSnowflakeCursor.execute = taught_transform, taught_execute
     Variables.inline_variables = lambda _, sql: sql  # It takes `$word` in a string for a variable.
+
+
+def shown(statement, cursor):
+    """None for a SHOW that fakesnow answers itself."""
+    if statement.name in ("VIEWS", "SCHEMAS"):
+        return views.show(cursor._duck_conn, statement, cursor._conn.database, cursor._conn.schema)
+    return keys.show(statement) if statement.name == "IMPORTED KEYS" else None
 
 
 def keep_sums_of_hashes_exact(statement):
@@ -125,7 +134,7 @@ def plain_function(node, name, arguments):
         return macro("standin_hash_agg", duck_hash(arguments))
     if name == "HLL":
         return exp.ApproxDistinct(this=arguments[0])
-    return sketches.rewrite(name, arguments)
+    return documents.rewrite(node, name, arguments) or sketches.rewrite(name, arguments)
 
 
 def from_metadata(name, arguments, cursor):

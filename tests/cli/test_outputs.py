@@ -31,6 +31,7 @@ def test_results_of_every_status_fit_the_schema():
     parquet("data/flagged.parquet", f"SELECT *, 'NaN'::DOUBLE AS n, 'a b' AS s FROM ({NULL_SPIKE})")
     parquet("data/undated.parquet", "SELECT 1 AS x")
     saved("data/empty.csv", "")
+    saved("data/header.csv", "day,x\n")
     validator = jsonschema.Draft202012Validator(json.loads(SCHEMA_FILE.read_text()))
     statuses = set()
     for flags in (["--dry-run"], ["--state", "state"], ["--state", "state"]):

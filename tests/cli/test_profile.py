@@ -213,7 +213,7 @@ def test_init_writes_settings_that_profile_accepts_and_overwrites_nothing(shop):
     database(shop, **{'"a: b$"': TWO_DATES, "codes": "SELECT 'x' AS code"})
     assert command("init", shop, "-o", "s.yaml").code == 0
     text = Path("s.yaml").read_text()
-    assert '# "codes": No column is a date' in text
+    assert '"codes": {} # No column is a date' in text
     ran = profile(shop, "--config", "s.yaml", "--dry-run")
     assert ran.tables["a: b$"]["yearColumnReason"] == "named by tables.a: b$.yearColumn"
     assert command("init", shop, "-o", "s.yaml").code == 2

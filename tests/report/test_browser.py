@@ -123,7 +123,8 @@ def test_a_dry_run_opens_on_its_plan(show):
     page = show(run_of(samples.planned()))
     page.get_by_role("link", name="plan_me").click()
     plan = samples.planned().dry_run
-    expect(page.locator("pre")).to_have_text([*plan.sql, plan.explain_sql])
+    expect(page.locator("pre")).to_have_text([*plan.sql, *plan.learning_sql, plan.explain_sql])
+    expect(page.locator("main")).to_contain_text(plan.learning)
     expect(page.locator("main")).to_contain_text("Only if the table has a new finding")
 
 

@@ -83,11 +83,12 @@ def test_a_dry_run_shows_its_sql_whole_until_there_are_many_tables():
     assert all(" ".join(sql.split()) in " ".join(text.split()) for sql in table.dry_run.sql)
     assert "No findings" not in text
     piped = printed(run_of(table.replace(dry_run=table.dry_run.replace(size_bytes=2000))))
-    assert "2.0 kB, at most 3 scans and 1 more (up to 2.0 kB) if it has a new finding" in piped
+    assert "2.0 kB, at most 4 scans and 1 more (up to 2.0 kB) if it has a new finding" in piped
     assert f"{EXPLAIN_SCAN}\n    {table.dry_run.explain_sql};" in piped
     many = printed(run_of(*[table] * 20))
     assert "SELECT" not in many
-    assert f"at most {20 * len(table.dry_run.sql)} scans and 20 more if each table has a new finding" in many
+    assert "at most 80 scans and 20 more if each table has a new finding, 20 samples or more" in many
+    assert many.count(table.dry_run.learning) == 1
 
 
 @pytest.mark.parametrize(

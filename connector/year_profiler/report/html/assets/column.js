@@ -167,5 +167,8 @@ function columnNumbers(table, column, findings) {
     })),
     table.measured && { title: "Measured", number: true, cell: (slot) => table.detail.years[slot]?.measuredOn },
   ];
-  return h("div.numbers", listing(hasNoDate(table) ? "Numbers" : "Numbers by year", columns.filter(Boolean), slots, 200));
+  return h(
+    "div.numbers",
+    listing(hasNoDate(table) ? "Numbers" : "Numbers by year", columns.filter(Boolean), slots, 200),
+  );
 }

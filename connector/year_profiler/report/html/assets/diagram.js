@@ -1,4 +1,4 @@
-// Tables and their keys as boxes and lines. Widths are in percent, so that it fits a page or a sheet and keeps its type.
+// Tables and their keys as boxes and lines. Widths are in percent, so that it fits a sheet with no smaller type.
 
 const LINE_ROOM = 0.3;
 const tablesByName = new Map(run.tables.map((table) => [table.name, table]));
@@ -8,7 +8,9 @@ function diagram(keys, current) {
   const width = layerCount + (layerCount - 1) * LINE_ROOM;
   const left = (slot) => slot.layer * (1 + LINE_ROOM);
   const shared = sharedStart(boxes.map((box) => box.name));
-  const drawn = keys.filter((key) => key.child !== key.parent).sort((a, b) => isAlarm(a.severity) - isAlarm(b.severity));
+  const drawn = keys
+    .filter((key) => key.child !== key.parent)
+    .sort((a, b) => isAlarm(a.severity) - isAlarm(b.severity));
   const lines = new Map(drawn.map((key) => [key, keyLine(key, routes.get(key), left)]));
   const tableAt = (box) => {
     const style = { left: `${(100 * left(box)) / width}%`, top: `${box.top}px`, width: `${100 / width}%` };
@@ -17,7 +19,13 @@ function diagram(keys, current) {
       lines.forEach((line, key) => line.classList.toggle("lit", isOn && [key.child, key.parent].includes(box.name)));
     const node = h(
       "div.box",
-      { style, onpointerenter: light(true), onpointerleave: light(false), onfocusin: light(true), onfocusout: light(false) },
+      {
+        style,
+        onpointerenter: light(true),
+        onpointerleave: light(false),
+        onfocusin: light(true),
+        onfocusout: light(false),
+      },
       boxTitle(box.name, box.name.slice(shared.length)),
       box.keys.map(keyRow),
     );
@@ -29,7 +37,9 @@ function diagram(keys, current) {
   const canvas = h(
     "div.canvas",
     { style: { "--width": width, height: `${height}px` } },
-    svg("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": true }, [...lines.values()]),
+    svg("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": true }, [
+      ...lines.values(),
+    ]),
     [...boxes].sort((a, b) => a.layer - b.layer || a.top - b.top).map(tableAt),
   );
   return h("div.card.scroll.diagram", { tabindex: 0, role: "group", "aria-label": "Tables and their keys" }, canvas);
@@ -42,7 +52,8 @@ function sharedStart([first, ...rest]) {
 }
 
 function boxTitle(name, label) {
-  if (!tablesByName.has(name)) return h("div.head.outside", { title: `${name} isn't in this report.` }, h("bdi", label));
+  if (!tablesByName.has(name))
+    return h("div.head.outside", { title: `${name} isn't in this report.` }, h("bdi", label));
   return h("a.head", { href: address("table", name), title: name }, h("bdi", label));
 }
 

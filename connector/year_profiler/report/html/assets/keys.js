@@ -27,7 +27,8 @@ function keysView() {
   const lead = [
     "A line leads from a key to the table that it refers to. Click a table to open it.",
     broken ? `${counted(broken, "key")} ${broken === 1 ? "is" : "are"} broken.` : "No key is broken.",
-    found.some(isLarge) && `Where over ${MOST_IN_A_DIAGRAM} tables hang together, each is drawn with its own keys alone.`,
+    found.some(isLarge) &&
+      `Where over ${MOST_IN_A_DIAGRAM} tables hang together, each is drawn with its own keys alone.`,
   ];
   const named = (name) => (tablesByName.has(name) ? tableLink(tablesByName.get(name)) : h("bdi.name", name));
   const columns = [

@@ -193,7 +193,10 @@ function planView() {
   });
   const columns = [
     { title: "Table", cell: tableLink },
-    { title: "Year column", cell: (table) => [yearColumnName(table), h("p.quiet", table.whyNoDate ?? table.yearColumnReason)] },
+    {
+      title: "Year column",
+      cell: (table) => [yearColumnName(table), h("p.quiet", table.whyNoDate ?? table.yearColumnReason)],
+    },
     figure("Rows", "rowEstimate", (rows) => `~${whole(rows)}`),
     figure("Size", "sizeBytes", bytes),
     figure("Scans, at most", "scans", whole),
@@ -226,7 +229,10 @@ function costView() {
     h("div.card.tile", h("p", h("b", show(run.cost[key]))), h("p.quiet", title)),
   );
   const slowest = [...run.tables].sort((a, b) => b.cost.seconds - a.cost.seconds);
-  const lead = h("p.quiet", "A scan is one reference to the table in a statement, and a sample reads a bounded part of it. The slowest table comes first.");
+  const lead = h(
+    "p.quiet",
+    "A scan is one reference to the table in a statement, and a sample reads a bounded part of it. The slowest table comes first.",
+  );
   return [h("div.tiles", tiles), section("Cost by table", lead, listing("Cost by table", columns, slowest))];
 }
 

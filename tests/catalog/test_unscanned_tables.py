@@ -23,10 +23,9 @@ def profile_then_alter(desk, settings, change):
     [
         (BY_SOLD_ON, RENAME, {}),
         ({"tables": {"SALES": {"yearColumn": "SOLD_ON"}}}, RENAME, {}),
-        ({"guessYearColumn": True}, "DROP COLUMN SOLD_ON", {}),
         (BY_SOLD_ON, "DROP COLUMN AMOUNT", NO_ROOM),
     ],
-    ids=["no year column", "misconfigured", "guess dropped", "over budget"],
+    ids=["no year column", "misconfigured", "over budget"],
 )
 def test_the_schema_test_case_fails(desk, settings, change, limit):
     catalog = desk.catalog
@@ -38,6 +37,17 @@ def test_the_schema_test_case_fails(desk, settings, change, limit):
         assert "REPORT" in case["testCaseResult"]["result"]
         assert (catalog.incident_states(case), len(catalog.results(case))) == (["New"], 1)
     assert (catalog.cases("SALES")["REGION"], catalog.suggestions("SALES")) == before
+
+
+@pytest.mark.sweep
+def test_a_table_that_loses_its_guessed_year_column_fails_its_schema_case_and_goes_on_with_no_date(desk):
+    profile_then_alter(desk, {"guessYearColumn": True}, "DROP COLUMN SOLD_ON")
+    for _ in range(2):
+        desk.run({"guessYearColumn": True})
+        case = desk.catalog.cases("SALES")["year_profile_schema"]
+        assert "REPORT" in case["testCaseResult"]["result"]
+        assert (desk.catalog.incident_states(case), len(desk.catalog.results(case))) == (["New"], 1)
+    assert "It has no date" in desk.catalog.section("SALES").text
 
 
 @pytest.mark.parametrize("ending", ["dismissed", "undone"])

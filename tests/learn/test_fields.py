@@ -4,7 +4,8 @@ import pytest
 
 from tests.judge.shop import ago
 from tests.learn.star import alarms, orders, since
-from tests.tables import Table
+from tests.tables import TODAY, Table
+from year_profiler import profile
 
 SOUND = "{'app': ['ios', 'web'][1 + order_id % 2], 'cart': {'total': line_total, 'items': range(quantity)}}"
 
@@ -68,6 +69,14 @@ def test_fields_are_capped_chosen_and_hidden_as_columns_are():
 def test_a_key_with_quotes_and_slashes_is_left_alone_and_costs_nothing():
     result = events("""json_object('it''s "a/b"', quantity, 'unit price', unit_price)""").profile()
     assert (list(fields(result)), result.skips) == (["payload.unit price"], ())
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "csv"])
+def test_a_text_file_has_fields_too(tmp_path, ending):
+    table, file = events(later=SOUND.replace("'total'", "'sum'")), tmp_path / f"events.{ending}"
+    table.db.execute(f"COPY t TO '{file}' (FORMAT {'json' if ending == 'jsonl' else 'csv'})")
+    (finding,) = alarms(profile(file, settings={"asOf": TODAY}).tables[0])
+    assert (finding.columns, finding.rows_affected) == (("payload.cart.total",), len(table.rows(finding.sql)))
 
 
 def test_times_and_intervals_are_judged():

@@ -9,6 +9,7 @@ from tests.judge.shop import ago, changed
 from tests.learn.star import CUSTOMERS, STORES, Star, alarms, keys, orders, rows_of, since
 from tests.tables import TODAY
 from year_profiler import profile
+from year_profiler.learn.key_names import KeyNames
 from year_profiler.pipeline import passes
 
 KEYS = {"customer_id": ("customers", "customer_id"), "store_id": ("stores", "store_id")}
@@ -31,6 +32,24 @@ def test_orphans_are_dated_and_placed_and_their_query_shows_them(tmp_path, endin
     assert finding.rows_affected == len(rows_of(finding)) == orphans
 
 
+@pytest.mark.parametrize(
+    ("column", "parent"),
+    [
+        ("CUSTOMER_SK", "DIM_CUSTOMERS"),
+        ("billingCustomerId", "DIM_CUSTOMERS"),
+        ("category", "stg_categories"),
+        ("order_id", "shop_orders_export"),
+        ("manager_id", "child"),
+        ("paid", None),
+        ("status", None),
+    ],
+)
+def test_the_table_that_a_name_points_to(column, parent):
+    tables = {"DIM_CUSTOMERS": ["ID"], "stg_categories": ["code"], "pa": ["status"], "child": ["id", column]}
+    tables |= {f"shop_{name}_export": ["order_id"] for name in ("order_items", "order_payments", "orders")}
+    assert next((each.table for each in KeyNames(tables).parents("child", tables["child"])[column]), None) == parent
+
+
 def test_small_ranges_that_overlap_are_no_key_and_codes_that_match_are_one(tmp_path):
     more = "1 + (hash(order_id, 9) % 12)::INT AS lane_id, 'S' || chr(65 + (hash(order_id) % 12)::INT) || 'X' AS sold_at"
     signs = f"SELECT sign FROM ({STORES})"
@@ -47,6 +66,19 @@ def test_a_parent_that_comes_later_is_normal_and_one_that_never_comes_is_not(tmp
     assert (finding.kind, finding.first_day, finding.rows_affected) == ("orphaned_keys", ago(1), 60)
 
 
+def test_new_orphans_in_a_table_with_no_date_wait_for_one_run(tmp_path):
+    def cards(count):
+        return f"SELECT 'K' || i AS card, 1000 + i AS customer_id FROM range({count}) r(i)"
+
+    folder = Star(tmp_path, cards=cards(2000), customers=CUSTOMERS)
+    folder.run()
+    told = [folder.save(cards=cards(count)).run()["cards"].findings for count in (2100, 2110)]
+    assert [[(each.kind, each.severity) for each in run] for run in told] == [
+        [("orphaned_keys", "info")],
+        [("orphaned_keys", "warning")],
+    ]
+
+
 def test_a_parents_lost_rows_and_its_unchanged_childs_orphans_are_one_cause_until_they_are_back(tmp_path):
     folder = star(tmp_path)
     folder.run()
@@ -61,6 +93,15 @@ def test_a_parents_lost_rows_and_its_unchanged_childs_orphans_are_one_cause_unti
     assert [(each.findings, len(each.gone_findings)) for each in (tables["customers"], tables["orders"])] == [
         ((), 1)
     ] * 2
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("settings", [{"maxRows": 5000}, {"sample": {"percent": 50}}, {"recentYears": 1}])
+def test_a_parents_loss_shows_in_a_table_that_is_read_in_part(tmp_path, settings):
+    folder = star(tmp_path)
+    folder.run(settings)
+    folder.save(customers=f"FROM ({CUSTOMERS}) WHERE customer_id % 9 > 0")
+    assert [each.kind for each in folder.run(settings)["orders"].findings] == ["orphaned_keys"]
 
 
 def test_a_parent_that_only_grows_costs_its_unchanged_child_a_count_of_its_key(tmp_path):

@@ -53,9 +53,8 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool, table: TableCon
         is_retyped = (
             other.kind == "type" and suspect.kind in _NULLS and cause.episode.excess >= suspect.episode.excess / 2
         )
-        is_mild = (suspect.kind in _MILD and suspect.variant != "sign") or (
-            feed is not None and other.kind == "references"
-        )
+        is_of_key = other.kind == "references" and (feed is not None or suspect.kind in (*_MILD, "scale_change"))
+        is_mild = (suspect.kind in _MILD and suspect.variant != "sign") or is_of_key
         return (feed or suspect.column) in other.columns and (is_retyped or (is_mild and other.kind != "filled_when"))
     is_of_parent = suspect.column in table.fields.get(cause.column or "", ())
     is_lost = suspect.kind in _NULLS and cause.kind in (*_NULLS, "blank_spike")
@@ -65,6 +64,8 @@ def _follows(suspect: Suspect, cause: Suspect, is_earlier: bool, table: TableCon
 def _breaks_by(check: Check, cause: Suspect) -> bool:
     if cause.kind in ("duplicate_rows", "lost_uniqueness"):
         return check.kind in ("balance", "one_current", "total")
+    if check.kind == "references":  # a join loses the rows, whatever became of their keys
+        return False
     is_mechanism = cause.kind in _MECHANISMS or cause.variant == "sign" or check.kind == "filled_when"
     is_by_null = cause.kind in _NULLS and check.kind not in (
         "filled_when",

@@ -42,7 +42,7 @@ def add_run(runs: Sequence[RunPoint], table: TableContext, *, is_read: bool) -> 
     )
     if is_read:
         point = point.replace(
-            checks={check.name: settled_counts(table, check) for check in table.checks if profile.from_day is None},
+            checks={check.name: settled_counts(table, check) for check in table.checks},
             last_day=profile.last_day,
         )
         point = point.replace(metrics=whole, duplicate_rows=profile.duplicate_rows) if has_no_past else point

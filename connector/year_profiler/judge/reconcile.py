@@ -121,6 +121,8 @@ def _severity(finding: Finding, before: Finding, today: date) -> Severity:
     """It doesn't move while the fault stays the same, unless a young one turns out to be an alarm after all."""
     if finding.kind in (*BETWEEN_RUNS, "stale") or not before.message or finding.focus.is_excused:
         return finding.severity
+    if finding.focus.run and before.focus.is_excused:  # a second run has seen it
+        return finding.severity
     starts = [each.first_day or date.min for each in (finding, before)]
     is_near = abs((starts[0] - starts[1]).days) <= _SAME_START_DAYS
     is_same = is_near and not has_moved(finding, before.seen, before.expected)

@@ -70,7 +70,10 @@ class KeyNames:
             if "".join(name.stem) in _OF_ITS_OWN_TABLE and column not in own:
                 named.append(Named(table, next(iter(own)), True))
             alike = (each for stem in endings for each in self._by_key.get(_Name(stem, name.suffix), ()))
-            found[column] = [each for each in named or alike if (each.table, each.column) != (table, column)]
+            likeliest = sorted(
+                alike, key=lambda each: (set(name.stem).isdisjoint(_nouns(each.table)), len(_nouns(each.table)))
+            )
+            found[column] = [each for each in named or likeliest if (each.table, each.column) != (table, column)]
         return found
 
     def _named(self, noun: str, *, may_be_short: bool) -> list[str]:

@@ -27,7 +27,8 @@ def orders(summary: Summary, formulas: Sequence[Proposal]) -> Iterator[Proposal]
             rows = less + more + equal
             is_held = rows >= (_LEAST_DATES if is_date else _LEAST_NUMBERS) and min(less, more) <= 2 * NEARLY_ALL * rows
             if is_held and (is_date or _is_a_bound(summary, one, other, part.sum(0))):
-                yield Proposal(_check(one, other, is_least=more >= less))
+                # Of many pairs of numbers, some are mostly in order by their nature, so a bound may hardly ever fail.
+                yield Proposal(_check(one, other, is_least=more >= less), NEARLY_ALL if is_date else NEARLY_ALL / 50)
                 break
 
 

@@ -129,8 +129,9 @@ class Relater:
                 raise
             except (InputError, QueryError, SkippedError) as error:
                 failures[check.key] = _reason(error)
-        is_asked = any(each.needs_all_years for each in joins) and not measured.profile.sample_percent
-        is_asked = is_asked and measured.done.extent != "recent"
+        is_asked = any(each.needs_all_years for each in joins) and measured.done.extent != "recent"
+        if is_asked and tally is None and measured.profile.sample_percent:  # another sample has other counts anyway
+            return None
         unread = frozenset() if is_asked else self._unread(measured, plan)
         done = {each.check.name: each.check for each in joins}
         if joins and (tally or is_asked):
@@ -182,7 +183,8 @@ class Relater:
         census = around.census(name, other.columns[0], is_sensitive=is_sensitive).classes
         has_lost = was is None or any(census.get(group, 0) < rows for group, rows in was.census.items())
         is_flagged = any(
-            each.focus.expectation == check.name and each.severity != "info" for each in self.last.findings
+            each.focus.expectation == check.name and (each.severity != "info" or each.focus.run)
+            for each in self.last.findings
         )
         return _Joined(check.replace(other=other.replace(census=census)), has_lost or is_flagged or check.years is None)
 

@@ -8,7 +8,7 @@ from year_profiler.judge import wording
 from year_profiler.judge.breaks import settled_counts
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.roles import is_named_code
-from year_profiler.judge.rules.expectations import whole_table
+from year_profiler.judge.rules.expectations import kind_of, whole_table
 from year_profiler.judge.signal import Signal
 from year_profiler.judge.timeline import is_stand_in
 from year_profiler.names import words
@@ -59,7 +59,8 @@ def _counted(rows: int, whole: Metrics, metric: str) -> str:
 def _broken_checks(table: TableContext) -> Iterator[Signal]:
     for check in table.checks:
         counts = settled_counts(table, check)
-        is_few = counts.broken <= _FEW * counts.tested and check.kind != "filled_when"
+        may_be_rare = check.kind == "filled_when" or (check.kind == "order" and kind_of(check, table) != "out_of_order")
+        is_few = counts.broken <= _FEW * counts.tested and not may_be_rare
         if counts.broken and (is_few or check.origin == "declared") and not check.is_stated:
             signal = whole_table(table, check, counts)
             yield replace(signal, message=f"{signal.message}, though it holds in all the others")
@@ -109,7 +110,8 @@ def _stand_ins(column: ColumnProfile, whole: Metrics) -> Iterator[Signal]:
 
     def looks_wrong(entry: ValueCount) -> bool:
         if isinstance(entry.value, str):
-            return column.role not in ("code", "flag") or entry.value.lower() not in _MAY_BE_MEANT
+            is_like_all = entry.value.isalpha() and whole.min_length == whole.max_length
+            return not is_like_all and (column.role not in ("code", "flag") or entry.value.lower() not in _MAY_BE_MEANT)
         is_alone = entry.value <= -99 and entry.count == whole.negative_count
         return is_alone or (entry.value == whole.max and entry.value > 100 * abs(whole.median or entry.value))
 

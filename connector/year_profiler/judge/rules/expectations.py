@@ -27,6 +27,7 @@ _KINDS: dict[ExpectationKind, FindingKind] = {
     "type": "format_change",
 }
 _MOST_BURSTS = 3
+_WAITING = "they may be new rows whose parents are loaded later"
 
 
 def kind_of(check: Check, table: TableContext) -> FindingKind:
@@ -121,7 +122,16 @@ def broken_since_a_run(runs: RunsContext) -> Iterator[Suspect]:
         for episode in rises(table.of(check.columns[0]), breaks(runs, check), "placeholder_share"):
             before = next(run for run in reversed(runs.runs[: episode.start]) if check.name in run.checks)
             if table.has_no_past or _is_in_old_rows(table, check, before, episode):
-                yield _suspect(kind_of(check, table), check, episode)
+                suspect = _suspect(kind_of(check, table), check, episode)
+                yield replace(suspect, excuse=_WAITING) if _may_wait(check, episode) else suspect
+
+
+def _may_wait(check: Check, episode: Episode) -> bool:
+    """Whether only this run has seen the orphans, and they may all be new rows."""
+    (broken, tested), (was_broken, was_tested) = (
+        episode.series.total(at, at + 1) for at in (episode.start, episode.start - 1)
+    )
+    return check.kind == "references" and episode.length == 1 and broken - was_broken <= tested - was_tested
 
 
 def _is_in_old_rows(table: TableContext, check: Check, before: RunPoint, episode: Episode) -> bool:

@@ -89,7 +89,7 @@ def with_types(texts: Texts, request: Request, warehouse: Warehouse) -> FileRows
     notes = [*texts.notes, *(note for _, reading in readings for note in reading.notes)]
     notes += count_strays(warehouse, texts, readings)
     # What an object or a list holds has no column's name to make it sensitive, so it is only counted.
-    readings += [(Cells(name, []), Reading("JSON", call("TO_JSON", sql.column(name)))) for name in sorted(texts.nested)]
+    readings += [(Cells(name, []), Reading("JSON", _as_json(sql.column(name)))) for name in sorted(texts.nested)]
     return FileRows(
         texts.original and typed_rows(texts.original, readings, texts.names),
         save(warehouse, typed_rows(texts.working, readings, [*texts.names, PLACE]), "typed"),
@@ -135,3 +135,8 @@ def _layout_notes(content: Content, layout: Layout, settings: FileSettings) -> l
         ),
     }
     return [Skip(reason="file_guess", detail=detail) for detail, applies in guesses.items() if applies]
+
+
+def _as_json(text: Node) -> Node:
+    """Some rows of a nested column may hold a plain text."""
+    return sql.when(call("JSON_VALID", text), sql.cast(text, "JSON"), call("TO_JSON", text))

@@ -26,7 +26,7 @@ from year_profiler.sources.delimited.relation import Texts
 from year_profiler.sources.sensitive import SensitivePatterns, with_note_on
 from year_profiler.sources.source import FILES, JOINED, Opened, OpenOptions, SourceTable
 
-_READER_VERSION = 6
+_READER_VERSION = 7
 """Raised when files are read differently, so that an unchanged one is read again."""
 _IS_FILE = "is_file"
 _NOTE_REASONS = ("bad_values", "bad_rows", "file_guess", "year_in_doubt", "read_as_text", "years_in_names", JOINED)

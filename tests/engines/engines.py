@@ -13,6 +13,7 @@ from sqlglot import TokenType, exp
 
 from tests.tables import TODAY
 from year_profiler.engines import sql
+from year_profiler.learn.sample import READ_ROWS
 from year_profiler.pipeline import Run
 from year_profiler.plan.plan import plan_table
 from year_profiler.records.job import Job, YearHint
@@ -35,6 +36,11 @@ def marked(*names, marks=_MARKS):
 
 def but_slow_on_spark(*names):
     return marked(*names, marks=_MARKS | {"spark": ["spark", "slow"]})
+
+
+def is_on_sample(text):
+    """Whether a statement reads only the bounded rows that learning looks at."""
+    return f" LIMIT {READ_ROWS})" in text
 
 
 def local():
@@ -86,12 +92,16 @@ class Engine:
         return plan_table(job, self.warehouse, parse_settings(None), TODAY)
 
     def scans(self, table):
-        """References to the table in the queries of the last profile."""
+        """References to the table in the queries of the last profile, but for those on a sample."""
         queries = (text for text in self.sent if text.startswith(("SELECT", "WITH")) and self.stored(table) in text)
+        queries = (text for text in queries if not is_on_sample(text))
         # Parsing them would take longer than running them did.
         tokens = (token for text in queries for token in sqlglot.tokenize(text, read=self.warehouse.dialect.name))
         names = (one for one, after in pairwise([*tokens, None]) if not (after and after.token_type == TokenType.DOT))
         return sum(name.text == self.stored(table) and name.token_type != TokenType.STRING for name in names)
+
+    def samples(self):
+        return sum(map(is_on_sample, self.sent))
 
     def count(self, query):
         """The rows that a query in the engine's own SQL gives."""
@@ -268,6 +278,7 @@ class Spark(Engine):
         super().__init__(SparkWarehouse(session))
         # Reading a variant's fields in the scan takes compiled code, which the tests' session does without.
         session.conf.set("spark.sql.variant.pushVariantIntoScan", "false")
+        session.conf.set("spark.sql.timeType.enabled", "true")
         self.session, self.folder, self.execute = session, folder, session.sql
 
     def load(self, table, query):

@@ -97,7 +97,9 @@ def _of_types(tree, system, types):
             yield "A sum of integers has their type, and overflows it."
     for column in tree.find_all(exp.Column):
         is_cast = isinstance(column.parent, exp.Cast)
-        is_allowed = isinstance(column.parent, exp.Is) or (is_cast and system == "tsql")
+        output = column.parent if isinstance(column.parent, exp.Alias) else column
+        is_passed_on = isinstance(output.parent, exp.Select) and not output.parent.args.get("distinct")
+        is_allowed = isinstance(column.parent, exp.Is) or is_passed_on or (is_cast and system == "tsql")
         if type_of(column) in _LARGE_OBJECTS.get(system, ()) and not is_allowed:
             yield "A large object can't be counted, compared or grouped."
         is_against_text = isinstance(column.parent, exp.Binary) and column.parent.expression.is_string

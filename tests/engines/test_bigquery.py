@@ -171,11 +171,11 @@ def test_collated_text_keeps_its_shapes(bq):
 
 
 @pytest.mark.parametrize("sensitive", [(), ("rating",)])
-def test_a_column_under_a_policy_tag_costs_only_itself(sensitive):
+def test_a_column_under_a_policy_tag_costs_no_other_column(sensitive):
     with closing(BigQuery()) as bq:
         bq.load("events", f"SELECT *, id * 7 AS rating FROM ({ROWS})")
         bq.client.protected = {"rating"}
         result = bq.profile("events", sensitive_columns=sensitive)
 
-    assert [(skip.column, skip.reason) for skip in result.skips] == [("rating", "query_failed")]
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("rating", "query_failed"), (None, "not_learned")]
     assert [(finding.kind, finding.columns) for finding in result.findings] == [("null_spike", ("x",))]

@@ -40,6 +40,7 @@ def test_every_number_is_that_of_an_independent_query(engine):
     assert not any(set(cell.estimated) - {"shapes"} for each in result.columns for cell in cells(each).values())
     assert result.years[0].months[:2] == (340, 307)
     assert engine.scans("mixed") == result.cost.scans <= most_scans(result)
+    assert engine.samples() == result.cost.samples == 1 + has_lists  # the second asks which code a null goes with
     if "copies" not in engine.lacks:
         assert [year.duplicate_rows for year in result.years] == [0, 10, 0]
     if has_lists:
@@ -115,6 +116,7 @@ def test_a_timeout_is_not_retried_column_by_column(engine, monkeypatch):
     result = engine.profile("simple")
 
     assert (result.status, result.skips[0].detail, engine.scans("simple")) == ("failed", "Out of time.", 1)
+    assert engine.samples() == 1
 
 
 def test_a_missing_table_fails_without_a_scan(engine):

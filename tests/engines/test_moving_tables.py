@@ -41,13 +41,13 @@ class Live:
     def empty(self):
         self.write("DELETE FROM {live}")
 
-    def run(self, *writes, always=None, settings=None):
+    def run(self, *writes, always=None, settings=None, with_samples=False):
         """Each of `writes` comes before one scan, from the second on. `always` comes before them all."""
         pending, warehouse = [None, *writes], self.engine.warehouse
         self.scans = []
 
         def tracer(text):
-            if "GROUP BY" in text:
+            if "GROUP BY" in text and (with_samples or not engines.is_on_sample(text)):
                 self.scans.append(text)
                 if write := always or (pending and pending.pop(0)):
                     write()
@@ -216,7 +216,8 @@ def test_duckdb_goes_on_after_a_failed_statement_in_its_transaction():
     engine = engines.DuckDB()
     engine.warehouse.connection.execute(f"CREATE VIEW v AS SELECT d, x, code::INT AS broken FROM ({UP_TO_TODAY})")
     result = engine.profile("v")
-    assert ([skip.column for skip in result.skips], result.column("x").all_years.max) == (["broken"], 6)
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("broken", "query_failed"), (None, "not_learned")]
+    assert result.column("x").all_years.max == 6
 
 
 def test_no_transaction_is_open_while_a_model_answers(open_live, monkeypatch):
@@ -261,7 +262,7 @@ def test_on_postgres_a_reload_that_commits_after_our_snapshot_is_not_read_as_an_
 
     live = open_live("postgres")
     with closing(postgres.connect()) as loader:
-        assert_one_version(live.run(always=reload_once), ROWS)
+        assert_one_version(live.run(always=reload_once, with_samples=True), ROWS)  # a sample takes the lock too
 
 
 @postgres_only
@@ -275,7 +276,8 @@ def test_on_postgres_a_failed_statement_costs_neither_the_table_nor_its_version(
         result = live.run(always=lambda: live.scans[2:] and live.append())
     finally:
         postgres.execute("DROP TABLE beneath CASCADE")
-    assert (result.row_count, [skip.column for skip in result.skips]) == (ROWS, ["broken"])
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("broken", "query_failed"), (None, "not_learned")]
+    assert result.row_count == ROWS
 
 
 def test_a_snowflake_table_with_no_retention_is_read_with_care(open_live, snowflake):

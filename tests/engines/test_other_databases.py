@@ -16,6 +16,7 @@ from tests.tables import by_year
 from year_profiler.engines.connect import from_engine
 from year_profiler.measure.evidence import EvidenceWriter, origin_of
 from year_profiler.records.evidence import Evidence
+from year_profiler.records.expectations import Check
 from year_profiler.records.job import Sample
 
 EVERY_TYPE = by_year(
@@ -38,12 +39,13 @@ def test_every_type_is_measured_and_every_sort_of_evidence_runs(strict):
     strict.load("typed", EVERY_TYPE)
     plan, run = strict.plan("typed"), strict.profile("typed", {"asOf": "2025-12-31", "maxYears": 2})
 
-    assert (run.row_count, [skip for skip in run.skips if skip.reason == "query_failed"]) == (240, [])
+    assert (run.row_count, [skip for skip in run.skips if skip.reason in ("query_failed", "not_learned")]) == (240, [])
     assert column(run, "large").all_years.sum == 2 * sum(i * 9_000_000 for i in range(120))
     assert [column(run, name).all_years.values_count for name in ("seen", "zoned", "essay", "raw")] == [240] * 4
 
     writer = EvidenceWriter(origin_of(plan, run.year_column), plan.dialect, run)
     status, price, seen = (column(run, name).name for name in ("status", "price", "seen"))
+    in_order = Check(name="", kind="order", columns=(seen,), sentence="", claim="", holds="seen >= zoned")
     rows_behind = [
         (Evidence("rows_by_period"), 36),
         (Evidence("rows_by_day", days=(run.as_of.replace(day=20), run.as_of)), 8),
@@ -55,7 +57,7 @@ def test_every_type_is_measured_and_every_sort_of_evidence_runs(strict):
         (Evidence("above", column=status, values=(3,)), 120),
         (Evidence("zero", column=price), 3),
         (Evidence("implausible", column=seen), 0),
-        (Evidence("before", column=seen, values=(column(run, "zoned").name,)), 0),
+        (Evidence("breaks", column=seen, check=in_order), 0),
         (Evidence("null", column=column(run, "essay").name), 0),
     ]
     assert [(each, strict.count(writer.query(each))) for each, _ in rows_behind] == rows_behind

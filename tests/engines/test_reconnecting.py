@@ -29,7 +29,7 @@ def before_scans(engine, action, numbers):
     scans = []
 
     def tracer(text):
-        if "GROUP BY" in text:
+        if "GROUP BY" in text and not engines.is_on_sample(text):
             scans.append(text)
             if len(scans) in numbers:
                 action()
@@ -44,7 +44,7 @@ def reader(postgres):
     for table in ("first", "second"):
         postgres.load(table, ROWS)
     postgres.execute(f"CREATE ROLE reader LOGIN PASSWORD '{postgres.password}' IN ROLE pg_read_all_data")
-    yield SimpleNamespace(url=postgres.url.replace(postgres.user, "reader"), load=postgres.load)
+    yield SimpleNamespace(url=postgres.url.replace(postgres.user, "reader"), load=postgres.load, execute=None)
     postgres.execute(TERMINATE, "DROP ROLE reader")
 
 

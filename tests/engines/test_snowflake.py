@@ -25,8 +25,8 @@ ACCEPTED = {
     "FLOAT": NUMERIC,
     "TEXT": COMPARABLE | {"COLLATE", "LENGTH", "TRIM"},
     "BOOLEAN": COMPARABLE,
-    **dict.fromkeys(("DATE", "TIME"), COMPARABLE | {"TO_CHAR"}),
-    "TIMESTAMP_NTZ": COMPARABLE | {"TO_CHAR", "HOUR"},
+    "DATE": COMPARABLE | {"TO_CHAR"},
+    **dict.fromkeys(("TIME", "TIMESTAMP_NTZ"), COMPARABLE | {"TO_CHAR", "HOUR"}),
     **dict.fromkeys(("TIMESTAMP_LTZ", "TIMESTAMP_TZ"), COMPARABLE | {"TO_CHAR", "HOUR", "CONVERT_TIMEZONE"}),
     **dict.fromkeys(("DECFLOAT", "BINARY", "UUID", "VARIANT", "OBJECT", "ARRAY", "MAP", "VECTOR", "FILE"), ANY),
     **dict.fromkeys(("INTERVAL DAY TO SECOND", "PERIOD", "A TYPE TO COME"), ANY),
@@ -92,7 +92,7 @@ def test_each_statement_has_the_tag_and_the_server_times_it_out(standin, snowfla
     snowflake.stall("GROUP BY", 20)
     result = standin.profile("small", {"timeoutSeconds": 1})
 
-    assert (result.status, snowflake.scans("small")) == ("failed", 1)
+    assert (result.status, standin.samples(), snowflake.scans("small")) == ("failed", 1, 2)
     assert "timeout" in result.skips[0].detail
     assert {each.parameters["QUERY_TAG"] for each in snowflake.statements} == {'year-profiler "small"'}
 
@@ -128,7 +128,7 @@ def test_an_overflowing_sum_costs_only_the_sum_and_its_skip_has_no_query_id(stan
 
 def test_an_internal_error_is_not_tried_again_column_by_column(standin, snowflake):
     snowflake.fail("GROUP BY", 603, "SQL execution internal error: Processing aborted due to error 300010", "XX000")
-    assert (standin.profile("small").status, snowflake.scans("small")) == ("failed", 1)
+    assert (standin.profile("small").status, standin.samples(), snowflake.scans("small")) == ("failed", 1, 2)
 
 
 def test_rows_with_a_geospatial_column_are_compared_by_it_too(standin):

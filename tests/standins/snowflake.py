@@ -45,7 +45,9 @@ class Statement:
         return str(self.parameters.get("QUERY_TAG", "")).startswith("year-profiler")
 
     def scans(self, table):
-        """How often the statement refers to the table."""
+        """How often the statement refers to the table's rows."""
+        if self.sql.startswith("SHOW"):
+            return 0
         tree = sqlglot.parse_one(self.sql, read="snowflake", error_level=sqlglot.ErrorLevel.IGNORE)
         return sum(found.name.upper() == table.upper() for found in tree.find_all(exp.Table))
 

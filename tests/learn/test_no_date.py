@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.judge.shop import changed
-from tests.learn.star import CUSTOMERS, alarms
+from tests.learn.star import CUSTOMERS, alarms, orders, since
 from tests.tables import TODAY, Table
 
 SOME = "hash(customer_id, 3) % 100 < 30"
@@ -75,6 +75,15 @@ def test_a_dropped_column_is_seen_and_a_new_date_is_used():
     (finding,) = run(table.fill(f"SELECT * EXCLUDE credit FROM ({CUSTOMERS})"), 1).findings
     assert (finding.kind, finding.columns) == ("schema_change", ("credit",))
     assert run(table.fill(f"SELECT *, DATE '2020-01-01' + customer_id::INT AS joined FROM ({CUSTOMERS})"), 2).years
+
+
+def test_what_was_found_by_a_date_stands_when_the_date_is_dropped():
+    table = Table(changed(orders(), "quantity", "NULL", since(30)))
+    (known,) = run(table).findings
+    table.db.execute("ALTER TABLE t DROP ordered")
+    result = run(table, 1)
+    assert (result.year_column, result.gone_findings) == (None, ())
+    assert {each.kind: each.status for each in result.findings} == {known.kind: "ongoing", "schema_change": "new"}
 
 
 def test_a_table_that_each_load_dates_anew_is_judged_from_run_to_run():

@@ -52,12 +52,10 @@ class Rule(Generic[_Context]):
                 return _why_missing(metric, context)
         if context.table.is_of_runs:
             least = self.least_years if self.least_years > 3 else min(self.least_years, 2)
-            detail = (
-                f"It is judged from run to run. That takes {least} runs with enough rows, and there are {len(years)}."
-            )
+            detail = f"It is judged from run to run. That takes {least} runs with enough rows, and it has {len(years)}."
             return ("too_few_years", detail) if len(years) < least else None
         if len(years) < (min(1, self.least_years) if context.table.profile.last_day else self.least_years):
-            return "too_few_years", f"It takes {self.least_years} years with enough rows, and there are {len(years)}."
+            return "too_few_years", f"It takes {self.least_years} years with enough rows, and it has {len(years)}."
         return None
 
 

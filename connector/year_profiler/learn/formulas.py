@@ -64,7 +64,9 @@ def formulas(summary: Summary) -> list[Proposal]:
         for lead in reversed(search.varied):
             for fitted, operands in search.fitting(lead, form):
                 used = frozenset((lead, *operands))
-                if not any(known <= used for known in found) and search.holds(lead, fitted, operands):
+                # A long sum of numbers that all have their formulas only follows from those.
+                is_implied = len(operands) > 2 and used <= frozenset().union(*found)
+                if not (is_implied or any(known <= used for known in found)) and search.holds(lead, fitted, operands):
                     found[used] = search.proposal(lead, fitted, operands)
                     if form is None:  # it would only repeat the other's formulas
                         search.varied.remove(lead)

@@ -4,6 +4,7 @@ A name is evidence enough to count a key's orphans, and true keys have some. Wit
 small table's key far more often than chance would put them there. So two small ranges of whole numbers are no key.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -26,6 +27,7 @@ from year_profiler.records.source import NUMBERS, Column
 
 MOST_NAMED, MOST_UNNAMED = 20, 24
 """Pairs of a column and a parent that are tried for one table."""
+MOST_SMALL_PARENTS = 10
 _MOST_RIVALS = 2
 MOST_ORPHANS = 0.3
 _UNIQUE, _VERSIONED = 0.98, 0.2
@@ -69,19 +71,15 @@ def keys(plan: Plan, profile: TableProfile, known: Sequence[Check], around: Surr
     stored = [each.name for each in own if not each.parent]
     tables = around.beside() or {plan.name: stored}
     index = around.remembered(("key names", *tables), lambda: KeyNames(tables))
-    parents = index.parents(plan.name, stored)
-    parents |= (
-        index.parents(plan.name, [*stored, *(name for name in columns if name not in stored)])
-        if columns.keys() - stored
-        else {}
-    )
+    fields = [name for name in columns if name not in stored]
+    parents = index.parents(plan.name, [*stored, *fields]) | index.parents(plan.name, stored)
     for join in around.job.joins:
         name, table = find_name(join.columns[0], parents), around.neighbours.find(around.job, join.parent)
         if name and table and table in tables:
             parents[name].append(Named(table, join.parent_columns[0], is_joined=True))
     named = list(islice(_named(columns, parents, around), MOST_NAMED))
     rest = [each for name, each in columns.items() if name in parents and all(p.column is not each for p in named)]
-    unnamed = list(islice(_unnamed(rest, plan.name, index, around), MOST_UNNAMED))
+    unnamed = list(islice(_unnamed(rest, own[0], index, around), MOST_UNNAMED))
     return [
         *(_proposal(pair, named, MOST_ORPHANS) for pair in named),
         *(_proposal(pair, unnamed, _CHANCE) for pair in _beyond_chance(unnamed, plan, around)),
@@ -134,19 +132,28 @@ def _named(columns: dict[str, ColumnProfile], parents: dict[str, list[Named]], a
                 yield pair
 
 
-def _unnamed(columns: Sequence[ColumnProfile], table: str, index: KeyNames, around: Surroundings) -> Iterator[_Pair]:
-    columns = [each for each in columns if _may_refer_unnamed(each)]
-    for parent, theirs in index.keys.items() if columns else ():
+def _unnamed(
+    columns: Sequence[ColumnProfile], own_key: ColumnProfile, index: KeyNames, around: Surroundings
+) -> Iterator[_Pair]:
+    columns, table = [each for each in columns if _may_refer_unnamed(each)], around.job.name
+    for column in columns if _is_unique(own_key) else ():
+        if column is not own_key and (not _is_unique(column) or _has_nulls(column)):
+            yield from filter(_fits, filter(None, [_pair(column, Named(table, own_key.name), around)]))
+    columns = [each for each in columns if not _is_unique(each)]
+    for parent in _small_parents(columns, [name for name in index.keys if name != table], around) if columns else ():
+        pairs = (_pair(each, Named(parent, next(iter(index.keys[parent]))), around) for each in columns)
+        yield from filter(_fits, filter(None, pairs))
+
+
+def _small_parents(columns: Sequence[ColumnProfile], tables: Sequence[str], around: Surroundings) -> list[str]:
+    """Those whose rows are nearest in number to some column's values, which takes no scan."""
+    counts, distances = [each.all_years.distinct_count or 1 for each in columns if each.all_years], {}
+    for name in tables:
         with suppress(*_UNREADABLE):
-            if parent == table or around.is_small(parent):
-                key = Named(parent, next(iter(theirs)))
-                own = (each for each in columns if (table, each.name) != key[:2])
-                pairs = (
-                    _pair(each, key, around)
-                    for each in own
-                    if not _is_unique(each) or (parent == table and _has_nulls(each))
-                )
-                yield from (each for each in pairs if each and _fits(each))
+            rows = around.table(name).row_estimate or 0 if around.is_small(name) else 0
+            if fitting := [abs(math.log(rows / count)) for count in counts if 2 * rows >= count]:
+                distances[name] = min(fitting)
+    return sorted(distances, key=distances.__getitem__)[:MOST_SMALL_PARENTS]
 
 
 def _may_refer_unnamed(column: ColumnProfile) -> bool:

@@ -215,6 +215,8 @@ class Judge:
         check = self.table.check(finding.focus.expectation)
         if (check and check.years is None) or (finding.focus.was_always_there and not self._sees_all):
             return False
+        if finding.year is not None and self.table.profile.year_column is None:  # its year column is gone
+            return False
         return finding.kind != "out_of_order" or self.table.learned.day is not None
 
     def _is_out_of_reach(self, feed: Finding, segment: Segment) -> bool:

@@ -54,6 +54,11 @@ class Relater:
         known = [check for check in stored.checks if recall.is_fit(check, plan, {})]
         proposals = [*self.agenda.proposals, *self._proposed(measured, plan, known)]
         proposals = [each for each in proposals if recall.is_fit(each.check.replace(name=each.name), plan, {})]
+        # Any column is on one side of a constant for a while.
+        constants = {c.name for c in measured.profile.columns if c.all_years and c.all_years.distinct_count == 1}
+        proposals = [
+            each for each in proposals if each.check.kind != "order" or constants.isdisjoint(each.check.columns)
+        ]
         every = [*known, *(each.check for each in proposals)]
 
         riding = {target.name for target in plan.checks}

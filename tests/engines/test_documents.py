@@ -1,6 +1,7 @@
 """Nested fields: each engine that reads them finds the same ones, with the same numbers and the same breaks."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.judge.shop import ago
 from tests.tables import TODAY
 from year_profiler.engines import sql
 from year_profiler.engines.engine import engine_named
+from year_profiler.engines.spark import SparkWarehouse
 
 READERS = ("duckdb", "snowflake", "bigquery", "zetasql", "postgres", "spark")
 _DOCUMENT = f"""json_object(
@@ -142,3 +144,8 @@ def test_spark_reads_maps_and_months_and_a_text_of_many_escapes(engine):
 @pytest.mark.parametrize("name", ["plain-postgres", "redshift", "mysql8", "sqlite", "trino", "mssql", "oracle"])
 def test_other_engines_say_that_they_cannot_see_fields(name):
     assert "fields" in engine_named(name).blind_spots
+
+
+def test_spark_sees_fields_from_version_4_on():
+    engines = [SparkWarehouse(SimpleNamespace(version=version)).engine for version in ("3.5.1", "4.0.0")]
+    assert ["fields" in each.blind_spots for each in engines] == [True, False]

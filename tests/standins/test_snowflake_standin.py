@@ -152,3 +152,12 @@ def test_a_block_sample_takes_whole_blocks_and_repeats_only_with_a_seed(snowflak
     assert blocks("SEED (1)") == blocks("SEED (1)") != blocks("SEED (2)")
     with pytest.raises(ProgrammingError, match="seed on a view"):
         snowflake.execute("SELECT * FROM (SELECT * FROM STREAM) SAMPLE SYSTEM (50) SEED (1)")
+
+
+def test_a_structured_type_is_listed_by_its_base_type_and_must_be_cast_to_a_variant(snowflake):
+    snowflake.load("BOXES", "SELECT {'a': 1.5} AS record, [1] AS items")
+    listed = "SELECT DATA_TYPE FROM DB.INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = 'BOXES' ORDER BY 1"
+    assert snowflake.execute(listed) == [("ARRAY",), ("OBJECT",)]
+    assert snowflake.execute("SELECT TYPEOF(GET(record::VARIANT, 'a')) FROM BOXES") == [("DECIMAL",)]
+    with pytest.raises(ProgrammingError, match="Invalid argument types"):
+        snowflake.execute("SELECT TO_JSON(record) FROM BOXES")

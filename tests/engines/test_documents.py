@@ -148,4 +148,4 @@ def test_other_engines_say_that_they_cannot_see_fields(name):
 
 def test_spark_sees_fields_from_version_4_on():
     engines = [SparkWarehouse(SimpleNamespace(version=version)).engine for version in ("3.5.1", "4.0.0")]
-    assert ["fields" in each.blind_spots for each in engines] == [True, False]
+    assert ["fields" in engine_named(each.dialect.engine_name).blind_spots for each in engines] == [True, False]

@@ -25,6 +25,7 @@ ENGINES = {
     "redshift": "plain_postgres.Redshift",
     "snowflake": "snowflake.Snowflake",
     "spark": "spark.Spark",
+    "spark3": "spark.Spark3",
     "sqlite": "sqlite.SQLite",
     "trino": "trino.Trino",
     "tsql": "sqlserver.SQLServer",

@@ -105,6 +105,10 @@ class SparkDialect(Dialect):
 class Spark3Dialect(SparkDialect):
     documents = None
 
+    @property
+    def engine_name(self) -> str:
+        return "spark3"
+
 
 class DatabricksDialect(SparkDialect):
     name = "databricks"

@@ -105,7 +105,12 @@ class MariaDB:
             raise RuntimeError("MariaDB's server isn't installed. On Debian: apt-get install mariadb-server")
         self.port = _free_port()
         self._folder = Path(tempfile.mkdtemp(prefix="year-profiler-mariadb-"))
-        common = ["--no-defaults", f"--datadir={self._folder}/data", "--innodb-log-file-size=16M"]
+        common = [
+            "--no-defaults",
+            f"--datadir={self._folder}/data",
+            "--innodb-log-file-size=16M",
+            f"--tmpdir={self._folder}",
+        ]
         common += ["--user=root"] if os.geteuid() == 0 else []
         subprocess.run(["mariadb-install-db", *common, "--skip-test-db"], check=True, capture_output=True)
         # The user has no right to see or end another's statements, nor to see the SQL of a view in `guarded`.

@@ -49,7 +49,7 @@ def test_a_parent_that_is_excluded_or_unreadable_costs_neither_the_child_nor_its
     site.snowflake.fail('FROM "DB"."PUBLIC"."SHOPS"', 2003, "Object does not exist or not authorized.", "42S02")
     site.snowflake.execute("DELETE FROM SHOPS WHERE SHOP_ID = 0")
     refused = site.run({**BY_SOLD_ON, "skipUnchanged": False})
-    for run, why in ((excluding, "SHOPS out"), (refused, "Check the grants")):
+    for run, why in ((excluding, "SHOPS out"), (refused, "Check their grants")):
         (warning,) = (each for each in run.warnings if "references:SHOP_ID wasn't checked" in each)
         assert (run.exit_code, why in warning) == (0, True)
     assert f"{KEY} It was learned, and no rows were checked against it." in told(site)

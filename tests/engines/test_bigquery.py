@@ -177,5 +177,5 @@ def test_a_column_under_a_policy_tag_costs_no_other_column(sensitive):
         bq.client.protected = {"rating"}
         result = bq.profile("events", sensitive_columns=sensitive)
 
-    assert [(skip.column, skip.reason) for skip in result.skips] == [("rating", "query_failed"), (None, "not_learned")]
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("rating", "query_failed")]
     assert [(finding.kind, finding.columns) for finding in result.findings] == [("null_spike", ("x",))]

@@ -216,7 +216,7 @@ def test_duckdb_goes_on_after_a_failed_statement_in_its_transaction():
     engine = engines.DuckDB()
     engine.warehouse.connection.execute(f"CREATE VIEW v AS SELECT d, x, code::INT AS broken FROM ({UP_TO_TODAY})")
     result = engine.profile("v")
-    assert [(skip.column, skip.reason) for skip in result.skips] == [("broken", "query_failed"), (None, "not_learned")]
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("broken", "query_failed")]
     assert result.column("x").all_years.max == 6
 
 
@@ -276,7 +276,7 @@ def test_on_postgres_a_failed_statement_costs_neither_the_table_nor_its_version(
         result = live.run(always=lambda: live.scans[2:] and live.append())
     finally:
         postgres.execute("DROP TABLE beneath CASCADE")
-    assert [(skip.column, skip.reason) for skip in result.skips] == [("broken", "query_failed"), (None, "not_learned")]
+    assert [(skip.column, skip.reason) for skip in result.skips] == [("broken", "query_failed")]
     assert result.row_count == ROWS
 
 

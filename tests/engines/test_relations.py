@@ -66,14 +66,10 @@ def check_relations(engine):
     daily = engine.profile("daily_orders", beside=["orders"])
     customers = engine.profile("customers", year_column=None, guess_year_column=True)
 
-    # A balance is proposed by its amounts' spread, and a total by the listed size of its source.
-    unseen = {"balance:amount+entry"} if "stddev" in engine.warehouse.engine.lacks else set()
-    unseen |= set() if engine.warehouse.inspect(engine.path("orders")).row_estimate else {"total:net"}
-    broken = {name: each for name, each in BREAKS.items() if name not in unseen}
     sound = SOUND | ({"filled_when:sent_on+status"} if engine.warehouse.dialect.max_grouping_sets else set())
     holds = learned(orders) | learned(daily) | learned(customers)
-    assert holds == dict.fromkeys(broken, False) | dict.fromkeys(sound, True)
-    assert breaks(engine, orders) | breaks(engine, daily) == broken
+    assert holds == dict.fromkeys(BREAKS, False) | dict.fromkeys(sound, True)
+    assert breaks(engine, orders) | breaks(engine, daily) == BREAKS
     assert (customers.row_count, [each.all_years.distinct_count for each in customers.columns]) == (150, [150, 2])
 
 

@@ -46,6 +46,11 @@ def _total(column: ColumnProfile) -> Metrics:
     return column.all_years
 
 
+def _spread(total: Metrics) -> float:
+    """Not every engine has a standard deviation."""
+    return total.stddev or (float(total.max or 0) - float(total.min or 0)) / 4 * (total.sum is not None)
+
+
 def _distinct(column: ColumnProfile) -> int:
     return _total(column).distinct_count or 0
 
@@ -63,11 +68,11 @@ def _may_group(column: ColumnProfile) -> bool:
 
 def _amounts(columns: Sequence[ColumnProfile], days: Days | None) -> Iterator[tuple[str, ...]]:
     """Give each number that adds up to zero on many days, and each two that add up alike."""
-    numbers = [each for each in columns if each.kind in NUMBERS and each.role != "flag" and _total(each).stddev]
+    numbers = [each for each in columns if each.kind in NUMBERS and each.role != "flag" and _spread(_total(each))]
     sums = {each.name: _sums(each, days) for each in numbers}
     for place, column in enumerate(numbers):
         own, total = sums[column.name], _total(column)
-        dust = 1e-6 * (total.stddev or 0)
+        dust = 1e-6 * _spread(total)
         if 0.1 <= (total.negative_count or 0) / total.values_count <= 0.9 and _are_near_zero(own, dust, total):
             yield (column.name,)
         for other in numbers[place + 1 : place + 3]:
@@ -93,7 +98,7 @@ def _sums(column: ColumnProfile, days: Days | None) -> Array:
 
 def _are_near_zero(sums: Array, dust: float, total: Metrics) -> bool:
     """Either on many days, or in all, by far more than chance would bring them."""
-    by_chance = (total.stddev or 0) * total.values_count**0.5
+    by_chance = _spread(total) * total.values_count**0.5
     if not len(sums):
         return False
     is_level = (np.abs(np.diff(sums, prepend=0)) <= dust) | (np.abs(sums) <= dust)

@@ -109,10 +109,26 @@ class Surroundings:
             return self._own.inspect()
         return self.remembered(("table", name), lambda: self.open(name).inspect())
 
+    def rows(self, name: str) -> int:
+        """As the database lists them. If it doesn't, they are counted up to one past the size guard."""
+        table, most = self.table(name), self.settings.for_table(name).max_rows
+
+        def count() -> int:
+            self.pay(1, table.size_bytes or 0)
+            some = sql.select({"one": sql.literal(1)}, self.open(name).relation().copy()).limit(most + 1, copy=False)
+            return int(self._warehouse.run(sql.select([sql.count_rows()], some), scans=1)[0][0])
+
+        return self.remembered(("rows", name), count) if table.row_estimate is None else table.row_estimate
+
+    def _most_rows(self, name: str) -> int:
+        table = self.table(name)
+        ceiling = self._warehouse.most_rows(table) if table.row_estimate is None else None
+        return ceiling if ceiling is not None and ceiling <= self.settings.for_table(name).max_rows else self.rows(name)
+
     def readable(self, name: str) -> Node:
         """Give the relation for a scan of a few of its columns, if the size guard allows one."""
         table, own = self.table(name), self.settings.for_table(name)
-        if (table.row_estimate or 0) > own.max_rows or (table.size_bytes or 0) > own.max_bytes:
+        if (table.size_bytes or 0) > own.max_bytes or self._most_rows(name) > own.max_rows:
             raise SkippedError("too_large", f"{name} is over maxRows or maxBytes. Raise them for that table.")
         return self.open(name).relation().copy()
 

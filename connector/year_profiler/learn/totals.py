@@ -106,10 +106,11 @@ def _sources(mart: str, profile: TableProfile, around: Surroundings) -> list[str
     is_called_so, scored = not _MART_WORDS.isdisjoint(_nouns(mart)), []
     for name, columns in around.beside().items():
         with suppress(*_UNREADABLE):
-            rows = 0 if name == mart else around.table(name).row_estimate or 0
+            rows = around.table(name).row_estimate or 0
             fit = max((1 - 4 * abs(count / rows - 1) for count in counts), default=0) if rows else 0
             by_names = 2 * bool(said & _nouns(name)) + is_called_so * bool(said & _nouns(*columns))
-            if rows >= 2 * profile.row_count and (score := 3 * max(fit, 0) + by_names + 9 * (name in upstream)):
+            score = 3 * max(fit, 0) + by_names + 9 * (name in upstream)
+            if score and name != mart and around.rows(name) >= 2 * profile.row_count:
                 scored.append((-score, name))
     return [name for _, name in sorted(scored)[:MOST_SOURCES]]
 

@@ -249,8 +249,8 @@ def _without_gaps(check: Check, days: ColumnDays | None) -> Check:
 
 def _reason(error: YearProfilerError) -> str:
     """The database's words may quote a value of the other table, whose sensitive columns aren't known here."""
-    if isinstance(error, QueryError):
-        return f"its tables can't be read together (database error {error.code}). Check the grants on them."
+    if isinstance(error, QueryError) and error.code != "timeout":
+        return f"its tables can't be read together (database error {error.code}). Check their grants and limits."
     return str(error)
 
 

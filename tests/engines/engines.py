@@ -13,7 +13,7 @@ from sqlglot import TokenType, exp
 
 from tests.tables import TODAY
 from year_profiler.engines import sql
-from year_profiler.learn.sample import READ_ROWS
+from year_profiler.learn.sample import SAMPLE_ROWS
 from year_profiler.pipeline import Run
 from year_profiler.plan.plan import plan_table
 from year_profiler.records.job import Job, YearHint
@@ -40,7 +40,7 @@ def but_slow_on_spark(*names):
 
 def is_on_sample(text):
     """Whether a statement reads only the bounded rows that learning looks at."""
-    return f" LIMIT {READ_ROWS})" in text
+    return f" LIMIT {SAMPLE_ROWS})" in text
 
 
 def local():

@@ -106,11 +106,29 @@ def _has_nulls(column: ColumnProfile) -> bool:
     return column.all_years is not None and column.all_years.null_count > 0
 
 
+def _own_pair(column: ColumnProfile, key: ColumnProfile, table: str) -> _Pair | None:
+    """The profile has what a census of the table's own key would count."""
+    total = key.all_years
+    if total is None or not _are_alike(column, key):
+        return None
+    ends = (total.min_length, total.max_length) if key.kind == "text" else (total.min, total.max)
+    return _Pair(
+        column,
+        table,
+        key,
+        Census({0: total.values_count}, total.distinct_count or 0, *(float(each or 0) for each in ends)),
+    )
+
+
+def _are_alike(column: Column, key: Column) -> bool:
+    return {key.kind, column.kind} <= NUMBERS or key.kind == column.kind == "text"
+
+
 def _pair(column: ColumnProfile, parent: Named, around: Surroundings) -> _Pair | None:
     with suppress(*_UNREADABLE):
         theirs = {each.name: each for each in around.table(parent.table).columns}
         key = theirs.get(find_name(parent.column, theirs) or "")
-        if key and ({key.kind, column.kind} <= NUMBERS or key.kind == column.kind == "text"):
+        if key and _are_alike(column, key):
             return _Pair(column, parent.table, key, around.census(parent.table, key, is_sensitive=column.sensitive))
     return None
 
@@ -138,7 +156,7 @@ def _unnamed(
     columns, table = [each for each in columns if _may_refer_unnamed(each)], around.job.name
     for column in columns if _is_unique(own_key) else ():
         if column is not own_key and (not _is_unique(column) or _has_nulls(column)):
-            yield from filter(_fits, filter(None, [_pair(column, Named(table, own_key.name), around)]))
+            yield from filter(_fits, filter(None, [_own_pair(column, own_key, table)]))
     columns = [each for each in columns if not _is_unique(each)]
     for parent in _small_parents(columns, [name for name in index.keys if name != table], around) if columns else ():
         pairs = (_pair(each, Named(parent, next(iter(index.keys[parent]))), around) for each in columns)

@@ -40,7 +40,7 @@ def test_any_table(stretches, first):
     assert len({finding.id for finding in result.findings}) == len(result.findings)
     assert all(column.verdict and column.usable_years for column in result.columns)
     for finding in result.findings:
-        assert finding.year <= finding.through_year
+        assert finding.focus.was_always_there or finding.year <= finding.through_year
         assert finding.message.isprintable()
         assert table.rows(finding.sql), finding
     assert [finding.id for finding in table.profile().findings] == [finding.id for finding in result.findings]

@@ -57,6 +57,13 @@ def test_small_ranges_that_overlap_are_no_key_and_codes_that_match_are_one(tmp_p
     assert keys(tables["orders"]) == KEYS | {"sold_at": ("outlets", "sign")}
 
 
+def test_a_row_may_refer_to_another_row_by_any_name(tmp_path):
+    answer = "if(i % 3 = 0, (i + 1) * 7, NULL) AS accepted_id, i * 7 AS id"
+    assert keys(Star(tmp_path, posts=f"SELECT {answer} FROM range(3000) r(i)").run()["posts"]) == {
+        "accepted_id": ("posts", "id")
+    }
+
+
 def test_a_parent_that_comes_later_is_normal_and_one_that_never_comes_is_not(tmp_path):
     folder = star(tmp_path, orders=changed(orders(), "customer_id", "order_id + 9000", since(1)))
     assert folder.run()["orders"].findings == ()

@@ -97,7 +97,7 @@ def test_a_year_that_was_guessed_stays_beside_a_timestamp():
 )
 def test_a_vague_name_gives_the_year_only_if_its_numbers_look_like_years(name, value, years):
     result = Table(f'SELECT {value} AS "{name}" FROM range(300) r(i)').profile(year_column=None, guess_year_column=True)
-    assert (result.status, len(result.years)) == ("profiled" if years else "skipped", years)
+    assert (result.status, result.year_column, len(result.years)) == ("profiled", name if years else None, years)
 
 
 def test_other_text_needs_a_format():

@@ -98,6 +98,8 @@ def reconcile(
             if not has_outgrown(finding, then):
                 finding = finding.replace(status="accepted", note=acceptance.note, rank=0)
         marked.append(finding)
+    # Findings that tie keep the order that they had.
+    marked.sort(key=lambda each: known[each.id].rank if each.id in known else math.inf)
     still_open = sorted((finding for finding in marked if finding.status != "accepted"), key=_urgency)
     return Standing(
         open=tuple(finding.replace(rank=rank) for rank, finding in enumerate(still_open, start=1)),

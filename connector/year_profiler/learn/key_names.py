@@ -35,6 +35,10 @@ def is_named_as_key(column: str) -> bool:
     return _split(words(column)).suffix in _SUFFIXES[:7]
 
 
+def key_of(table: str, columns: Sequence[str]) -> str:
+    return next(iter(_keys(table, columns)))
+
+
 def pointed_to(columns: Iterable[str], tables: Iterable[str]) -> list[str]:
     """The tables whose names begin like a part of some column's. It needs none of their own columns."""
     text = " ".join("".join(words(column)) for column in columns)

@@ -14,7 +14,7 @@ from year_profiler.engines import sql
 from year_profiler.engines.sql import call
 from year_profiler.errors import ConnectionLostError, InputError, QueryError, SkippedError
 from year_profiler.judge.roles import is_calendar_part
-from year_profiler.learn.key_names import KeyNames, Named, is_named_as_key
+from year_profiler.learn.key_names import KeyNames, Named, is_named_as_key, key_of
 from year_profiler.learn.proposal import Proposal
 from year_profiler.learn.sample import sample_of
 from year_profiler.learn.surroundings import Census, Surroundings
@@ -67,7 +67,10 @@ def keys(plan: Plan, profile: TableProfile, known: Sequence[Check], around: Surr
     if not columns:
         return []
     # Where no name tells a table's own key, its first column that is unique stands for it.
-    own = sorted(profile.columns, key=lambda each: not (each.role in ("key", "rising_id") and _is_unique(each)))
+    own = sorted(
+        profile.columns,
+        key=lambda each: each.role not in ("key", "rising_id") or _has_nulls(each) or not _is_unique(each),
+    )
     stored = [each.name for each in own if not each.parent]
     tables = around.beside() or {plan.name: stored}
     index = around.remembered(("key names", *tables), lambda: KeyNames(tables))
@@ -79,7 +82,7 @@ def keys(plan: Plan, profile: TableProfile, known: Sequence[Check], around: Surr
             parents[name].append(Named(table, join.parent_columns[0], is_joined=True))
     named = list(islice(_named(columns, parents, around), MOST_NAMED))
     rest = [each for name, each in columns.items() if name in parents and all(p.column is not each for p in named)]
-    unnamed = list(islice(_unnamed(rest, own[0], index, around), MOST_UNNAMED))
+    unnamed = list(islice(_unnamed(rest, profile.column(key_of(plan.name, stored)), index, around), MOST_UNNAMED))
     return [
         *(_proposal(pair, named, MOST_ORPHANS) for pair in named),
         *(_proposal(pair, unnamed, _CHANCE) for pair in _beyond_chance(unnamed, plan, around)),

@@ -69,6 +69,12 @@ def test_growth_and_churn_are_no_fault(holds_values):
     assert ("north" in table.snapshot.to_json()) == holds_values
 
 
+def test_one_nan_is_told_at_the_first_run():
+    table = Table(changed(CUSTOMERS, "credit", "'NaN'::DOUBLE", "customer_id = 1500"))
+    (finding,) = run(table).findings
+    assert (finding.kind, finding.severity, len(table.rows(finding.sql))) == ("non_finite", "info", 1)
+
+
 def test_a_dropped_column_is_seen_and_a_new_date_is_used():
     table = Table(CUSTOMERS)
     run(table)

@@ -37,6 +37,7 @@ def always_there(table: TableContext) -> list[Signal]:
         s for column, whole in columns if column.name not in referring for s in _repeated_keys(table, column, whole)
     ]
     found += _broken_checks(table)
+    found += [_non_finite(*each) for each in columns if each[1].non_finite_count and not table.years]
     found += [
         s for find in (_twin_codes, _stand_ins, _held_as_text) for column, whole in columns for s in find(column, whole)
     ]
@@ -80,6 +81,13 @@ def _repeated_keys(table: TableContext, column: ColumnProfile, whole: Metrics) -
         yield _signal(
             "lost_uniqueness", Evidence("repeats", column=column.name), "duplicateCount", repeats, whole, message
         )
+
+
+def _non_finite(column: ColumnProfile, whole: Metrics) -> Signal:
+    """For a table with no years, since a rule tells them by year."""
+    rows = whole.non_finite_count or 0
+    message = f"{column.name} is NaN or infinite in {_counted(rows, whole, 'nonFiniteCount')}, where none should be"
+    return _signal("non_finite", Evidence("non_finite", column=column.name), "nonFiniteCount", rows, whole, message)
 
 
 def _twin_codes(column: ColumnProfile, whole: Metrics) -> Iterator[Signal]:

@@ -9,7 +9,7 @@ export SNOWFLAKE_DISABLE_PLATFORM_DETECTION := true
 
 .PHONY: demo test test-all test-more test-slow check style docs bench test-catalog test-snowflake
 
-demo: .venv/.demo ## Profile generated TPC-H tables with two planted errors, and write out/report.html
+demo: .venv/.demo ## Profile generated TPC-H tables with three planted errors, and write out/report.html
 	$(BIN)/python examples/demo.py
 
 test: .venv/.dev .venv-fakesnow/.ready ## The tests that need only Python

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from year_profiler.names import words
@@ -129,9 +130,10 @@ def _split(name: Sequence[str]) -> _Name:
     return _Name(tuple(name), "")
 
 
-def _nouns(table: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _nouns(table: str) -> tuple[str, ...]:
     own = words(table.rpartition(".")[2])
-    return [singular(word) for word in [word for word in own if word not in _LAYERS] or own]
+    return tuple(map(singular, [word for word in own if word not in _LAYERS] or own))
 
 
 def singular(word: str) -> str:

@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple
 
 from year_profiler.engines import sql
 from year_profiler.engines.sql import call
-from year_profiler.errors import ConnectionLostError, InputError, QueryError, SkippedError
+from year_profiler.errors import ConnectionLostError
 from year_profiler.judge.roles import is_calendar_part
 from year_profiler.learn.key_names import KeyNames, Named, is_named_as_key, key_of
 from year_profiler.learn.proposal import Proposal
 from year_profiler.learn.sample import sample_of
-from year_profiler.learn.surroundings import Census, Surroundings
+from year_profiler.learn.surroundings import UNREADABLE, Census, Surroundings
 from year_profiler.names import find_name
 from year_profiler.plan.checks import CheckWriter, joined
 from year_profiler.plan.plan import Plan
@@ -34,7 +34,6 @@ _UNIQUE, _VERSIONED = 0.98, 0.2
 """A table that a key is named after may hold several versions of each row."""
 _CHANCE = 0.01
 _LEAST_MISSES = 20
-_UNREADABLE = (QueryError, InputError, SkippedError)
 
 
 class _Pair(NamedTuple):
@@ -128,7 +127,7 @@ def _are_alike(column: Column, key: Column) -> bool:
 
 
 def _pair(column: ColumnProfile, parent: Named, around: Surroundings) -> _Pair | None:
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         theirs = {each.name: each for each in around.table(parent.table).columns}
         key = theirs.get(find_name(parent.column, theirs) or "")
         if key and _are_alike(column, key):
@@ -170,7 +169,7 @@ def _small_parents(columns: Sequence[ColumnProfile], tables: Sequence[str], arou
     """Those whose rows are nearest in number to some column's values, which takes no scan."""
     counts, distances = [each.all_years.distinct_count or 1 for each in columns if each.all_years], {}
     for name in tables:
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             rows = around.table(name).row_estimate or 0 if around.is_small(name) else 0
             if fitting := [abs(math.log(rows / count)) for count in counts if 2 * rows >= count]:
                 distances[name] = min(fitting)
@@ -231,7 +230,7 @@ def _beyond_chance(pairs: Sequence[_Pair], plan: Plan, around: Surroundings) -> 
         counts = iter(around.sample(sql.select(outputs, rows))[0])
     except ConnectionLostError:
         raise
-    except _UNREADABLE:  # the keys that have names don't depend on it
+    except UNREADABLE:  # the keys that have names don't depend on it
         return []
 
     def is_beyond(pair: _Pair) -> bool:

@@ -10,7 +10,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import Row, Warehouse
-from year_profiler.errors import ConnectionLostError, QueryError, SkippedError, YearProfilerError
+from year_profiler.errors import ConnectionLostError, InputError, QueryError, SkippedError, YearProfilerError
 from year_profiler.learn.sample import share_read
 from year_profiler.plan.neighbours import Neighbour, Neighbours
 from year_profiler.plan.plan import Plan
@@ -18,6 +18,9 @@ from year_profiler.records.expectations import OtherTable
 from year_profiler.records.job import Job
 from year_profiler.records.source import Column, TableInfo
 from year_profiler.settings import Settings
+
+UNREADABLE = (QueryError, InputError, SkippedError)
+"""The ways in which another table fails to be read. None of them costs the table in hand."""
 
 _Answer = TypeVar("_Answer")
 _HASH_CLASSES, _CLASSES_IN_AN_E_FOLD = 64, 4

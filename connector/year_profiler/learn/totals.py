@@ -10,10 +10,9 @@ import numpy as np
 
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
-from year_profiler.errors import InputError, QueryError, SkippedError
 from year_profiler.learn.key_names import is_named_as_key, singular
 from year_profiler.learn.proposal import Proposal
-from year_profiler.learn.surroundings import Surroundings
+from year_profiler.learn.surroundings import UNREADABLE, Surroundings
 from year_profiler.names import find_name, words
 from year_profiler.plan.checks import step_of
 from year_profiler.plan.guess import candidates
@@ -44,7 +43,6 @@ _MART_WORDS = {
     "per",
     "kpi",
 }
-_UNREADABLE = (QueryError, InputError, SkippedError)
 
 
 def totals(plan: Plan, profile: TableProfile, days: Days | None, around: Surroundings) -> list[Proposal]:
@@ -54,7 +52,7 @@ def totals(plan: Plan, profile: TableProfile, days: Days | None, around: Surroun
     steps, sums, by_month = own
     found: dict[str, Proposal] = {}
     for source in _sources(plan.name, profile, around):
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             table, zone = around.table(source), around.settings.for_table(source).time_zone
             for dating in _dates(source, table, around):
                 theirs = _source_sums(source, YearColumn(dating, "", plan.dialect, zone), around)
@@ -105,7 +103,7 @@ def _sources(mart: str, profile: TableProfile, around: Surroundings) -> list[str
     counts, said = [each.sum for each in whole if each and each.sum], _nouns(mart, *summed) - _MART_WORDS
     is_called_so, scored = not _MART_WORDS.isdisjoint(_nouns(mart)), []
     for name, columns in around.beside().items():
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             rows = around.table(name).row_estimate or 0
             fit = max((1 - 4 * abs(count / rows - 1) for count in counts), default=0) if rows else 0
             by_names = 2 * bool(said & _nouns(name)) + is_called_so * bool(said & _nouns(*columns))

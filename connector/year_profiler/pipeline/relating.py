@@ -17,7 +17,7 @@ from year_profiler.learn import recall
 from year_profiler.learn.groups import groups
 from year_profiler.learn.keys import keys
 from year_profiler.learn.proposal import Proposal, confirmed
-from year_profiler.learn.surroundings import Surroundings
+from year_profiler.learn.surroundings import UNREADABLE, Surroundings
 from year_profiler.learn.totals import totals
 from year_profiler.measure.checks import across_statement, count_across, counted, joined_days
 from year_profiler.measure.tally import Tally
@@ -132,7 +132,7 @@ class Relater:
                 joins.append(self._joined(check, has_new_rows=tally is not None and not measured.is_unchanged))
             except ConnectionLostError:
                 raise
-            except (InputError, QueryError, SkippedError) as error:
+            except UNREADABLE as error:
                 failures[check.key] = _reason(error)
         is_asked = any(each.needs_all_years for each in joins) and measured.done.extent != "recent"
         if is_asked and tally is None and measured.profile.sample_percent:  # another sample has other counts anyway
@@ -144,7 +144,7 @@ class Relater:
                 fresh = self._scan([each.check for each in joins], measured, plan, unread)
             except ConnectionLostError:
                 raise
-            except (InputError, QueryError, SkippedError) as error:
+            except UNREADABLE as error:
                 failures |= {check.key: _reason(error) for check in done.values()}
                 return [check.replace(years=None) for check in checks]
             failures |= fresh.failed_checks

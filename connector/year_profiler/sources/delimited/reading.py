@@ -88,7 +88,7 @@ def with_types(texts: Texts, request: Request, warehouse: Warehouse) -> FileRows
     readings = _read_columns(texts, request, warehouse)
     notes = [*texts.notes, *(note for _, reading in readings for note in reading.notes)]
     notes += count_strays(warehouse, texts, readings)
-    # What an object or a list holds has no column's name to make it sensitive, so it is only counted.
+    # An object or a list stays a document, so that its fields are found as those of any JSON column.
     readings += [(Cells(name, []), Reading("JSON", _as_json(sql.column(name)))) for name in sorted(texts.nested)]
     return FileRows(
         texts.original and typed_rows(texts.original, readings, texts.names),

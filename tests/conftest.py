@@ -16,6 +16,14 @@ settings.load_profile("seeded")
 pytest_plugins = ["tests.standins.fixtures", "tests.servers"]
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache_folder(tmp_path_factory):
+    """Not the developer's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep each file's tests in one worker, and likewise all that need Spark or ZetaSQL, which are slow to start.

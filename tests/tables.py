@@ -50,9 +50,9 @@ class Table:
         self.db.execute(f"CREATE OR REPLACE TABLE t AS {query}")
         return self
 
-    def profile(self, settings=None, *, year_column="d", today=TODAY, **job):
+    def profile(self, settings=None, *, year_column="d", today=TODAY, now=None, **job):
         hints = (YearHint(column=year_column, origin="--year-column"),) if year_column else ()
-        run = Run(parse_settings(settings), keeps_state=True, today=today)
+        run = Run(parse_settings(settings), keeps_state=True, today=now.date() if now else today, now=now)
         self.sent.clear()
         outcome = run.profile(Job(name="t", path=("t",), year_hints=hints, **job), self.warehouse, self.snapshot)
         self.snapshot = outcome.snapshot or self.snapshot

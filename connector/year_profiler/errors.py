@@ -53,5 +53,9 @@ class TableChangedError(SkippedError):
         self.how = how
 
 
+class PartsOutdatedError(Exception):
+    """The months that were kept don't fit those that were just read. The pipeline then measures them all again."""
+
+
 class NoRoomError(QueryAbortedError):
     """An embedded engine couldn't write to the temporary folder. The message is ours, and quotes no cell."""

@@ -10,6 +10,7 @@ from year_profiler.errors import SettingsError
 
 _BOOKKEEPING_WORDS = {"updated", "modified", "synced", "loaded", "ingested", "inserted", "extracted", "refreshed"}
 _BOOKKEEPING_WORDS |= {"etl", "dbt", "fivetran", "airbyte", "sdc"}
+_LOAD_WORDS = {"load", "loaded", "ingest", "ingested", "ingestion", "inserted", "synced", "extracted", "emitted", "etl"}
 _COMMON_WORDS = {"id", "key", "no", "code", "type", "date", "time", "day", "month", "year", "at", "on", "of", "is"}
 
 
@@ -99,6 +100,12 @@ def may_be_field(name: str, columns: Iterable[str]) -> bool:
 def words(name: str) -> list[str]:
     """The lower-case words of an identifier: `shipDate_2` gives ship, date and 2."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+", name)]
+
+
+def is_load_time(name: str) -> bool:
+    """Whether a timestamp is named as the one at which its row arrived."""
+    own = words(name)
+    return not _LOAD_WORDS.isdisjoint(own) and not {"updated", "modified", "deleted", "valid"}.intersection(own)
 
 
 def is_bookkeeping(name: str) -> bool:

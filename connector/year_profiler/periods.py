@@ -1,14 +1,17 @@
 """The periods by which a table is reported. No other file knows on which day a year begins."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+import numpy as np
 from sqlglot import exp
 
 from year_profiler.engines import sql
 from year_profiler.engines.dialect import Dialect
 from year_profiler.engines.sql import Node
-from year_profiler.records.profile import TableProfile
+from year_profiler.records.days import Array
+from year_profiler.records.profile import PLAUSIBLE_YEARS, TableProfile
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,24 @@ class Period:
 
     def last_day(self, key: int) -> date:
         return self.first_day(key + 1) - timedelta(1)
+
+    def start_of(self, part: int) -> date:
+        """The first day of a part's month, or else of its year."""
+        year, month = divmod(part, 100)
+        return date(year + (month < self.start), month, 1) if month else self.first_day(year)
+
+    def part_of(self, day: date) -> int:
+        return self.key_of(day) * 100 + day.month
+
+    def newest(self, parts: Iterable[int], today: date, most: int) -> list[int]:
+        """Give the last of the parts that have begun. A year with no months counts as one."""
+        begun = sorted((self.start_of(part), part) for part in parts if part // 100 in PLAUSIBLE_YEARS)
+        return [part for first, part in begun if first <= today][-most:]
+
+    def day_numbers(self, steps: Array) -> Array:
+        """Turn the steps of parts into numbers YYYYMMDD, with 0 for one that is no day."""
+        months = steps // 100 % 100
+        return np.where(months > 0, steps + 10_000 * (months < self.start), 0)
 
     def first_month(self, key: int) -> int:
         """The least number YYYYMM that `key_of_parts` puts in the period. A date key may have the month 00."""

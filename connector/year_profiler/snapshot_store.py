@@ -18,7 +18,7 @@ from year_profiler.errors import InputError
 from year_profiler.records.base import digest
 from year_profiler.records.snapshot import Snapshot, SourceMark, load_snapshot
 
-_SUFFIX, _DAYS_SUFFIX = ".snapshot.json", ".days.npz"
+_SUFFIX, _CACHE_SUFFIX = ".snapshot.json", ".days.npz"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class StateFolder:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Name a folder for the state.")
         self._folder = folder
-        self._held: list[tuple[str, Path, bytes, Path | None]] = []
+        self._held: list[tuple[str, Path, bytes, Path]] = []
         self._errors: list[str] = []
 
     def files(self) -> list[Path]:
@@ -60,7 +60,7 @@ class StateFolder:
         for file in self._files_of(table, likeliest=(own, first)):
             if (snapshot := _read(file)).profile.name == table:
                 if source is None or (snapshot.source and _is_same(snapshot.source, source, table)):
-                    return Slot(file, source, _with_days(snapshot, file))
+                    return Slot(file, source, _with_cache(snapshot, file))
                 others[file] = snapshot
         if source is None or not others:
             return Slot(first, source)
@@ -68,7 +68,7 @@ class StateFolder:
         if len(unclaimed) == 1:
             file, was = unclaimed[0], others[unclaimed[0]].source
             note = f"It was compared with the last run on {was.address}, as the same table moved." if was else None
-            return Slot(file, source, _with_days(others[file], file), note)
+            return Slot(file, source, _with_cache(others[file], file), note)
         while own in others:  # another source has taken that file over
             own = self._file(table, own.name)
         other = next(each.source.address for each in others.values() if each.source)
@@ -79,40 +79,44 @@ class StateFolder:
         return Slot(own, source, None, note)
 
     def load_all(self) -> Iterator[Snapshot]:
-        return map(lambda file: _with_days(_read(file), file), self.files())  # noqa: C417 - it must outlive an error
+        return map(lambda file: _with_cache(_read(file), file), self.files())  # noqa: C417 - it must outlive an error
 
     def keep(self, slot: Slot, snapshot: Snapshot, *, has_news: bool = False) -> None:
         """One with news is held back until `release`: if the run ends before that, the next finds the same news.
 
         A full disk costs the snapshot and never the table's result, so `release` tells of it.
         """
-        table, content, days = snapshot.profile.name, snapshot.replace(source=slot.source).to_json().encode(), None
+        table, content = snapshot.profile.name, snapshot.replace(source=slot.source).to_json().encode()
+        cache = _cache_file(snapshot, slot.file)
         try:
-            days = _write_days(snapshot, slot.file)
+            # The parts come first, under a new name, so that a snapshot is never left without its own.
+            is_new = slot.snapshot is None or snapshot.cache is not slot.snapshot.cache
+            if is_new and snapshot.cache and (packed := snapshot.cache()):
+                write_atomically(cache, packed)
         except InputError as error:
             self._errors.append(f"{error} The next run reads all of {table} again.")
         if has_news:
-            self._held.append((table, slot.file, zlib.compress(content, 1), days))
+            self._held.append((table, slot.file, zlib.compress(content, 1), cache))
         else:
-            self._write(slot.file, content, days, f"The next run compares {table} with an earlier one.")
+            self._write(slot.file, content, cache, f"The next run compares {table} with an earlier one.")
 
     def release(self) -> list[str]:
         """Store the snapshots that were held. Give a message for all that the run couldn't store."""
         while self._held:
-            table, file, packed, days = self._held.pop()
+            table, file, packed, cache = self._held.pop()
             self._write(
-                file, zlib.decompress(packed), days, f"The next run reports the findings of {table} as new again."
+                file, zlib.decompress(packed), cache, f"The next run reports the findings of {table} as new again."
             )
         return self._errors
 
-    def _write(self, file: Path, content: bytes, days: Path | None, consequence: str) -> None:
+    def _write(self, file: Path, content: bytes, cache: Path, consequence: str) -> None:
         try:
             write_atomically(file, content)
         except InputError as error:
             self._errors.append(f"{error} {consequence}")
             return
-        for other in self._folder.glob(file.name.replace(_SUFFIX, f".*{_DAYS_SUFFIX}")):
-            if other != days:
+        for other in self._folder.glob(file.name.replace(_SUFFIX, f".*{_CACHE_SUFFIX}")):
+            if other != cache:
                 other.unlink(missing_ok=True)
 
     def _file(self, table: str, source: str | None = None) -> Path:
@@ -142,24 +146,20 @@ def _may_be_taken_over(was: SourceMark | None, now: SourceMark) -> bool:
     return was.from_state is not None and now.from_state is not None and not os.path.lexists(was.address)
 
 
-def _with_days(snapshot: Snapshot, file: Path) -> Snapshot:
-    try:
-        return snapshot.replace(days=_days_file(snapshot, file).read_bytes())
-    except OSError:  # they are measured again
-        return snapshot
+def _with_cache(snapshot: Snapshot, file: Path) -> Snapshot:
+    def read() -> bytes | None:
+        try:
+            return _cache_file(snapshot, file).read_bytes()
+        except OSError:  # they are measured again
+            return None
+
+    return snapshot.replace(cache=read)
 
 
-def _write_days(snapshot: Snapshot, file: Path) -> Path | None:
-    """The series by day come first, under a new name, so that a snapshot is never left without its own."""
-    days = _days_file(snapshot, file)
-    if snapshot.days and not (days.exists() and days.read_bytes() == snapshot.days):
-        write_atomically(days, snapshot.days)
-    return days if snapshot.days else None
-
-
-def _days_file(snapshot: Snapshot, file: Path) -> Path:
-    measured = digest(snapshot.rows_digest, snapshot.metrics_digest, sorted(snapshot.checksums.items()))
-    return file.with_name(file.name.replace(_SUFFIX, f".{measured}{_DAYS_SUFFIX}"))
+def _cache_file(snapshot: Snapshot, file: Path) -> Path:
+    return file.with_name(
+        file.name.replace(_SUFFIX, f".{re.sub(r'[^0-9a-f]', '', snapshot.cache_digest)}{_CACHE_SUFFIX}")
+    )
 
 
 def _read(file: Path) -> Snapshot:

@@ -46,6 +46,9 @@ class Warehouse(DuckDBWarehouse):
             _ANSWERS[self._written, text] = self._rows(text)
         return list(_ANSWERS[self._written, text])
 
+    def _fetch_columns(self, text):
+        return list(zip(*self._fetch(text), strict=True))
+
     def _rows(self, text):
         """Without the product's thread for timeouts, but with its way out of a failed transaction."""
         try:

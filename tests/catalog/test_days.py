@@ -68,23 +68,6 @@ def test_with_no_room_in_the_budget_the_case_fails_without_a_segment(desk):
     assert (latest(desk)["testCaseStatus"], "segment" in values_in(latest(desk))) == ("Failed", False)
 
 
-def test_a_weekly_run_reads_the_last_years_and_still_sees_an_update_in_an_old_one(desk, monkeypatch):
-    def years_read(day):
-        desk.run({**BY_SOLD_ON, "asOf": str(day), "report": {"json": str(report)}, "drafts": {"maxOpen": 0}})
-        (table,) = json.loads(report.read_text())["tables"]
-        read = [year["year"] for year in table["years"] if year["measuredOn"] == str(day)]
-        return read, [(finding["kind"], finding["year"]) for finding in table["findings"]]
-
-    monkeypatch.setattr("year_profiler.pipeline.passes.LEAST_COMPARED_ROWS", 1000)
-    report, monday = desk.folder / "result.json", date(2025, 6, 2)
-    rows = "i AS id, DATE '2017-01-01' + (i // 4)::INT AS sold_on, (50 + hash(i) % 90)::DECIMAL(10, 2) AS amount"
-    desk.add("SALES", f"SELECT {rows} FROM range(13000) r(i)")
-    assert years_read(monday) == (list(range(2017, 2026)), [])
-    assert years_read(monday + timedelta(7)) == ([2024, 2025], [])
-    desk.warehouse.execute("UPDATE SALES SET AMOUNT = AMOUNT + 10 WHERE YEAR(SOLD_ON) = 2019")
-    assert years_read(monday + timedelta(14))[1] == [("history_changed", 2019)]
-
-
 def test_each_finding_of_one_cause_opens_its_own_incident(desk):
     desk.add("SALES", f"SELECT *, (1 + hash(ID, 2) % 90)::INT AS WEIGHT FROM ({DAILY_SALES})")
     desk.warehouse.execute(f"UPDATE SALES SET AMOUNT = NULL, WEIGHT = WEIGHT * 1000 WHERE SOLD_ON >= '{FIRST_DAY}'")

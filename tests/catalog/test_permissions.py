@@ -79,7 +79,7 @@ def test_doctor_passes_a_sound_site_and_neither_scans_nor_writes(site, standin):
     site.add("SALES", sales())
     standin.requests.clear()
     checks = run_checks(site.file(BY_SOLD_ON))
-    names = ["hook", "settings", "versions", "permissions", "warehouse", "model", "year columns"]
+    names = ["hook", "settings", "versions", "permissions", "cache", "warehouse", "model", "year columns"]
     assert [(check.name, check.state) for check in checks] == [(name, "ok") for name in names]
     assert {request.method for request in standin.requests} == {"GET"}
     assert site.snowflake.scans("SALES") == 0

@@ -50,15 +50,14 @@ def test_every_number_is_that_of_an_independent_query(engine):
 @pytest.mark.slow
 def test_a_large_table_has_exact_keys_and_marked_estimates_that_repeat(engine, monkeypatch):
     monkeypatch.setattr(tally, "EXACT_ROWS", 1000)
-    monkeypatch.setattr(tally, "_COUNTABLE_VALUES", 500)
     monkeypatch.setattr(probe, "PROBE_ROWS", 1500)
     query = f"FROM ({MIXED}) UNION ALL FROM ({MIXED}) WHERE id BETWEEN 2017000000 AND 2017000399"
     engine.load("large", query)
     result, reference = engine.profile("large"), Reference(query)
 
     reference.check(result, has_lists="lists" not in engine.lacks)
-    # A peek, the keys and the probe get statements of their own where they are read apart.
-    assert engine.scans("large") <= most_scans(result) + 5 * engine.warehouse.dialect.samples_blocks_cheaply
+    # The keys take two scans of their own, and copies one. Where blocks are cheap, a peek comes first.
+    assert engine.scans("large") <= most_scans(result) + 3 + engine.warehouse.dialect.samples_blocks_cheaply
     for key in ("id", "code"):
         assert [year.duplicate_count for year in column(result, key).years] == [0, 0, 400]
     for name in ("many", "price", "weight"):
@@ -66,8 +65,7 @@ def test_a_large_table_has_exact_keys_and_marked_estimates_that_repeat(engine, m
         assert found == pytest.approx(reference.by_year("count(DISTINCT x)", name), rel=0.3)
     if "lists" not in engine.lacks:
         many = column(result, "many")
-        is_sketched = engine.warehouse.dialect.has_sketches
-        assert ["median" in cell.estimated for cell in cells(many).values()] == [True, True, is_sketched, True]
+        assert all("median" in cell.estimated for cell in cells(many).values())
         assert many.all_years.median == pytest.approx(reference.by_year("median(x)", "many")[None], rel=0.1)
         assert [year.duplicate_rows for year in result.years] == [0, 0, 400]
         assert [year.estimated for year in result.years] == [(), (), ()]
@@ -88,10 +86,13 @@ def test_a_hundred_columns_take_three_scans(engine):
 
 
 def _failing(engine, monkeypatch, word, fail):
-    fetch, quoted = engine.warehouse._fetch, engine.warehouse.dialect.render(sql.column(engine.stored(word)))
-    monkeypatch.setattr(
-        engine.warehouse, "_fetch", lambda text: fail(fetch, text, quoted) if quoted in text else fetch(text)
-    )
+    quoted = engine.warehouse.dialect.render(sql.column(engine.stored(word)))
+
+    def failing(fetch):
+        return lambda text: fail(fetch, text, quoted) if quoted in text else fetch(text)
+
+    for name in ("_fetch", "_fetch_columns"):
+        monkeypatch.setattr(engine.warehouse, name, failing(getattr(engine.warehouse, name)))
 
 
 def test_a_column_that_the_engine_refuses_costs_only_itself(engine, monkeypatch):

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.judge.shop import ago, changed, shop
-from tests.tables import TODAY
 from year_profiler.measure import measure
 from year_profiler.records.findings import Segment
 
@@ -57,6 +56,6 @@ def test_fractions_are_counted_by_day_among_nulls_and_huge_numbers(engine):
         f"""SELECT DATE '2020-01-01' + (i // 10)::INT AS d, {numbers.format(-3)}::DECIMAL(9, 2) AS price,
                    {numbers.format(1e30)}::DOUBLE AS weight FROM range(30) r(i)""",
     )
-    _, tally = measure(engine.plan("t"), engine.warehouse, TODAY)
+    _, tally = measure(engine.plan("t"), engine.warehouse)
     for name in ("price", "weight"):
         assert list(tally.days.columns[engine.stored(name)].metrics["fraction_count"].numbers) == [4, 4, 4]

@@ -304,7 +304,7 @@ def test_where_snowflake_refuses_time_travel_sketches_that_disagree_are_noticed(
     result = live.run(
         live.append, settings={"metrics": ["topValues"], "tables": {"live": {"includeColumns": ["code"]}}}
     )
-    assert (reasons(result), "APPROX_TOP_K" in live.scans[-1], " AT (" in live.scans[0]) == (
+    assert (reasons(result), "GROUPING SETS" in live.scans[-1], " AT (" in live.scans[0]) == (
         ["open_days_unread"],
         True,
         False,

@@ -75,16 +75,16 @@ def unsized_table(**known):
 def test_a_token_that_hasnt_moved_spares_the_count(most):
     table = unsized_table(change_token="1")
     assert (table.profile({"maxRows": most}).status, counts(table.sent)) == ("profiled", 1)
-    again = table.profile({"maxRows": most})
-    assert (again.status, again.cost.scans) == ("unchanged", 0)
+    *_, again = (table.profile({"maxRows": most}) for _ in range(1 + 2 * (most == 1000)))  # it fills in its history
+    assert (again.status, again.cost.scans, again.from_day) == ("unchanged", 0, None)
 
 
-def test_the_checksums_stand_in_for_the_count_and_stop_at_the_guard_too(monkeypatch):
+def test_the_count_by_day_stands_in_for_the_count_and_stops_at_the_guard_too(monkeypatch):
     monkeypatch.setattr(passes, "LEAST_COMPARED_ROWS", 100)
     table, settings = unsized_table(), {"maxRows": 1500}
     table.profile(settings)
     again = table.profile(settings, today=TODAY + timedelta(1))
-    assert (again.status, again.cost.scans, sum("LIMIT 1501" in text for text in table.sent)) == ("unchanged", 1, 1)
+    assert (again.status, again.cost.scans, sum("LIMIT 1501" in text for text in table.sent)) == ("unchanged", 2, 1)
 
     table.db.execute("INSERT INTO t SELECT d + 365, id + 1000000, x FROM t WHERE id - 2025000000 BETWEEN 0 AND 149")
     assert rows_read(table.profile(settings, today=TODAY + timedelta(2))) == (1610, 1245)

@@ -18,12 +18,12 @@ from year_profiler.records.job import Job, Sample, YearHint
 from year_profiler.settings import parse_settings
 
 ANY = {"COUNT", "HASH"}
-COMPARABLE = ANY | {"APPROX_COUNT_DISTINCT", "MIN", "MAX", "COALESCE"}
+COMPARABLE = ANY | {"MIN", "MAX", "COALESCE"}
 NUMERIC = COMPARABLE | {"SUM", "STDDEV_SAMP", "MEDIAN", "ABS", "FLOOR", "LN", "NULLIF"}
 ACCEPTED = {
     "NUMBER": NUMERIC,
     "FLOAT": NUMERIC,
-    "TEXT": COMPARABLE | {"COLLATE", "LENGTH", "TRIM"},
+    "TEXT": COMPARABLE | {"COLLATE", "LENGTH", "TRIM", "SUBSTRING", "REGEXP_REPLACE"},
     "BOOLEAN": COMPARABLE,
     "DATE": COMPARABLE | {"TO_CHAR"},
     **dict.fromkeys(("TIME", "TIMESTAMP_NTZ"), COMPARABLE | {"TO_CHAR", "HOUR"}),
@@ -53,8 +53,11 @@ def statements_for(data_type):
 
 
 def uses_of_x(statement):
-    """Each reference to X, or to an alias under which a statement carries it."""
-    return [each for each in statement.find_all(exp.Column) if re.fullmatch("X|[cf]0|v[0-9]", each.name)]
+    """Each reference to X, or to an alias under which a statement carries it. Its hash is a number like any other."""
+    inner = statement.walk(
+        prune=lambda node: node is not statement and isinstance(node, exp.Anonymous) and node.name == "HASH"
+    )
+    return [each for each in inner if isinstance(each, exp.Column) and re.fullmatch("X|[cf]0|v[0-9]", each.name)]
 
 
 @pytest.mark.parametrize("data_type", ACCEPTED)

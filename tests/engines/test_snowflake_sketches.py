@@ -1,4 +1,4 @@
-"""Snowflake's sketches against the exact path: the same tables down both, with the limit between them lowered."""
+"""On Snowflake, the estimates against the exact path: one table down both, with the limit between them lowered."""
 
 from collections import Counter
 from contextlib import closing
@@ -8,13 +8,12 @@ import pytest
 from tests.engines.engines import SnowflakeStandIn
 from tests.judge.shop import ago, changed, shop
 from tests.tables import TODAY, by_year, flags
-from year_profiler.measure import measure, sketch_sql, tally
+from year_profiler.measure import measure, probe, tally
 from year_profiler.plan.plan import plan_table
 from year_profiler.records.job import Job, Sample, YearHint
 from year_profiler.settings import parse_settings
 
-COUNTERS, ROWS = 512, 6000
-"""A sketch's counters, and a year's rows: enough to fill them many times over."""
+ROWS = 6000
 
 
 def chance(salt):
@@ -37,8 +36,7 @@ EVERY_KIND = """
 
 
 @pytest.fixture
-def standin(snowflake, monkeypatch):
-    monkeypatch.setattr(sketch_sql, "YEAR_COUNTERS", COUNTERS)
+def standin(snowflake):
     with closing(SnowflakeStandIn(snowflake)) as engine:
         yield engine
 
@@ -51,7 +49,7 @@ def as_large(monkeypatch):
 def measured(engine, **job):
     job = Job(name="t", path=engine.path("t"), year_hints=(YearHint(column="d", origin=""),), **job)
     engine.sent.clear()
-    profile, gathered = measure(plan_table(job, engine.warehouse, parse_settings(None), TODAY), engine.warehouse, TODAY)
+    profile, gathered = measure(plan_table(job, engine.warehouse, parse_settings(None), TODAY), engine.warehouse)
     assert not profile.skips
     return profile, gathered.days
 
@@ -79,27 +77,23 @@ def told(result):
     return [(each.id, each.severity, each.first_day, each.last_day) for each in result.findings]
 
 
-def sketches(engine):
-    (statement,) = (text for text in engine.sent if "APPROX_TOP_K" in text)
-    return statement
-
-
 @pytest.mark.parametrize("job", [{}, {"hide_values": True}], ids=["values", "shapes alone"])
-def test_while_counters_are_free_all_is_exact(standin, as_large, job):
+def test_while_the_probe_takes_all_rows_only_medians_and_many_values_are_estimates(standin, as_large, job):
     rows = f"SELECT * EXCLUDE (id) FROM ({daily(EVERY_KIND, (1500, 1500))})"
     standin.load("t", f"{rows} UNION ALL {rows} WHERE {MARCH} UNION ALL ({rows} LIMIT 9)")
     small, small_days = measured(standin, **job)
     as_large()
     large, days = measured(standin, **job)
 
-    assert sketches(standin).count('"T"') == 1
     assert not any("MEDIAN(" in text for text in standin.sent)
     for exact, sketched in zip(small.columns, large.columns, strict=True):
         for one, other in zip((exact.all_years, *exact.years), (sketched.all_years, *sketched.years), strict=True):
-            if exact.name == "SHELF":  # more values than the head of a sketch holds
-                assert (other.median, other.estimated) == (pytest.approx(one.median, abs=2), ("median",))
-                other = other.replace(median=one.median, estimated=())
-            assert other == one, exact.name
+            if "distinctCount" in other.estimated:  # there are too many values to count each
+                assert other.median == (one.median and pytest.approx(one.median, abs=15))
+                assert other.distinct_count == pytest.approx(one.distinct_count, rel=0.02)
+                assert one.distinct_count > 100 or exact.name == "RATIO" or job
+                continue
+            assert other.model_dump() == one.model_dump(), exact.name
     assert listed(days) == listed(small_days)
     filled = standin.server.duckdb("SELECT D - DATE '0001-01-01' + 1, count(CHANNEL) FROM DB.PUBLIC.T GROUP BY 1")
     assert sum(listed(days)["CHANNEL"][1].values(), Counter()) == Counter(dict(filled))
@@ -107,45 +101,25 @@ def test_while_counters_are_free_all_is_exact(standin, as_large, job):
     assert [year.duplicate_rows for year in large.years] == [year.duplicate_rows for year in small.years]
 
 
-def test_a_full_sketch_lists_only_what_is_far_above_its_error(standin, as_large):
-    # A value that comes last inherits the most.
+def test_a_probe_lists_only_what_it_has_often_seen(standin, as_large, monkeypatch):
     values = f"if(i >= {0.85 * ROWS}, 'N/A', {SKEWED}) AS product, exp(8 * {chance(2)}) AS amount"
     standin.load("t", daily(values, (ROWS, 2 * ROWS)))
     small, _ = measured(standin)
     as_large()
+    monkeypatch.setattr(probe, "PROBE_ROWS", 3000)
     large, _ = measured(standin)
 
     exact, product = column(small, "PRODUCT"), column(large, "PRODUCT")
-    overstated = []
     for one, other in zip((exact.all_years, *exact.years), (product.all_years, *product.years), strict=True):
-        truth, error = {entry.value: entry.count for entry in one.top_values}, one.rows / COUNTERS
-        assert {v for v, n in truth.items() if n > 11 * error} <= {entry.value for entry in other.top_values}
-        assert all(truth[entry.value] > 9 * error for entry in other.top_values)
-        overstated += [(entry.count - truth[entry.value]) / error for entry in other.top_values]
+        truth, listed = ({entry.value: entry.count for entry in each.top_values} for each in (one, other))
+        assert {value for value, count in truth.items() if count > one.rows / 20} <= listed.keys()
+        assert listed == pytest.approx({value: truth[value] for value in listed}, rel=0.6)
         assert "topValues" in other.estimated
-    assert 0 <= min(overstated) < max(overstated) <= 1
     assert column(large, "ID").years[0].top_values == ()
     assert column(large, "ID").all_years.duplicate_count == 0
     for one, other in zip(column(small, "AMOUNT").years, column(large, "AMOUNT").years, strict=True):
-        assert one.median != other.median == pytest.approx(one.median, rel=0.03)
+        assert one.median != other.median == pytest.approx(one.median, rel=0.35)
         assert "median" in other.estimated
-
-
-def test_a_median_stays_within_the_values(standin, as_large, monkeypatch):
-    standin.load("t", daily("i / 8 AS amount", (801,)))
-    as_large()
-    dialect = type(standin.warehouse.dialect)
-    estimate = dialect.median_of_digests
-    monkeypatch.setattr(dialect, "median_of_digests", lambda self, state: estimate(self, state) + 70)
-    assert column(measured(standin)[0], "AMOUNT").years[0].median == 100
-
-
-def test_a_state_that_kept_only_some_counters_gives_a_key_no_duplicates(standin, as_large, snowflake):
-    standin.load("t", daily("1 AS x", (2000,)))
-    as_large()
-    snowflake.cut_sketches(300)
-    total = column(measured(standin)[0], "ID").all_years
-    assert (total.distinct_count, total.duplicate_count, total.top_values) == (2000, 0, ())
 
 
 def test_shapes_are_drawn_by_chance_from_each_year(standin, as_large, monkeypatch):
@@ -153,7 +127,7 @@ def test_shapes_are_drawn_by_chance_from_each_year(standin, as_large, monkeypatc
     rows = daily("if(y = 2021 AND i % 2 = 0, 'none', 'A-' || i) AS code", (500, 4 * ROWS))
     standin.load("t", f"SELECT d, code FROM ({rows})")
     as_large()
-    monkeypatch.setattr(sketch_sql, "SHAPED_ROWS", 3000)
+    monkeypatch.setattr(probe, "PROBE_ROWS", 3000)
     profile, days = measured(standin)
 
     whole, drawn = column(profile, "CODE").years
@@ -182,7 +156,8 @@ def test_a_table_without_days_is_sketched_by_year(standin, as_large):
     small = standin.profile("t", year_column="label")
     as_large()
     large = standin.profile("t", year_column="label")
-    assert (large.columns, sketches(standin).count("UNION")) == (small.columns, 0)
+    assert large.column("X") == small.column("X")
+    assert large.column("CODE").years[1].top_values == small.column("CODE").years[1].top_values
     assert len(large.column("CODE").years[1].top_values) > 12
 
 
@@ -194,7 +169,7 @@ def test_a_sample_is_sketched_and_gives_no_exact_count(standin, as_large):
     code = column(profile, "CODE").years[0]
     assert {each.value: each.count for each in code.top_values} == pytest.approx({"B": 4500, "a": 1500}, rel=0.2)
     assert sum(each.count for each in code.shapes) == pytest.approx(code.values_count, abs=2)
-    assert (code.duplicate_count, "TABLESAMPLE" in sketches(standin)) == (None, True)
+    assert (code.duplicate_count, "TABLESAMPLE" in standin.sent[-1]) == (None, True)
     assert column(profile, "AMOUNT").all_years.median == pytest.approx(ROWS / 14, rel=0.1)
     assert list(days.columns["CODE"].listed) == ["B", "a"]
 
@@ -220,7 +195,7 @@ def test_both_paths_give_the_same_findings(standin, as_large, rows, kind):
     as_large()
     large = standin.profile("t")
 
-    assert sketches(standin)
+    assert large.column("PRODUCT").all_years.estimated
     assert any(kind in found for found, *_ in flags(small))
     assert told(large) == told(small)
     assert large.duplicate_rows == small.duplicate_rows
@@ -233,7 +208,7 @@ def test_sketches_by_day_give_a_fault_its_first_and_last_day(standin, as_large):
     as_large()
     result = standin.profile("t")
 
-    assert sketches(standin)
+    assert result.column("REFERENCE").all_years.estimated
     assert {(*each.columns, each.first_day, each.last_day) for each in result.findings} == {
         ("CHANNEL", ago(33), None),
         ("REFERENCE", ago(68), ago(59)),

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.tables import Table, by_year
-from year_profiler.engines.duckdb import DuckDBDialect
 from year_profiler.measure import probe, tally
 
 
@@ -13,23 +12,21 @@ def _small_limits(monkeypatch):
     monkeypatch.setattr(probe, "PROBE_ROWS", 2000)
 
 
-@pytest.mark.skipif(not DuckDBDialect().estimates_well, reason="This DuckDB's estimates are too rough to stand.")
-def test_distinct_counts_alone_take_one_scan_and_are_marked():
+def test_distinct_counts_alone_are_marked():
     result = Table(by_year("i % 5000 AS x", counts=(20_000,) * 2)).profile({"metrics": ["distinct"]})
 
     total = result.column("x").all_years
-    assert (result.cost.scans, total.duplicate_count) == (1, None)
+    assert total.duplicate_count is None
     assert total.distinct_count == pytest.approx(5000, rel=4 * total.distinct_error)
     assert "distinctCount" in total.estimated
 
 
-def test_where_estimates_are_poor_a_bucket_is_counted_and_thin_years_whole(monkeypatch):
-    monkeypatch.setattr(DuckDBDialect, "estimate_error", 0.13)
+def test_a_sketch_is_near_for_a_rich_year_and_for_a_thin_one():
     x = Table(by_year("(i % 20000) / 4 AS x", counts=(60_000, 300))).profile().column("x")
 
     assert x.years[0].distinct_count == pytest.approx(20_000, rel=4 * x.years[0].distinct_error)
     assert x.years[0].distinct_error < 0.03
-    assert (x.years[1].distinct_count, x.years[1].estimated) == (300, ())
+    assert x.years[1].distinct_count == pytest.approx(300, abs=2)
 
 
 def test_the_median_of_all_years_weighs_each_year_by_its_rows():

@@ -35,7 +35,10 @@ def test_an_unchanged_table_is_not_scanned(holds_values):
     assert flags(first) == flags(second) == FLAGS
     assert [finding.sql for finding in first.findings] == [finding.sql for finding in second.findings]
     assert first.recommended_tests == second.recommended_tests
-    assert table.snapshot.repeats(stored)
+    # Only the first week's wait is noted, which tells how the table is loaded.
+    waited = table.snapshot
+    table.profile(snapshot_holds_values=holds_values, today=TODAY + timedelta(14))
+    assert (waited.repeats(stored), table.snapshot.repeats(waited)) == (False, True)
 
 
 @pytest.mark.matrix
@@ -43,7 +46,7 @@ def test_an_unchanged_table_is_not_scanned(holds_values):
     ("settings", "token", "holds_values", "scans"),
     [
         ({"sensitivity": "low"}, "1", True, 0),
-        ({"sensitivity": "low"}, "1", False, 3),
+        ({"sensitivity": "low"}, "1", False, 0),
         ({}, "2", True, 3),
         ({}, None, True, 3),
         ({"skipUnchanged": False}, "1", True, 3),
@@ -69,8 +72,7 @@ def test_recent_years_between_full_passes(holds_values):
     table.token = "2"
     recent = run(7)
     assert [(year.row_count, (year.measured_on - TODAY).days) for year in recent.years] == [
-        *[(1000, 0)] * 3,
-        *[(1000, 0 if holds_values else 7)] * 2,
+        *[(1000, 0)] * 5,
         (1000, 7),
         (900, 7),
     ]

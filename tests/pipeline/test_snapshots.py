@@ -66,7 +66,7 @@ def test_a_write_that_fails_leaves_the_last_snapshot(tmp_path, saved, monkeypatc
     monkeypatch.setattr("os.fsync", disk_full)
     state = StateFolder(tmp_path)
     state.keep(state.slot("t"), snapshot.replace(findings=()))
-    assert ["No space left" in error for error in state.release()] == [True]
+    assert ["No space left" in error for error in state.release()] == [True, True]  # its parts, and itself
     assert (set(tmp_path.iterdir()), file.read_text()) == (files, snapshot.to_json())
 
 

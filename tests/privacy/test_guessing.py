@@ -12,7 +12,7 @@ import pytest
 from tests.cli.command import command, database, files_here, profile, saved
 from tests.report.samples import page_data
 from tests.tables import Table, by_year
-from year_profiler.records.packed_days import unpack
+from year_profiler.pipeline.cache import KeptParts
 
 STAFF = by_year(
     """'canary' || i % 40 || '@corp.example' AS email, '+1 415 555 ' || (7000 + i % 30) AS phone,
@@ -52,7 +52,7 @@ def test_a_staff_file_leaks_nothing_and_the_run_says_what_it_hid():
 def test_the_stored_days_hold_no_size_and_no_text():
     table = Table(STAFF)
     table.profile()
-    days = unpack(table.snapshot.days).columns
+    days = KeptParts(table.snapshot).days.columns
     assert (list(days["salary"].metrics), list(days["field_9"].listed)) == (["values_count"], ["a9@a.a"])
     assert "log_sum" in days["hours"].metrics
 
@@ -142,27 +142,38 @@ NOTES = "CASE WHEN i % 100 = 1 THEN 'rare ' || y || i % 200 WHEN i = 2 THEN 'yea
 def test_a_text_that_few_rows_hold_is_withheld(settings):
     table = Table(by_year(NOTES, counts=(400,) * 6))
     result = table.profile(settings)
-    stored = table.snapshot.to_json().encode() + (table.snapshot.days or b"")
+    stored = table.snapshot.to_json().encode() + table.snapshot.cache()
     assert ("rare 20" in result.to_json(), b"rare 20" in stored, "usual1" in result.to_json()) == (False, False, True)
     if not settings:
         first = result.column("note").years[0]
         assert (first.top_values[-1].value, first.withheld_count, first.distinct_count) == ("yearly", 4, 6)
 
 
-def test_a_run_on_the_changed_years_withholds_and_counts_as_a_fresh_one():
+def test_a_run_on_the_changed_months_withholds_and_counts_as_a_fresh_one():
     table = Table(by_year(f"{NOTES}, 7770000 + hash(y, i) % 9000 AS salary", counts=(400,) * 4))
     assert "yearly" not in table.profile().to_json()
     table.db.execute(
         "INSERT INTO t VALUES ('2018-12-31', 1, 'yearly', 7770000), ('2018-12-31', 2, 'rare 20151', 7770001)"
     )
     later = table.profile()
-    assert any("2018-01-01" in statement for statement in table.sent)
+    assert any("2018-12-01" in statement for statement in table.sent)
     table.snapshot = None
     fresh = table.profile()
     assert "yearly" in later.to_json()
     assert later.column("note") == fresh.column("note")
     assert later.column("salary").years == fresh.column("salary").years
     assert later.findings == fresh.findings
+
+
+def test_a_column_that_only_its_values_give_away_is_counted_by_months_as_by_a_fresh_run():
+    table = Table(STAFF)
+    for day in range(3):
+        table.db.execute(f"INSERT INTO t SELECT * REPLACE (d + {day} + 1 AS d) FROM t WHERE d = '2018-12-31'")
+        later = table.profile()
+        assert not re.search(SECRETS, table.snapshot.cache())
+    assert any("2019-01-01" in statement for statement in table.sent)
+    table.snapshot = None
+    assert [each.years for each in later.columns] == [each.years for each in table.profile().columns]
 
 
 def test_a_stray_text_among_dates_is_no_end_of_their_range():

@@ -52,7 +52,8 @@ def reopened(snapshot):
 
 def lost_on_opening(stored):
     """But for the keys that a migration puts otherwise, which test_migrations.py checks."""
-    migrated = re.compile(r"\$\.(formatVersion|knowsDays|explainedByDays|metricsDigest|acceptedAs\.\w+\.isByDay)")
+    of_passes = "knowsDays|explainedByDays|metricsDigest|checksums|rareTexts|isRewritten"
+    migrated = re.compile(rf"\$\.(formatVersion|{of_passes}|acceptedAs\.\w+\.isByDay)")
     return [path for path in lost(stored, reopened(stored)) if not migrated.fullmatch(path)]
 
 

@@ -13,7 +13,7 @@ import yaml
 from tests.catalog.site import Site
 from tests.cli.command import command, profile
 from tests.release.samples import DATED, by_id, carried_over, execute, lost, lost_on_opening
-from year_profiler.records.packed_days import unpack
+from year_profiler.pipeline.cache import KeptParts
 from year_profiler.snapshot_store import StateFolder
 
 
@@ -55,8 +55,7 @@ def test_a_snapshot_opens_whole(snapshot):
 
 def test_the_series_by_day_open_with_their_snapshot():
     snapshot = StateFolder(DATED / "state").slot("orders").snapshot
-    assert unpack(snapshot.days).rows.numbers.sum() == snapshot.profile.row_count
-    assert snapshot.checksums.keys() == {2023, 2024, 2025}
+    assert KeptParts(snapshot).days.rows.numbers.sum() == snapshot.profile.row_count
 
 
 def test_later_runs_keep_the_days_the_segments_the_acceptance_and_the_cause(shop):

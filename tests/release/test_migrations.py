@@ -23,6 +23,12 @@ def test_the_ids_that_the_days_explained_are_not_taken_for_dismissed_suspects():
     assert ("explainedByDays" in reopened(snapshot), reopened(snapshot)["dismissed"]) == (False, [])
 
 
+def test_the_checksums_of_years_only_name_the_file_with_the_days():
+    snapshot = stored(DATED, "orders")
+    (days,) = (DATED / "state").glob("orders-*.days.npz")
+    assert ("checksums" in reopened(snapshot), days.suffixes[0]) == (False, "." + reopened(snapshot)["cacheDigest"])
+
+
 def test_an_acceptance_says_whether_its_number_is_of_whole_years():
     by_year, by_day = (reopened(stored(folder, "orders"))["acceptedAs"].values() for folder in (DATA, DATED))
     assert [(each["seen"], each["seenByYear"]) for each in by_year] == [(0.6, 0.6), (1, 1)]

@@ -64,7 +64,7 @@ def as_attributes(value, like):
         return {key: as_attributes(getattr(value, name), like[key]) for key, name in names.items()}
     if isinstance(like, list):
         return [as_attributes(*pair) for pair in zip(value, like, strict=True)]
-    return value.isoformat() if hasattr(value, "isoformat") else value
+    return value.isoformat().replace("+00:00", "Z") if hasattr(value, "isoformat") else value
 
 
 @pytest.fixture

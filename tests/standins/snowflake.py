@@ -184,12 +184,8 @@ class Snowflake:
         self._call("POST", "sizes", {"table": name_parts(table), **size})
 
     def pretend_kind(self, table, kind):
-        """Have a table count as `external`, `iceberg`, `hybrid` or `unretained`, or a view as `secure`."""
+        """Have a table count as `external`, `iceberg`, `hybrid`, `stamped` or `unretained`, or a view as `secure`."""
         self._call("POST", "sizes", {"table": name_parts(table), kind: 1})
-
-    def cut_sketches(self, counters):
-        """Keep only so many counters in a state of APPROX_TOP_K. The documentation says "a fraction" of the most."""
-        self._call("POST", "stored_counters", counters)
 
     def declare_key(self, table, parent, columns):
         """Declare a foreign key, which Snowflake doesn't enforce, by `{column: parent's column}`."""

@@ -67,11 +67,10 @@ def test_token_and_size_move_with_the_data(snowflake, probe):
 
 
 def test_aggregates_that_fakesnow_lacks(snowflake, probe):
-    ((top, distinct, rows, digest, _, region),) = snowflake.execute(
-        "SELECT APPROX_TOP_K(code, 2), HLL(code), COUNT(DISTINCT HASH(*)), HASH_AGG(id), MAX(HASH(id)),"
-        " CURRENT_REGION() FROM PROBE"
+    ((distinct, rows, digest, _, region),) = snowflake.execute(
+        "SELECT HLL(code), COUNT(DISTINCT HASH(*)), HASH_AGG(id), MAX(HASH(id)), CURRENT_REGION() FROM PROBE"
     )
-    assert (json.loads(top), distinct, rows, region) == ([["k0", 2], ["k1", 1]], 2, 3, "AWS_US_WEST_2")
+    assert (distinct, rows, region) == (2, 3, "AWS_US_WEST_2")
     assert snowflake.execute("SELECT HASH_AGG(id + 1) FROM PROBE") != [(digest,)]
 
 
@@ -105,31 +104,13 @@ def test_scripted_failures_timeouts_and_the_log(snowflake, probe):
     assert snowflake.scans("PROBE") == 2
 
 
-def test_top_k_overstates_once_its_counters_are_full(snowflake):
-    snowflake.load("STREAM", "SELECT if(range < 900, range, -1) AS x FROM range(1000)")
-    ((roomy, tight),) = snowflake.execute("SELECT APPROX_TOP_K(x, 2, 1000), APPROX_TOP_K(x, 2, 10) FROM STREAM")
-    assert [count for _, count in json.loads(roomy)] == [100, 1]
-    assert [count for _, count in json.loads(tight)] == [190, 90]
-
-
-def test_an_empty_state_combines_only_under_a_stated_number_of_counters(snowflake, probe):
-    states = "SELECT APPROX_TOP_K_ACCUMULATE(NULLIF(code, 'k1'), 5) AS s FROM PROBE GROUP BY id"
-    ((top,),) = snowflake.execute(f"SELECT APPROX_TOP_K_ESTIMATE(APPROX_TOP_K_COMBINE(s, 5), 3) FROM ({states})")
-    assert json.loads(top) == [["k0", 2]]
-    with pytest.raises(ProgrammingError, match="different numbers of counters"):
-        snowflake.execute(f"SELECT APPROX_TOP_K_COMBINE(s) FROM ({states})")
-
-
-def test_a_percentile_is_near_and_can_lie_outside_the_data(snowflake):
-    snowflake.load("STREAM", "SELECT (range * range)::DOUBLE AS x, range % 2 AS part FROM range(1001)")
-    ((median, highest),) = snowflake.execute(
-        "SELECT APPROX_PERCENTILE_ESTIMATE(s, 0.5), APPROX_PERCENTILE_ESTIMATE(t, 0.999) FROM"
-        " (SELECT APPROX_PERCENTILE_COMBINE(s) AS s, APPROX_PERCENTILE_COMBINE(t) AS t FROM"
-        " (SELECT APPROX_PERCENTILE_ACCUMULATE(x) AS s, APPROX_PERCENTILE_ACCUMULATE(CASE WHEN x < 10 THEN x END) AS t"
-        " FROM STREAM GROUP BY part))"
-    )
-    assert 250_000 != median == pytest.approx(250_000, rel=0.01)
-    assert highest > 9
+def test_only_a_stamped_table_has_row_timestamps_and_a_change_moves_those_of_its_rows(snowflake, probe):
+    stamps = "SELECT METADATA$ROW_LAST_COMMIT_TIME FROM PROBE ORDER BY id"
+    with pytest.raises(ProgrammingError, match="invalid identifier"):
+        snowflake.execute(stamps)
+    snowflake.pretend_kind("PROBE", "stamped")
+    before, after = snowflake.execute(stamps), snowflake.execute("UPDATE PROBE SET code = 'x' WHERE id = 1", stamps)
+    assert [now > then for then, now in zip(before, after, strict=True)] == [False, True, False]
 
 
 def test_a_sum_of_hashes_is_exact_and_a_hash_refuses_shapes(snowflake):

@@ -56,7 +56,6 @@ _MOST_SOURCES = 20
 class BigQueryDialect(Dialect):
     name = "bigquery"
     max_grouping_sets = 1000
-    estimate_error = 0.0057  # HyperLogLog++ with 2**15 registers
     # A block is about 1 GB, and holds rows that were loaded together. Here 10% are ten blocks.
     least_block_sampled_bytes = 100 * 10**9
     documents = BigQueryDocuments()

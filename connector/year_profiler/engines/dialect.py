@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time
-from typing import Any, Literal
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from sqlglot import exp
@@ -24,23 +24,17 @@ class Dialect:
     max_outputs = 4000
     """In one SELECT."""
     max_grouping_sets = 128
-    """With none there are no frequent values, and distinct counts take a scan more."""
+    """With none there are no frequent values and no estimates, and distinct counts take a scan more."""
     has_stack = False
     """Whether STACK turns a row's columns into rows, which then serves in place of a grouping set for each."""
-    has_sketches = False
-    """Whether its own sketches give a large table's frequent values and medians, in place of grouping sets."""
+    branches_cheaply = False
+    """Whether many rows are grouped faster by a SELECT for each column, on one WITH, than by grouping sets."""
     least_block_sampled_bytes = 0
     """A smaller table has too few blocks to sample by, so its rows are sampled."""
     samples_blocks_cheaply = False
     """Whether a few blocks of a large table can be read at once, to plan its scans by."""
     slow_number_kinds: tuple[ColumnKind, ...] = ()
     """Kinds whose arithmetic costs more than counting each of a few values by day."""
-    groups_twice_cheaply = True
-    """Whether one statement may aggregate by year and by day. If not, the years are merged from their days."""
-    keeps_rows_in_memory = False
-    """Whether it can read rows once, and give them to two aggregations that each take only what they need."""
-    estimate_error: float | None = None
-    """Relative standard error of `estimate_distinct`; None if the engine has no such aggregate."""
     rewrites_trees = True
     """Whether sqlglot changes a statement as it writes it in this dialect, and so must copy it first."""
     enforces_types = True
@@ -56,10 +50,6 @@ class Dialect:
     def engine_name(self) -> str:
         """The name under which the registry gives this dialect again, for a finding's query with no connection."""
         return self.name
-
-    @property
-    def estimates_well(self) -> bool:
-        return self.estimate_error is not None and self.estimate_error < 0.04
 
     def render(self, node: Node) -> str:
         return node.sql(dialect=self.name, copy=self.rewrites_trees)
@@ -158,6 +148,18 @@ class Dialect:
         """The value, with NULL in place of NaN and infinities."""
         return sql.when(self.is_finite(value), value) if self.may_be_non_finite(column) else value
 
+    def comparable(self, number: Node, column: Column) -> Node:
+        """A number with a fraction, in the type that is cheapest to compare with any constant."""
+        return self.to_double(number)
+
+    def with_all_digits(self, number: Node) -> Node:
+        """An exact number in a form that loses no digit when it is fetched by column."""
+        return number
+
+    def has_fraction(self, number: Node) -> Node:
+        fits = sql.op(call("ABS", number), exp.LT, 10**15)  # Spark floors into a 64-bit integer
+        return sql.op(number, exp.NEQ, sql.when(fits, call("FLOOR", number), number))
+
     def length(self, text: Node) -> Node:
         return call("LENGTH", text)
 
@@ -172,6 +174,7 @@ class Dialect:
         return sql.one_of(value, options)
 
     def count_if(self, condition: Node) -> Node:
+        """It may be NULL for none."""
         return sql.count_if(condition)
 
     def sum(self, value: Node, column: Column) -> Node:
@@ -238,23 +241,16 @@ class Dialect:
         """By a power of two. Never negative, though a hash may be."""
         return sql.op(value, exp.BitwiseAnd, divisor - 1)
 
-    def count_sparse_distinct(self, value: Node) -> Node:
-        """An exact distinct count of something that is NULL in most rows."""
-        return sql.count_distinct(value)
+    def bit(self, place: Node) -> Node:
+        """The 64-bit integer that has only this one of its first 62 bits set."""
+        return sql.op(sql.cast(1, "BIGINT"), exp.BitwiseLeftShift, sql.cast(place, "INT"))
 
-    def estimate_distinct(self, value: Node) -> Node:
-        return call("APPROX_COUNT_DISTINCT", value)
+    def lowest_bit(self, number: Node) -> Node:
+        return sql.op(number, exp.BitwiseAnd, exp.Neg(this=number))
 
-    def sketched(self, value: Node, column: Column) -> Node | None:
-        """What `rough_distinct` takes, if not the value itself."""
-        return None
-
-    def rough_distinct(self, value: Node) -> Node | None:
-        """A cheap aggregate that `read_rough_distinct` turns into a count, right to within a factor of four."""
-        return self.estimate_distinct(value) if self.estimate_error else None
-
-    def read_rough_distinct(self, result: Any) -> int:
-        return int(result or 0)
+    def any_bits(self, number: Node) -> Node:
+        """An aggregate with each bit that is set in any of the numbers, which have one each."""
+        return call("BIT_OR", number)
 
     def random(self) -> Node:
         """Uniform from 0 to 1."""

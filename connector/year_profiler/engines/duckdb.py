@@ -1,13 +1,14 @@
 """DuckDB, the embedded engine."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 from sqlglot import exp
 
 from year_profiler.engines import sql
@@ -43,9 +44,8 @@ class DuckDBDialect(Dialect):
     max_grouping_sets = 1000
     rewrites_trees = False
     documents = DuckDBDocuments()
-    keeps_rows_in_memory = samples_blocks_cheaply = True
-    # Its HyperLogLog has 1,024 registers. Older releases may have 64.
-    estimate_error = 0.0325 if int(duckdb.__version__.partition(".")[0]) >= 2 else 0.13
+    samples_blocks_cheaply = branches_cheaply = True
+    slow_number_kinds = ("decimal",)
 
     def local_time(self, value: Node, zone: str) -> Node:
         return call("TIMEZONE", zone, value)
@@ -72,6 +72,12 @@ class DuckDBDialect(Dialect):
     def to_double(self, value: Node) -> Node:
         return _cast(value, "DOUBLE")
 
+    def with_all_digits(self, number: Node) -> Node:
+        return _cast(number, "TEXT")
+
+    def has_fraction(self, number: Node) -> Node:
+        return sql.op(self.to_double(number), exp.NEQ, call("FLOOR", self.to_double(number)))
+
     def estimate_median(self, value: Node) -> Node:
         return call("APPROX_QUANTILE", self.to_double(value), 0.5)
 
@@ -82,7 +88,7 @@ class DuckDBDialect(Dialect):
         return self.log(sql.op(call("ABS", number), exp.Add, _cast(sql.equal(number, 0), "INT")))
 
     def count_if(self, condition: Node) -> Node:
-        return _cast(sql.coalesce(call("COUNT_IF", condition), 0), "BIGINT")  # a HUGEINT is slow to fetch
+        return call("COUNT_IF", condition)
 
     def fingerprint(self, values: Sequence[tuple[Node, Column]]) -> Node:
         return call("HASH", *(_hashable(value, column) for value, column in values))
@@ -116,6 +122,8 @@ def connect(path: Path | None = None) -> duckdb.DuckDBPyConnection:
         remedy = "Close the program that has it open." if "lock" in str(error) else "Check that it is a DuckDB file."
         raise InputError(f"Can't open {path}: {str(error).splitlines()[0]} {remedy}") from None
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    with suppress(duckdb.Error):  # it copies all rows for each grouping set, and older releases don't have it
+        connection.execute("SET disabled_optimizers = 'grouping_sets'")
     return connection
 
 
@@ -225,10 +233,15 @@ class DuckDBWarehouse(Warehouse):
         return self.run(sql.select([sql.column(name) for name in outputs], call(f"duckdb_{kind}s"), where=where))
 
     def _fetch(self, text: str) -> list[Row]:
+        return self._execute(lambda: list(self.connection.execute(text).fetchall()))
+
+    def _fetch_columns(self, text: str) -> list[Row]:
+        """A Python object for each number would cost more than the scan of a small table."""
+        return list(map(_unmasked, self._execute(lambda: list(self.connection.execute(text).fetchnumpy().values()))))
+
+    def _execute(self, fetch: Callable[[], list[Any]]) -> list[Any]:
         try:
-            return self._await(
-                lambda: list(self.connection.execute(text).fetchall()), self.connection.interrupt, self.timeout_seconds
-            )
+            return self._await(fetch, self.connection.interrupt, self.timeout_seconds)
         except (duckdb.Error, QueryError) as error:
             # It has no savepoints. If rows were written meanwhile, the later statements' counts tell.
             if self._in_transaction:
@@ -241,6 +254,13 @@ class DuckDBWarehouse(Warehouse):
         return isinstance(error, duckdb.ConnectionException | duckdb.IOException | duckdb.FatalException)
 
 
+def _unmasked(column: Any) -> Any:
+    if not np.ma.isMaskedArray(column) or not column.mask.any():
+        return np.ma.getdata(column)
+    is_short = column.dtype.kind == "f" or (column.dtype.kind in "iu" and column.dtype.itemsize < 8)
+    return np.where(column.mask, np.array(np.nan if is_short else None), column.data)
+
+
 def _cast(value: Node, data_type: str) -> Node:
     """sqlglot parses a type's name anew for each cast that it writes for DuckDB, and a statement has hundreds."""
     return call("CAST", exp.Alias(this=value, alias=exp.Var(this=data_type)))
@@ -250,7 +270,7 @@ def _hashable(value: Node, column: Column) -> Node:
     """DuckDB gives one hash to a 128-bit 0 and -1, to NULL and an empty list, and to texts that collate alike."""
     if column.kind == "other" or re.match(r"U?HUGEINT|DECIMAL\((19|[23]\d),", column.data_type):
         return sql.cast(value, "TEXT")
-    return call("ENCODE", value) if column.kind == "text" else value
+    return sql.op(value, exp.Collate, sql.column("C")) if column.kind == "text" else value
 
 
 def _path(schema: str, name: str) -> TablePath:

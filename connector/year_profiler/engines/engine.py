@@ -54,6 +54,8 @@ class Engine:
     """Whether a statement costs the bytes that it reads, and not its time."""
     tokens_expire = False
     """Whether grants and policies can change what is read while the change token stays."""
+    usual_zone = "UTC"
+    """That in which it writes a timestamp with no zone, unless it was set up otherwise."""
     has_cortex = False
     records_lineage = False
     logs_schema_changes = False

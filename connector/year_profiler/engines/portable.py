@@ -47,7 +47,6 @@ class PortableDialect(Dialect):
     """Unlike the others it uses sqlglot's own functions, which sqlglot spells for each engine that it knows."""
 
     max_grouping_sets = 0
-    groups_twice_cheaply = False
     puts_epochs_in_zones = groups_by_position = False
 
     def __init__(self, name: str, engine_name: str | None = None) -> None:
@@ -131,6 +130,15 @@ class PortableDialect(Dialect):
 
     def hash(self, values: Sequence[tuple[Node, Column]]) -> Node | None:
         return None
+
+    def bit(self, place: Node) -> Node:
+        """Only an hour is asked of it here. Engines agree on neither shifts nor the type of a power."""
+        bits = sql.case((sql.literal(hour), 1 << hour) for hour in range(24))
+        bits.set("this", place)
+        return bits
+
+    def any_bits(self, number: Node) -> Node:
+        return call("SUM", exp.Distinct(expressions=[number]))
 
     def random(self) -> Node:
         return exp.Rand()

@@ -1,10 +1,8 @@
-"""PostgreSQL's SQL. It has no approximate distinct count, and no hash that takes every type."""
+"""PostgreSQL's SQL. It has no hash that takes every type."""
 
-import math
 import re
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import Any
 
 from sqlglot import exp
 
@@ -40,7 +38,6 @@ class PostgresDialect(Dialect):
     name = "postgres"
     max_outputs = 1664
     max_grouping_sets = 1000
-    groups_twice_cheaply = False  # grouping sets run on one core
     rewrites_trees = False
     samples_blocks_cheaply = True
     slow_number_kinds = ("decimal",)
@@ -76,6 +73,9 @@ class PostgresDialect(Dialect):
 
     def is_finite(self, value: Node) -> Node:
         return sql.negate(sql.one_of(value, ("NaN", "Infinity", "-Infinity")))
+
+    def comparable(self, number: Node, column: Column) -> Node:
+        return number if column.kind == "decimal" else self.to_double(number)
 
     def sum(self, value: Node, column: Column) -> Node:
         return call("SUM", self.to_double(value) if column.kind == "float" else value)  # REAL would sum as REAL
@@ -119,19 +119,6 @@ class PostgresDialect(Dialect):
         if is_stored:
             return call("HASHTIDEXTENDED", sql.column("ctid"), _SEED)
         return call("HASHINT8EXTENDED", sql.over(call("ROW_NUMBER"), []), _SEED)
-
-    def count_sparse_distinct(self, value: Node) -> Node:
-        return exp.Filter(this=sql.count_distinct(value), expression=exp.Where(this=sql.not_null(value)))
-
-    def sketched(self, value: Node, column: Column) -> Node:
-        return _hash(value, column, 0)
-
-    def rough_distinct(self, value: Node) -> Node:
-        """Flajolet and Martin's sketch: the lowest set bits of n different hashes fill log2(n) + 1/3 places."""
-        return call("BIT_OR", sql.op(value, exp.BitwiseAnd, exp.Neg(this=value)))
-
-    def read_rough_distinct(self, result: Any) -> int:
-        return round(math.pow(2, int(result).bit_count() - 1 / 3)) if result else 0
 
     def sampled(self, relation: Node, percent: float, sample: Sample, *, is_table: bool) -> Node:
         rows = super().sampled(relation, percent, sample, is_table=is_table)

@@ -43,6 +43,7 @@ class Snowflake(Engine):
     dialect = SnowflakeDialect()
     has_case_sensitive_names = has_cortex = records_lineage = logs_schema_changes = tokens_expire = True
     has_search_path = partitions_give_years = False
+    usual_zone = "America/Los_Angeles"
 
     def open_url(self, url: Any) -> Warehouse:
         """With a user, the host is the account. Without one, it names an entry of Snowflake's connections.toml."""
@@ -141,6 +142,19 @@ class SnowflakeWarehouse(TimeTravelWarehouse):
 
     def foreign_keys(self, path: TablePath) -> list[ForeignKey]:
         return self._keys.of(path)
+
+    def row_stamp(self, table: TableInfo) -> Node | None:
+        """Only its owner can switch it on. Planning a query on it tells, and needs no running warehouse."""
+        if table.is_view or table.change_token is None:
+            return None
+        stamp = call("DATE_PART", exp.Var(this="EPOCH_NANOSECOND"), exp.Var(this="METADATA$ROW_LAST_COMMIT_TIME"))
+        try:
+            self._compile(self._at_moment(sql.select([stamp], self.relation(table.path))))
+        except QueryAbortedError:
+            raise
+        except QueryError:
+            return None
+        return stamp
 
     def view_definitions(self) -> dict[TablePath, str]:
         database = self.run(sql.select([call("CURRENT_DATABASE")]))[0][0]

@@ -1,9 +1,7 @@
 """Snowflake's SQL."""
 
-import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from sqlglot import exp
 
@@ -12,7 +10,6 @@ from year_profiler.engines.dialect import DatePart, Dialect
 from year_profiler.engines.snowflake_constants import state_formats
 from year_profiler.engines.snowflake_documents import SnowflakeDocuments
 from year_profiler.engines.sql import Node, call
-from year_profiler.records.base import Value
 from year_profiler.records.job import Sample
 from year_profiler.records.source import Column, ColumnKind
 
@@ -29,8 +26,6 @@ _SEED = 1
 
 class SnowflakeDialect(Dialect):
     name = "snowflake"
-    estimate_error = 0.0162
-    has_sketches = True
     least_block_sampled_bytes = 10**9
     documents = SnowflakeDocuments()
 
@@ -100,25 +95,11 @@ class SnowflakeDialect(Dialect):
             clause.set("seed", sql.literal(_SEED))
         return rows
 
-    def count_values(self, value: Node, counters: int) -> Node:
-        return call("APPROX_TOP_K_ACCUMULATE", value, counters)
+    def bit(self, place: Node) -> Node:
+        return call("BITSHIFTLEFT", sql.cast(1, "BIGINT"), place)
 
-    def merge_counts(self, state: Node, counters: int) -> Node:
-        # A state that saw no value has one counter, and unlike states merge only under a stated number.
-        return call("APPROX_TOP_K_COMBINE", state, counters)
+    def lowest_bit(self, number: Node) -> Node:
+        return call("BITAND", number, exp.Neg(this=number))
 
-    def most_counted(self, state: Node, most: int) -> Node:
-        # An array would come back indented.
-        return call("TO_JSON", call("APPROX_TOP_K_ESTIMATE", state, most))
-
-    def read_most_counted(self, result: Any) -> list[tuple[Value, int]]:
-        return [(value, int(count)) for value, count in json.loads(result or "[]")]
-
-    def counters_in_use(self, state: Node, counters: int) -> Node:
-        return call("ARRAY_SIZE", call("APPROX_TOP_K_ESTIMATE", state, counters))
-
-    def digest_numbers(self, value: Node) -> Node:
-        return call("APPROX_PERCENTILE_ACCUMULATE", value)
-
-    def median_of_digests(self, state: Node) -> Node:
-        return call("APPROX_PERCENTILE_ESTIMATE", call("APPROX_PERCENTILE_COMBINE", state), 0.5)
+    def any_bits(self, number: Node) -> Node:
+        return call("BITOR_AGG", number)

@@ -55,7 +55,6 @@ _UNITS = {unit: 1024**power for power, unit in enumerate(("B", "KiB", "MiB", "Gi
 class SparkDialect(Dialect):
     name = "spark"
     max_grouping_sets = 1000
-    estimate_error = 0.05
     has_stack = True  # and GROUPING SETS takes only 64 columns
     documents: Documents | None = SparkDocuments()
 
@@ -86,6 +85,9 @@ class SparkDialect(Dialect):
         # Outside ANSI mode, a sum of BIGINTs would wrap around in silence.
         wide = exp.Cast(this=value, to=exp.DataType.build("DECIMAL(38, 0)"))
         return call("SUM", wide if column.data_type == "bigint" else value)
+
+    def bit(self, place: Node) -> Node:
+        return call("SHIFTLEFT", sql.cast(1, "BIGINT"), sql.cast(place, "INT"))
 
     def join_texts(self, text: Node) -> Node:
         return call("CONCAT_WS", " ", call("COLLECT_LIST", text))

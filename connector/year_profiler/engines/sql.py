@@ -15,6 +15,8 @@ Node = exp.Expression
 Operand = Node | Value | date | None
 ALIAS = "_profiled"
 """No likely name of a column, since on BigQuery an alias hides the column of its name."""
+_READS = "reads"
+_OF_COLUMNS = ("expressions", "where", "group", "having")
 
 
 def name(text: str) -> exp.Identifier:
@@ -146,6 +148,18 @@ def select(
         having=exp.Having(this=having) if having else None,
     )
     return query if source is None else query.from_(source_of(source), copy=False)
+
+
+def reading(query: exp.Select, columns: int, rows: float | None) -> exp.Select:
+    """Note what a SELECT reads of its table, for the meter. With None, it is all rows of the one in hand."""
+    query.meta[_READS] = columns, rows
+    return query
+
+
+def readings(statement: Node) -> list[tuple[int, float | None]]:
+    """All such notes in a statement. Its outputs, which are most of it, aren't searched."""
+    parts = statement.walk(prune=lambda node: node.arg_key in _OF_COLUMNS and isinstance(node.parent, exp.Select))
+    return [part.meta[_READS] for part in parts if isinstance(part, exp.Select) and _READS in part.meta]
 
 
 def template(text: str, dialect: str, **values: Operand) -> Node:

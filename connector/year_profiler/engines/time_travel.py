@@ -37,9 +37,9 @@ class TimeTravelWarehouse(Warehouse):
     def release(self) -> None:
         self._held = None
 
-    def run(self, statement: Node, *, scans: int = 0) -> list[Row]:
+    def run(self, statement: Node, *, scans: int = 0, by_column: bool = False) -> list[Row]:
         try:
-            return super().run(self._at_moment(statement), scans=scans)
+            return super().run(self._at_moment(statement), scans=scans, by_column=by_column)
         except QueryError as error:
             if self._held and _VERSION_IS_GONE.search(str(error)):
                 self._lost_version_of = self._held[0]

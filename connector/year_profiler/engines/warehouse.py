@@ -43,6 +43,9 @@ class Meter:
     scans: int = 0
     samples: int = 0
     seconds: float = 0
+    cells: float = 0
+    whole_columns: int = 0
+    """Those that were read in all rows of the table in hand, whose number only the scan tells."""
 
 
 class Warehouse(ABC):
@@ -97,14 +100,20 @@ class Warehouse(ABC):
     def release(self) -> None:  # noqa: B027
         """End the hold, if there is one. It raises nothing."""
 
-    def run(self, statement: Node, *, scans: int = 0) -> list[Row]:
-        """All rows of `statement`, which refers to the profiled table `scans` times. Raises QueryError."""
+    def run(self, statement: Node, *, scans: int = 0, by_column: bool = False) -> list[Row]:
+        """All rows of `statement`, which refers to the profiled table `scans` times. Raises QueryError.
+
+        With `by_column` it gives the columns instead, or none at all for no rows. A NULL may then be NaN.
+        """
         text = self.dialect.render(statement)
         if self.tracer:
             self.tracer(text)
         self.meter.scans += scans
+        for columns, rows in sql.readings(statement):
+            self.meter.cells += columns * (rows or 0)
+            self.meter.whole_columns += columns * (rows is None)
         try:
-            return self._ask(lambda: self._fetch(text))
+            return self._ask(lambda: self._fetch_columns(text) if by_column else self._fetch(text))
         except QueryAbortedError as error:
             # The table that is closed to us may be one that only some outputs look their rows up in.
             is_closed = not isinstance(error, ConnectionLostError) and _CLOSED_TABLE.search(str(error))
@@ -171,6 +180,10 @@ class Warehouse(ABC):
         """Those that the table declares, enforced or not, with parents' paths as `list_tables` has them. No scan."""
         return []
 
+    def row_stamp(self, table: TableInfo) -> Node | None:
+        """A number for each row that rises whenever the row is written. None where the engine keeps none."""
+        return None
+
     def most_rows(self, table: TableInfo) -> int | None:
         """A ceiling on the rows of a table that has no estimate of them. A row is taken to fill a byte at least."""
         return table.size_bytes
@@ -194,6 +207,9 @@ class Warehouse(ABC):
     @abstractmethod
     def _fetch(self, text: str) -> list[Row]:
         """Send tagged and under the timeout, and cancel on Ctrl-C."""
+
+    def _fetch_columns(self, text: str) -> list[Row]:
+        return list(zip(*self._fetch(text), strict=True))
 
     @abstractmethod
     def _aborts(self, error: Exception) -> bool:

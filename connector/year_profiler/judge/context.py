@@ -7,6 +7,7 @@ from functools import cached_property
 
 from year_profiler.judge import wording
 from year_profiler.judge.calendar import coverage, off_years, split_years
+from year_profiler.judge.clock import Clock
 from year_profiler.judge.thresholds import Tuning, tuning_for
 from year_profiler.judge.timeline import ColumnTimeline, Timeline, column_by_year, rows_by_year
 from year_profiler.periods import Period
@@ -79,6 +80,7 @@ class TableContext(Context):
         self.learned = Learned()
         self.runs: Sequence[RunPoint] = ()
         """Those that read the same rows, up to this one."""
+        self.clock = Clock.at_the_start_of(today)
         self.lacks = lacks
         """The metrics that the table's engine can't take."""
         self.period = Period.of(profile)

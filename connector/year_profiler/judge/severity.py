@@ -6,7 +6,7 @@ from year_profiler.judge.context import RECENT_DAYS, Context
 from year_profiler.judge.signal import Suspect
 from year_profiler.records.findings import Severity
 from year_profiler.series import Episode
-from year_profiler.series.precedent import LEAST_HITS
+from year_profiler.series.windows import LEAST_HITS
 
 _HALF = 0.5
 _ODDS = 3

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 from functools import cached_property
 
@@ -49,15 +49,38 @@ class Timeline:
         return cls(days, axis, fraction, today) if axis.length > axis.baseline else None
 
     def steps(self, part: Sparse) -> tuple[Array, Array]:
-        steps = self.axis.steps(part.days)
-        is_within = (steps >= 0) & (steps < self.axis.length) & (part.days <= self._last)
-        return steps[is_within], part.numbers[is_within]
+        steps, is_within = self._own_steps if part.days is self.measured.rows.days else self._placed(part.days)
+        return steps, part.numbers[is_within]
+
+    @cached_property
+    def _own_steps(self) -> tuple[Array, Array]:
+        """Most series have the days of the rows."""
+        return self._placed(self.measured.rows.days)
+
+    def _placed(self, days: Array) -> tuple[Array, Array]:
+        steps = self.axis.steps(days)
+        is_within = (steps >= 0) & (steps < self.axis.length) & (days <= self._last)
+        return steps[is_within], is_within
 
     def dense(self, parts: Iterable[Sparse]) -> Array:
         total = np.zeros(self.axis.length)
         for steps, numbers in map(self.steps, parts):
             total += np.bincount(steps, np.where(np.isfinite(numbers), numbers, 0), self.axis.length)
         return total
+
+    def stacked(self, lists: Collection[Sequence[Sparse]]) -> Array:
+        """The same for many lists of counts at once, with a row for each."""
+        parts, length = [(place, part) for place, each in enumerate(lists) for part in each], self.axis.length
+        if not parts:
+            return np.zeros((len(lists), length))
+        steps, is_within = self._placed(np.concatenate([part.days for _, part in parts]))
+        rows = np.repeat([place for place, _ in parts], [len(part.days) for _, part in parts])[is_within]
+        numbers = np.concatenate([part.numbers for _, part in parts])[is_within]
+        return (
+            np.bincount(rows * length + steps, numbers, len(lists) * length)
+            .reshape(-1, length)
+            .astype(float, copy=False)
+        )
 
     def share(self, hits: Array, weights: Array) -> Series:
         return Series("share", self.axis, hits, weights, totals=None if self.fraction == 1 else weights / self.fraction)
@@ -136,8 +159,7 @@ class ColumnTimeline:
     @cached_property
     def counts(self) -> Array:
         """The rows of each label, by step."""
-        listed = [self.timeline.dense(parts) for parts in self.measured.listed.values()]
-        return np.array(listed).reshape(len(listed), self.timeline.axis.length)
+        return self.timeline.stacked(self.measured.listed.values())
 
     def lists(self, part: float = 0.99) -> bool:
         """Whether so large a part of its values were counted each by itself, and not by their shapes."""
@@ -209,16 +231,20 @@ def column_by_year(
 ) -> ColumnTimeline:
     """Give a column's profile in the form that its days have."""
 
-    def series(numbers: Iterable[float | None], of: Sequence[YearMetrics] = years, scale: float = 0) -> Sparse:
-        return _by_year(of, list(numbers), timeline.axis.period, scale or timeline.fraction)
+    firsts = _by_year(years, [], timeline.axis.period, 1).days
+
+    def series(numbers: Iterable[float | None]) -> Sparse:
+        return Sparse(firsts, np.array(list(numbers), dtype=float) * timeline.fraction)
 
     names = ("rows", "values_count", *_COUNTS.values())
     taken = [name for name in names if any(getattr(year, name, None) is not None for year in years)]
     metrics = {name: series(getattr(year, name) for year in years) for name in taken}
-    listed: dict[Value, list[Sparse]] = defaultdict(list)
-    for year in years:
+    counted: dict[Value, list[tuple[int, int]]] = defaultdict(list)
+    for year, day in zip(years, firsts.tolist(), strict=True):
         for entry in (year.shapes if lists_shapes else year.top_values) or ():
-            listed[entry.value].append(series([entry.count], [year]))
+            counted[entry.value].append((day, entry.count))
+    pairs_of = ((label, np.array(each).T) for label, each in counted.items())
+    listed = {label: [Sparse(days, counts * timeline.fraction)] for label, (days, counts) in pairs_of}
     metrics["values_count"] = series(year.values_count for year in years)
     if any(year.top_values for year in years):
         metrics["stand_in_count"] = series(sum(stand_ins(year).values()) for year in years)

@@ -11,7 +11,7 @@ import numpy as np
 
 from year_profiler.records.days import Array
 from year_profiler.series import Axis
-from year_profiler.series.precedent import LEAST_HITS
+from year_profiler.series.windows import LEAST_HITS
 
 RARE = 0.1
 """A label has come or gone if it has at most this part of its share on the other side."""

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from year_profiler.periods import CALENDAR_YEAR, Period
 from year_profiler.records.base import Value
@@ -32,6 +32,16 @@ def when(first: int, last: int, period: Period, *, lasting: bool = False) -> str
     if lasting:
         return f"since {period.label(first)}"
     return f"in {period.label(first)}" if first == last else f"from {period.label(first)} to {period.label(last)}"
+
+
+def moment(when: datetime) -> str:
+    return f"{when:%H:%M} on {day(when.date())}"
+
+
+def duration(span: timedelta) -> str:
+    minutes = span.total_seconds() / 60
+    unit, size = next((pair for pair in (("day", 1440), ("hour", 60)) if minutes % pair[1] == 0), ("minute", 1))
+    return f"{minutes / size:g} {unit}{'' if minutes == size else 's'}"
 
 
 def quoted(value: Value) -> str:

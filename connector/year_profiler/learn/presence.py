@@ -13,7 +13,8 @@ from year_profiler.learn.proposal import NEARLY_ALL, Proposal
 from year_profiler.learn.sample import Ask, sample_of, third_of
 from year_profiler.learn.summary import Summary
 from year_profiler.measure.challenge import SLOT, VALUE, paired_with_slots
-from year_profiler.measure.frequency_sql import VALUE_LENGTH, may_hold_codes
+from year_profiler.measure.layout import may_hold_codes
+from year_profiler.measure.slot_sql import VALUE_LENGTH
 from year_profiler.measure.tally import Tally
 from year_profiler.metrics.values import from_text
 from year_profiler.plan.plan import Plan, Target

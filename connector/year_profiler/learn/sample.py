@@ -52,6 +52,8 @@ def sample_of(plan: Plan, columns: Iterable[Column]) -> exp.Select:
     read = sql.select(outputs, source, where=[*plan.filters, *window]).limit(
         min(READ_ROWS, plan.settings.max_rows), copy=False
     )
+    rows = min(READ_ROWS, plan.settings.max_rows, (plan.table.row_estimate or READ_ROWS) * (percent or 100) / 100)
+    read = sql.reading(read, len(outputs), rows)
     plain = [each for each in stored.values() if each.kind != "other" and not each.parent]
     hashed = dialect.hash([(dialect.value(each), each) for each in plain]) if len(plain) > 1 else None
     place = dialect.row_position(is_stored=False) or hashed or dialect.random()

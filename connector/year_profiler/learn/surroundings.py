@@ -138,6 +138,7 @@ class Surroundings:
     def scan(self, name: str, statement: Callable[[Node], Node]) -> Sequence[Row]:
         relation = self.readable(name)
         self.pay(1, self.table(name).size_bytes or 0)
+        self._warehouse.meter.cells += self.table(name).row_estimate or 0
         return self._warehouse.run(statement(relation), scans=1)
 
     def other(self, name: str, columns: Sequence[Column]) -> OtherTable:

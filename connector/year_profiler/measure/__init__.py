@@ -1,10 +1,11 @@
-"""Measuring a table, in three scans for each batch of columns.
+"""Measuring some months of a table, and merging them with those that are known.
 
-1. `totals`: whatever merges from days into years, and a rough count of each column's distinct values.
-2. `frequencies`: frequent values and shapes of text. A column with few values is then known completely.
-3. `distinct`: distinct counts and medians of the other columns, and duplicate rows.
+1. `totals` takes whatever merges, by day, and a rough count of each column's distinct values.
+2. `distinct` counts the distinct values and the medians of the columns that have many. A large table gets estimates
+   from `slots` instead, which merge.
+3. `slots` counts codes, shapes of text, frequent values and copies of rows.
 
-`scan` says how a large table differs. `partial` and `newest` read only a part of a table, and `joining` adds the rest.
+`scan` runs them, and `merging` makes the years and the days from all months.
 """
 
 from year_profiler.measure.scan import measure, planned_scans, planned_statements

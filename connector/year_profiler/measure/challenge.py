@@ -15,7 +15,7 @@ from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
 from year_profiler.engines.warehouse import Row
 from year_profiler.measure.agreement import require_no_loss
-from year_profiler.measure.frequency_sql import VALUE_LENGTH
+from year_profiler.measure.slot_sql import VALUE_LENGTH
 from year_profiler.measure.tally import DAY, YEAR, Tally
 from year_profiler.metrics.values import from_text
 from year_profiler.periods import day_number
@@ -69,7 +69,9 @@ class _Statement:
             for each in spans
         )
         day = {DAY.name: dating.day() or exp.Null()} if self._by_day else {}
-        return self._dialect.evaluated_once(self._tally.read(day | more | self._inputs, [sql.any_of(*ranges)]))
+        return self._dialect.evaluated_once(
+            self._tally.read(day | more | self._inputs, [sql.any_of(*ranges)], rows=self._tally.rows_within(spans))
+        )
 
     def _require_rows(self, found: int) -> None:
         """Raises TableChangedError if there are fewer rows than the first scan found."""

@@ -1,10 +1,8 @@
-"""One number for each year that changes when any of its rows does."""
+"""One number for each month that changes when any of its rows does."""
 
 from year_profiler.engines.sql import Node
 from year_profiler.measure.tally import Tally
 from year_profiler.plan.plan import Plan, Target
-from year_profiler.records.base import digest
-from year_profiler.records.profile import UNDATED
 from year_profiler.records.source import Column
 
 _TINY = 30
@@ -26,19 +24,6 @@ def checksum(plan: Plan, hashed: Node) -> Node:
     return plan.dialect.sum(hashed, _HASH)
 
 
-def digests(tally: Tally) -> dict[int, str]:
-    """Give what is stored of the checksums. Someone could guess the rows of a tiny year until its digest fits.
-
-    Such a year's therefore also depends on the first large year's checksum, which only a reader of the table has.
-    """
-    secret = next((tally.checksums[year] for year in sorted(tally.checksums) if _is_salt(year, tally)), None)
-    if secret is None:
-        return {}
-    return {
-        year: digest(total, tally.rows[year], secret if tally.rows[year] < _TINY else "")
-        for year, total in tally.checksums.items()
-    }
-
-
-def _is_salt(year: int, tally: Tally) -> bool:
-    return year != UNDATED and tally.rows[year] >= _TINY
+def kept_checksum(plan: Plan, total: int, rows: int) -> int | None:
+    """Someone could guess the sensitive values of a few rows until their checksum fits. Such a part has none."""
+    return None if rows < _TINY and plan.has_sensitive_columns else total % 2**64

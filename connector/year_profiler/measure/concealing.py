@@ -4,7 +4,6 @@ Counts, lengths and shapes stay. A number's size stays only as each year's ratio
 memory, for the rules to compare with each other, and are never stored.
 """
 
-from dataclasses import replace
 from typing import TypeVar
 
 from year_profiler import metrics
@@ -12,8 +11,8 @@ from year_profiler.measure.rare_texts import without_rare_shapes
 from year_profiler.metrics import daily
 from year_profiler.metrics.merges import finite_count
 from year_profiler.metrics.values import settled
-from year_profiler.records.days import ColumnDays, Days
-from year_profiler.records.profile import FEW_NUMBERS, LEAST_HOLDERS, ColumnProfile, Metrics, TableProfile
+from year_profiler.records.days import ColumnDays
+from year_profiler.records.profile import FEW_NUMBERS, LEAST_HOLDERS, ColumnProfile, Metrics
 from year_profiler.records.source import NUMBERS
 
 _Metrics = TypeVar("_Metrics", bound=Metrics)
@@ -25,11 +24,10 @@ _BY_DAY = frozenset(metric.name for metric in (*daily.ALSO_BY_DAY, daily.STAND_I
 _SIZES_BY_DAY = frozenset({daily.LOG_SUM.name, daily.SQUARED_LOGS.name})
 
 
-def concealed(column: ColumnProfile, earlier: ColumnProfile | None = None) -> ColumnProfile:
-    """`earlier` gives the unit of the relative sizes where some years weren't read again."""
+def concealed(column: ColumnProfile) -> ColumnProfile:
     if column.all_years is None:
         return column
-    hidden, unit = _VALUES | _OF_SIZES if _has_few_numbers(column) else _VALUES, _unit(column, earlier)
+    hidden, unit = _VALUES | _OF_SIZES if _has_few_numbers(column) else _VALUES, _unit(column)
 
     def counts(part: _Metrics) -> _Metrics:
         if unit and part.mean and finite_count(dict(part)) >= LEAST_HOLDERS:
@@ -53,26 +51,13 @@ def concealed_days(days: ColumnDays, column: ColumnProfile) -> ColumnDays:
     return ColumnDays({name: each for name, each in days.metrics.items() if name in kept}, listed, bool(listed))
 
 
-def fit_to_store(days: Days, profile: TableProfile) -> Days:
-    """The sum of a day with one row is that row's value."""
-    numbers = {column.name for column in profile.columns if column.sensitive and column.kind in NUMBERS}
-    columns = {
-        name: ColumnDays({"values_count": column.metrics["values_count"]}) if name in numbers else column
-        for name, column in days.columns.items()
-    }
-    return replace(days, columns=columns)
-
-
 def _has_few_numbers(column: ColumnProfile) -> bool:
     return column.kind in NUMBERS and 0 < max((y.distinct_count or 0 for y in column.years), default=0) <= FEW_NUMBERS
 
 
-def _unit(column: ColumnProfile, earlier: ColumnProfile | None) -> float | None:
+def _unit(column: ColumnProfile) -> float | None:
     """The size that the years' own are given as multiples of. It is never stored."""
     read = [year for year in column.years if year.mean]
-    if earlier and any(year.relative_size and year.mean is None for year in column.years):
-        was = {year.year: year.relative_size for year in earlier.years}
-        return next((abs(year.mean or 0) / size for year in read if (size := was.get(year.year))), None)
     rows = sum(year.values_count for year in read)
     return sum(abs(year.mean or 0) * (year.values_count / rows) for year in read) or None
 

@@ -14,7 +14,7 @@ def bounded_count(plan: Plan) -> Node:
     """It reads no column but those of the plan's filters."""
     rows = Tally(plan, is_bounded=True).read({})
     rows.set("expressions", [sql.named(sql.literal(1), "one")])
-    return sql.select([sql.count_rows()], rows)
+    return sql.select([sql.count_rows()], sql.reading(rows, 0, 0))
 
 
 def guard_if_large(plan: Plan, warehouse: Warehouse) -> Plan:
@@ -22,5 +22,5 @@ def guard_if_large(plan: Plan, warehouse: Warehouse) -> Plan:
     if plan.unsized and warehouse.run(bounded_count(plan), scans=1)[0][0] > plan.unsized.most_rows:
         if plan.year_column.name is None:
             raise too_large_for_no_date()
-        return replace(plan, guard=plan.unsized, unsized=None, takes_checksums=False)
+        return replace(plan, guard=plan.unsized, unsized=None)
     return plan

@@ -1,292 +1,187 @@
-"""The scan by year for what doesn't merge: distinct counts, medians and duplicate rows.
+"""The scan for what doesn't merge and is wanted exactly: distinct counts and medians, by year and over all years.
 
-On a small table it comes last, and takes what the frequent values left open. On a large one it comes ahead of them,
-and tells them which columns and years are worth counting in full.
-
-There, exactness is spent only on the columns that may be keys. Other distinct counts come from the
-engine's estimate or, where that is poor or absent, from counting the values whose hash falls in one of n buckets.
+A small table has them counted whenever it changes. A large one spends exactness only on the columns that may be keys,
+in the years that have changed. What a key repeats from one year to another is counted once a week, unless the years'
+ranges rule it out.
 """
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
 
 from year_profiler.engines import sql
 from year_profiler.engines.sql import Node, call
-from year_profiler.engines.warehouse import Row
+from year_profiler.engines.warehouse import Row, Warehouse
+from year_profiler.errors import PartsOutdatedError
+from year_profiler.measure import layout
 from year_profiler.measure.agreement import require_same
-from year_profiler.measure.probe import Probe, probe_of, telling_rows_apart
-from year_profiler.measure.tally import YEAR, Tally, mark_estimated, record_estimate, record_exact
+from year_profiler.measure.checksums import row_hash
+from year_profiler.measure.first_scan import column_batches
+from year_profiler.measure.tally import YEAR, Tally
 from year_profiler.metrics.merges import Cell
 from year_profiler.metrics.values import number
 from year_profiler.plan.plan import Target
-from year_profiler.records.source import NUMBERS
+from year_profiler.records.parts import ALL_YEARS, CHECK_DAYS, Counts
 
-_BUCKET_VALUES = 2000
-"""The least that a bucket is meant to hold, for an error of about 2%."""
-_FEWEST_BUCKET_VALUES = 200
-_SKETCH_MARGIN = 0.85
-"""How far below the truth a rough count may lie on an engine with no estimate of its own."""
-
-_VALUES_BUCKET = sql.column("values_bucket")
-
-Reader = Callable[[int | None, Sequence[Any]], None]
-
-
-class Stage(NamedTuple):
-    """When the scan comes, and what it takes."""
-
-    is_ahead: bool
-    takes_distinct: bool = True
-    takes_probed: bool = True
-    """Medians and whole rows."""
-
-
-LAST = Stage(is_ahead=False)
+_Answers = dict[int, Sequence[Any]]
+"""The outputs by year."""
 
 
 class DistinctScan:
-    """An item of None stands for whole rows."""
+    """An item of None stands for whole rows, on an engine that can't count their copies by grouping sets."""
 
-    def __init__(self, tally: Tally, items: Sequence[Target | None], stage: Stage = LAST) -> None:
-        self._tally, self._dialect, self._stage = tally, tally.plan.dialect, stage
-        has_medians = any(item and _lacks_median(tally, item, stage) for item in items)
-        self._probe = probe_of(tally) if has_medians or (stage.is_ahead and None in items) else None
-        self._carried: dict[str, tuple[str, Node]] = {}
+    def __init__(self, tally: Tally, items: Sequence[Target | None], *, is_whole: bool) -> None:
+        """With `is_whole`, the tally's rows are those of all years."""
+        self._tally, self._dialect, self._is_whole = tally, tally.plan.dialect, is_whole
         self._inputs: dict[str, Node] = {}
-        self._needed_rows: dict[int, Node | None] = {}
-        self._readers: list[tuple[list[Node], Reader]] = []
-        for target in (item for item in items if item):
-            if _lacks_distinct(tally, target, stage):
-                self._add_distinct(target)
-            if _lacks_median(tally, target, stage):
-                self._add_median(target)
-        if None in items and stage.is_ahead and self._probe:
-            self._add_search_for_copies(self._probe)
-        elif None in items:
-            self._add_duplicate_rows()
-
-    @staticmethod
-    def wants(tally: Tally, target: Target, stage: Stage = LAST) -> bool:
-        return _lacks_median(tally, target, stage) or _lacks_distinct(tally, target, stage)
+        self._outputs = [(item, self._aggregates(item)) for item in items]
 
     def statements(self) -> list[Node]:
-        outputs = [node for nodes, _ in self._readers for node in nodes]
-        if not outputs:
-            return []
-        once = self._dialect.evaluated_once
-        conditions = [condition for condition in self._needed_rows.values() if condition is not None]
-        where = [sql.any_of(*conditions)] if len(conditions) == len(self._needed_rows) else []
-        carried = dict(self._carried.values())
-        table = self._probe.read(carried) if self._probe else once(self._tally.read(carried))
-        rows = once(sql.select({YEAR.name: YEAR} | self._inputs, table, where=where))
-        outputs.append(sql.count_rows())
-        if self._dialect.max_grouping_sets:
-            return [sql.select([YEAR, *outputs], rows, group=sql.grouping_sets([[YEAR], []]))]
-        by_year = sql.select([YEAR, *outputs], rows, group=sql.group_by(YEAR))
-        return [by_year, sql.select([sql.literal(None), *outputs], rows)]
+        if self._dialect.max_grouping_sets and self._is_whole:
+            return [self._statement([[YEAR], []])]
+        return [self._statement([[YEAR]]), *([self._statement([[]])] if self._is_whole else [])]
 
-    def record(self, rows: Sequence[Row]) -> None:
-        if id(None) in self._needed_rows and not self._tally.sample_percent:
-            self._require_same_rows({None if row[0] is None else int(row[0]): int(row[-1]) for row in rows})
-        for row in rows:
-            results = iter(row[1:])
-            for nodes, read in self._readers:
-                read(None if row[0] is None else int(row[0]), [next(results) for _ in nodes])
+    def run(self, warehouse: Warehouse) -> None:
+        """A key that never repeats is known in each year too, at a small part of the cost of counting it by year."""
+        answers: _Answers = {}
+        years = sorted({key // 100 for key in self._tally.read_keys})
+        if self._tally.parts.is_sketched:
+            answers = _by_year(warehouse.run(self._statement([[]]), scans=1))
+            _, *counts = answers[ALL_YEARS]
+            if counts[::2] == counts[1::2] or len(years) == 1:
+                answers |= {year: self._if_unique(year) if years[1:] else answers[ALL_YEARS] for year in years}
+        if answers.keys() <= {ALL_YEARS}:
+            for statement in [self._statement([[YEAR]])] if answers else self.statements():
+                answers |= _by_year(warehouse.run(statement, scans=1))
+        self._record(answers, years)
 
-    def _require_same_rows(self, counted: dict[int | None, int]) -> None:
-        if counted.keys() == {None}:
-            require_same({None: sum(self._tally.rows.values())}, {None: counted[None]})
-        else:
-            require_same(self._tally.rows, {year: count for year, count in counted.items() if year is not None})
+    def _if_unique(self, year: int) -> list[int]:
+        counts = (self._tally.cells[target.name][year]["values_count"] for target, _ in self._outputs if target)
+        return [self._tally.rows[year], *(count for count in counts for _ in range(2))]
 
-    def _value(self, target: Target) -> Node:
-        alias, _ = self._carried.setdefault(target.name, (f"c{len(self._carried)}", self._tally.value(target)))
-        return sql.column(alias)
+    def _statement(self, sets: list[list[Node]]) -> Node:
+        rows = self._dialect.evaluated_once(self._tally.read(self._inputs))
+        outputs = [sql.count_rows(), *(node for _, nodes in self._outputs for node in nodes.values())]
+        group = sql.grouping_sets(sets) if sets[1:] else sql.group_by(*sets[0]) if sets[0] else None
+        return sql.select([YEAR if sets[0] else sql.literal(None), *outputs], rows, group=group)
 
-    def _input(self, value: Node, only: Node | None = None) -> Node:
-        """`value` in the rows that meet `only`. A row that no input needs is dropped before it is grouped."""
-        alias = f"v{len(self._inputs)}"
-        self._inputs[alias] = value if only is None else sql.when(only, value)
-        self._needed_rows[id(only)] = only
-        return sql.column(alias)
+    def _aggregates(self, target: Target | None) -> dict[str, Node]:
+        tally, dialect, value = self._tally, self._dialect, sql.column(f"c{len(self._inputs)}")
+        if target is None:
+            self._inputs[value.name] = dialect.fingerprint([(tally.value(t), t.column) for t in tally.sound_targets()])
+            return {"count": call("COUNT", value), "distinct": sql.count_distinct(value)}
+        self._inputs[value.name], nodes = tally.value(target), {"count": call("COUNT", value)}
+        if tally.parts.is_sketched or _wants_distinct(tally, target):
+            nodes["distinct"] = sql.count_distinct(value)
+        if not tally.parts.is_sketched and (median := _median(tally, target, value)):
+            nodes["median"] = median
+        return nodes
 
-    def _add(self, target: Target, nodes: list[Node], read: Callable[[int | None, Cell, Sequence[Any]], None]) -> None:
-        cells = self._tally.cells[target.name]
-        # A year that the first scan didn't see was missed by its sample.
-        self._readers.append((nodes, lambda year, results: read(year, cells.get(year, {"values_count": 0}), results)))
-
-    def _add_distinct(self, target: Target) -> None:
-        tally, error = self._tally, self._dialect.estimate_error
-        buckets = _power_of_two(tally.most_distinct(target) / _BUCKET_VALUES)
-        leaves_keys = self._stage.is_ahead and tally.is_large and tally.reads_probe_apart
-        if not leaves_keys and _is_counted_exactly(tally, target):
-            self._add_exact(target)
-        elif error is not None and (self._dialect.estimates_well or not tally.rough_distinct[target.name]):
-            estimate = self._dialect.estimate_distinct(self._input(self._value(target)))
-            self._add(target, [estimate], lambda _, cell, results: record_estimate(cell, int(results[0] or 0), error))
-        elif buckets > 1:
-            self._add_bucketed(target, buckets)
-        else:
-            self._add_exact(target)
-
-    def _add_exact(self, target: Target) -> None:
-        def read(_: int | None, cell: Cell, results: Sequence[Any]) -> None:
-            distinct, count = map(int, results)
-            record_exact(cell, distinct)
-            cell["distinct_proportion"] = distinct / count if count else None
-            if not self._tally.sample_percent:
-                cell["duplicate_count"] = count - distinct
-
-        value = self._input(self._value(target))
-        self._add(target, [sql.count_distinct(value), call("COUNT", value)], read)
-
-    def _add_bucketed(self, target: Target, buckets: int) -> None:
-        value, count = self._value(target), self._dialect.count_sparse_distinct
-        hashed = self._dialect.hash([(value, target.column)])
-        assert hashed is not None, "an engine that gives a rough distinct count can hash"
-        # Not bucket 0, where some engines put every zero and NULL.
-        nodes = [count(self._input(value, sql.equal(self._dialect.remainder(hashed, buckets), 1)))]
-        rough = self._tally.rough_distinct[target.name]
-        thin_years = sorted(year for year, distinct in rough.items() if 0 < distinct < _FEWEST_BUCKET_VALUES * buckets)
-        if thin_years:
-            nodes.append(count(self._input(value, sql.one_of(YEAR, thin_years))))
-
-        def read(year: int | None, cell: Cell, results: Sequence[Any]) -> None:
-            if year in thin_years:
-                cell["distinct_count"] = int(results[1])
+    def _record(self, answers: _Answers, years: Collection[int]) -> None:
+        tally, rows = self._tally, self._tally.rows
+        if not tally.sample_percent:
+            expected = {year: rows[year] for year in years}
+            require_same(expected, {year: int(each[0]) for year, each in answers.items() if year != ALL_YEARS})
+            if ALL_YEARS in answers:
+                require_same({ALL_YEARS: sum(expected.values())}, {ALL_YEARS: int(answers[ALL_YEARS][0])})
+        results = {year: iter(each[1:]) for year, each in answers.items()}
+        for target, nodes in self._outputs:
+            cells = {year: {name: _read(name, next(each)) for name in nodes} for year, each in results.items()}
+            if target is None:
+                self._record_duplicates({year: cell for year, cell in cells.items() if year in rows})
             else:
-                record_estimate(cell, int(results[0]) * buckets, 1 / math.sqrt(int(results[0]) or 1))
+                self._record_column(target, cells)
 
-        self._add(target, nodes, read)
+    def _record_column(self, target: Target, cells: dict[int, Cell]) -> None:
+        tally, column, whole = self._tally, self._tally.column(target.name), cells.pop(ALL_YEARS, None)
+        known = tally.cells[target.name]
+        is_updated = any(cell["count"] != known.get(year, {}).get("values_count") for year, cell in cells.items())
+        if is_updated and tally.changed_years and not tally.sample_percent:
+            raise PartsOutdatedError
+        column.exact |= cells
+        if whole and self._is_whole:
+            counts = [cell.get("distinct", 0) for cell in cells.values()]
+            then = {"summed": sum(counts), "largest": max(counts, default=0), "was_apart": lie_apart(known)}
+            column.exact[ALL_YEARS], column.whole_on = whole | then | {"is_current": True}, tally.plan.today
 
-    def _add_median(self, target: Target) -> None:
-        probe, value = self._probe, self._dialect.finite(self._value(target), target.column)
-        if self._dialect.median(value) is None:
-            return
-        inputs = [self._input(value, probe.by_year if probe else None)]
-        if probe:
-            inputs.append(self._input(sql.when(probe.evenly, value), probe.by_year))
-
-        def read(year: int | None, cell: Cell, results: Sequence[Any]) -> None:
-            cell["median"] = number(results[-1 if year is None else 0])
-            if probe and probe.share(year) < 1:
-                mark_estimated(cell, "median")
-
-        self._add(target, [median for each in inputs if (median := self._dialect.median(each))], read)
-
-    def _add_duplicate_rows(self) -> None:
-        tally, targets = self._tally, self._tally.sound_targets()
-        if self._dialect.hash([(YEAR, targets[0].column)]) is None:
-            return
-
-        def read(year: int | None, results: Sequence[Any]) -> None:
-            if year in tally.rows:
-                tally.duplicate_rows[year] = min(int(results[0]) - int(results[1]), tally.rows[year] - 1)
-
-        self._add_rows(targets, None, read)
-
-    def _add_search_for_copies(self, probe: Probe) -> None:
-        """Tell the years that have any, in which they are then counted exactly.
-
-        A row that occurs very often meets itself in the probe. Rows that occur twice meet in a share of the values.
-        """
-        tally, targets = self._tally, telling_rows_apart(self._tally, self._tally.compared_targets())
-        self._carried[""] = (_VALUES_BUCKET.name, probe.bucket_by_values(targets))
-
-        def read(year: int | None, results: Sequence[Any]) -> None:
-            tally.years_with_copies = tally.years_with_copies or set()
-            if year in tally.rows and results[0] != results[1]:
-                tally.years_with_copies.add(year)
-            elif year in tally.rows:
-                tally.duplicate_rows[year] = 0
-                tally.estimated_duplicates.update([year] if probe.share(year) < 1 else [])
-
-        self._add_rows(targets, sql.any_of(probe.by_year, probe.takes(_VALUES_BUCKET)), read)
-
-    def _add_rows(self, targets: Sequence[Target], only: Node | None, read: Reader) -> None:
-        row = self._input(self._dialect.fingerprint([(self._value(target), target.column) for target in targets]), only)
-        self._readers.append(([call("COUNT", row), self._dialect.count_sparse_distinct(row)], read))
+    def _record_duplicates(self, cells: dict[int, Cell]) -> None:
+        copies = self._tally.parts.copies
+        steps, counts = np.array(list(cells), np.int64) * 10_000, [c["count"] - c["distinct"] for c in cells.values()]
+        was = copies.get("exact", Counts())
+        fresh = Counts([""], np.zeros(len(steps), np.int64), steps, np.array(counts, float))
+        copies["exact"] = was.where(~np.isin(was.steps, steps)) + fresh
 
 
-def refine_rough_counts(tally: Tally, targets: Sequence[Target]) -> None:
-    """Let what was counted ahead plan the scan for frequent values."""
-    for target in targets:
-        cells = tally.cells[target.name]
-        if "distinct_count" not in cells[None]:
-            continue
-        tally.counted_ahead.add(target.name)
-        tally.rough_distinct[target.name] = {y: cell.get("distinct_count", 0) for y, cell in cells.items() if y}
-        if "distinct" not in target.metrics:
-            for cell in cells.values():
-                record_exact(cell, None)
-                cell.update(distinct_proportion=None, duplicate_count=None)
+def batches(tally: Tally) -> list[Sequence[Target | None]]:
+    columns: list[Sequence[Target | None]] = [*column_batches(tally.plan, wanted(tally))]
+    if tally.compares_rows and not tally.plan.dialect.max_grouping_sets and row_hash(tally.plan) is not None:
+        return [[*(columns[0] if columns else ()), None], *columns[1:]]
+    return columns
 
 
-def adopt_estimates(tally: Tally, stage: Stage = LAST) -> None:
-    """Where the first scan's estimates are as good as this one's would be, they stand."""
-    for target in tally.sound_targets():
-        overall = tally.overall_distinct.get(target.name)
-        if overall is not None and _lacks_distinct(tally, target, stage) and not _is_counted_exactly(tally, target):
-            for year, cell in tally.cells[target.name].items():
-                distinct = overall if year is None else tally.rough_distinct[target.name].get(year, 0)
-                record_estimate(cell, distinct, tally.plan.dialect.estimate_error or 0)
+def wanted(tally: Tally) -> list[Target]:
+    if tally.parts.is_sketched:
+        return [target for target in tally.sound_targets() if _may_be_key(tally, target)]
+    return [t for t in tally.sound_targets() if _wants_distinct(tally, t) or _median(tally, t, YEAR) is not None]
 
 
-def uncounted_keys(tally: Tally, targets: Sequence[Target]) -> list[Target]:
-    varied = (target for target in targets if target.name in tally.counted_ahead and tally.is_varied(target))
-    return [target for target in varied if _lacks_distinct(tally, target, LAST)]
+def years_to_count(tally: Tally, targets: Sequence[Target]) -> set[int]:
+    """Give all years where the numbers of the whole are due."""
+    plan, rows = tally.plan, tally.rows
+    columns = {target.name: tally.column(target.name) for target in targets}
+    lacking = {year for year in rows if any(year not in each.exact for each in columns.values())}
+    due = lacking | (tally.changed_years & rows.keys())
+    if tally.chosen is None:
+        return set(rows)
+    if plan.settings.recent_years or plan.guard or plan.from_day:  # narrow as it is, it mustn't outgrow the guard
+        fits = sum(rows[year] for year in due) * len(targets) <= plan.settings.max_rows * len(plan.targets)
+        return due if fits else set()
+    if not tally.is_large and not tally.parts.is_sketched:
+        return set(rows) if due or tally.changed_years else set()
+    for name, column in columns.items():
+        whole = column.exact.get(ALL_YEARS, {"was_apart": True, "is_current": False})
+        is_old = column.whole_on is None or (plan.today - column.whole_on).days >= CHECK_DAYS
+        if not whole["is_current"] and not lie_apart(tally.cells[name]) and (is_old or whole["was_apart"]):
+            return set(rows)
+    return due
 
 
-def keyed_years(tally: Tally) -> set[int]:
-    """The years in which some column is filled and never repeats, so that no row can."""
-    cells = (item for by_year in tally.cells.values() for item in by_year.items())
-    return {year for year, cell in cells if year and cell.get("duplicate_count") == 0 == cell["null_count"]}
-
-
-def _is_counted_exactly(tally: Tally, target: Target) -> bool:
-    if not tally.is_large:
-        return True
-    if "uniqueness" not in target.metrics:
+def lie_apart(cells: dict[int | None, Cell]) -> bool:
+    """Whether the years' ranges show that no two of them share a whole number."""
+    ranges = [(c.get("min"), c.get("max")) for year, c in cells.items() if year is not None and c["values_count"]]
+    if not all(isinstance(end, int) for ends in ranges for end in ends):
         return False
-    is_countable = bool(tally.rough_distinct[target.name]) and not tally.is_varied(target)
-    return is_countable or _may_be_key(tally, target)
+    return all(earlier[1] < later[0] for earlier, later in pairwise(sorted(ranges)))  # type: ignore[operator]
+
+
+def _by_year(rows: Sequence[Row]) -> _Answers:
+    return {ALL_YEARS if row[0] is None else int(row[0]): row[1:] for row in rows}
+
+
+def _read(name: str, raw: Any) -> Any:
+    return number(raw) if name == "median" else int(raw)
+
+
+def _wants_distinct(tally: Tally, target: Target) -> bool:
+    is_in_doubt = tally.plan.counts_duplicates and layout.may_be_surrogate(tally, target)
+    return is_in_doubt or layout.lacks_distinct(tally, target)
+
+
+def _median(tally: Tally, target: Target, value: Node) -> Node | None:
+    dialect = tally.plan.dialect
+    return dialect.median(dialect.finite(value, target.column)) if layout.lacks_median(tally, target) else None
 
 
 def _may_be_key(tally: Tally, target: Target) -> bool:
-    """Whether the rough counts leave room for nine in ten values to be distinct."""
-    if target.column.kind not in ("integer", "text") or tally.is_prose(target) or not tally.rough_distinct[target.name]:
+    """Whether the estimates leave room for nine in ten values to be distinct."""
+    cells = [cell for year, cell in tally.cells[target.name].items() if year is not None and cell.get("distinct_error")]
+    is_asked = "uniqueness" in target.metrics and target.column.kind in ("integer", "text") and not tally.sample_percent
+    if not is_asked or not cells or layout.is_prose(tally, target):
         return False
-    error, cells = tally.plan.dialect.estimate_error, tally.cells[target.name]
-    rough = tally.rough_distinct[target.name]
-    least_share = 0.9 * (1 - (3 * (error or 0.03) if error or target.name in tally.counted_ahead else _SKETCH_MARGIN))
-    years = [(distinct, cells[year]["values_count"]) for year, distinct in rough.items()]
-    years += [(year.distinct_count or 0, year.values_count) for year in tally.kept.get(target.name, ())]
-    unique_years, filled = sum(n >= least_share * count > 0 for n, count in years), sum(n > 0 for n, _ in years)
+    years = [(cell["distinct_count"] * (1 + 3 * cell["distinct_error"]), 0.9 * cell["values_count"]) for cell in cells]
+    unique_years = sum(most >= least for most, least in years)
     # Counted by years too, so that a key which repeats badly in a few large years is still seen as one.
-    is_often_unique = unique_years >= min(3, len(years)) and 2 * unique_years >= filled
-    return is_often_unique or sum(n for n, _ in years) >= least_share * sum(int(count) for _, count in years)
-
-
-def _lacks_distinct(tally: Tally, target: Target, stage: Stage) -> bool:
-    if not stage.takes_distinct:
-        return False
-    if not stage.is_ahead:
-        is_unproven = tally.total(target, "duplicate_count") is None and not tally.sample_percent
-        is_missed_key = is_unproven and target.name in tally.counted_ahead and _is_counted_exactly(tally, target)
-        return "distinct" in target.metrics and (tally.total(target, "distinct_count") is None or is_missed_key)
-    is_listed = "topValues" in target.metrics and not tally.total(target, "non_finite_count")
-    if target.name in tally.simple or tally.total(target, "distinct_count") is not None:
-        return False
-    if not tally.rough_distinct[target.name]:
-        return bool(target.metrics & {"distinct", "topValues", "shapes"})
-    return "distinct" in target.metrics and (tally.is_varied(target) or not is_listed or bool(tally.sample_percent))
-
-
-def _lacks_median(tally: Tally, target: Target, stage: Stage) -> bool:
-    is_wanted = stage.takes_probed and target.column.kind in NUMBERS and "median" in target.metrics
-    return is_wanted and tally.total(target, "median") is None and not (stage.is_ahead and target.name in tally.simple)
-
-
-def _power_of_two(at_most: float) -> int:
-    return 1 << max(0, int(at_most).bit_length() - 1)
+    is_often_unique = unique_years >= min(3, len(years)) and 2 * unique_years >= len(years)
+    return bool(is_often_unique or sum(most - least for most, least in years) >= 0)

@@ -9,7 +9,7 @@ from sqlglot import exp
 from year_profiler.engines import sql
 from year_profiler.engines.dialect import Dialect
 from year_profiler.engines.sql import Node, call
-from year_profiler.measure.frequency_sql import VALUE_LENGTH
+from year_profiler.measure.slot_sql import VALUE_LENGTH
 from year_profiler.metrics.operand import Operand
 from year_profiler.periods import Period, day_number
 from year_profiler.plan.checks import CheckWriter, joined
@@ -69,6 +69,13 @@ class EvidenceWriter:
             statement = sql.select({"row_count": sql.count_rows()}, self._rows)
         elif evidence.test == "rows_by_day" and (day := self._year.day()):
             statement = self._counted({"day": day}, where).order_by(sql.literal(1), copy=False)
+        elif evidence.test == "rows_by_hour" and (day := self._year.day()):
+            column = self._year.column
+            keys = {
+                "day": day,
+                "hour": Operand(column, self._dialect, sql.column(column.name), zone=self._year.zone).hour,
+            }
+            statement = self._counted(keys, where).order_by(sql.literal(1), sql.literal(2), copy=False)
         elif evidence.test == "rows_by_period":
             month = self._year.month()
             keys = {"year": self._year.year()} | ({} if month is None else {"month": month})

@@ -31,8 +31,9 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     dating = tally.plan.year_column
 
     def rows(codes: dict[str, Node]) -> exp.Select:
-        lately = dating.within_days(newest - timedelta(READ_DAYS), newest)
-        return tally.plan.dialect.evaluated_once(tally.read({DAY.name: dating.day() or exp.Null(), **codes}, [lately]))
+        lately, outputs = (newest - timedelta(READ_DAYS), newest), {DAY.name: dating.day() or exp.Null(), **codes}
+        read = tally.read(outputs, [dating.within_days(*lately)], rows=tally.rows_within([lately]))
+        return tally.plan.dialect.evaluated_once(read)
 
     keys, feed = {key.name: key for key in (SLOT, VALUE, DAY)}, [SLOT, VALUE]
     paired = paired_with_slots(tally, columns, rows, [DAY.name])

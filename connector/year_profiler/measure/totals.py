@@ -1,227 +1,167 @@
-"""The first scan: every metric that merges, by year and by day."""
+"""The first scan: every metric that merges, by day. With no column, it counts the rows or takes their checksums."""
 
-from collections import defaultdict
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import reduce
-from operator import or_
+from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from sqlglot import exp
 
 from year_profiler import metrics
 from year_profiler.engines import sql
-from year_profiler.engines.sql import Node
-from year_profiler.engines.warehouse import Row
+from year_profiler.engines.sql import Node, call
+from year_profiler.engines.warehouse import Warehouse
+from year_profiler.errors import PartsOutdatedError
+from year_profiler.measure import rough
 from year_profiler.measure.agreement import require_same
-from year_profiler.measure.checksums import checksum, row_hash
-from year_profiler.measure.tally import DAY, YEAR, Tally, merge
+from year_profiler.measure.cells import is_taken
+from year_profiler.measure.checksums import checksum, kept_checksum, row_hash
+from year_profiler.measure.folding import fold
+from year_profiler.measure.tally import DAY, YEAR, Tally
 from year_profiler.metrics import daily
-from year_profiler.metrics.merges import Cell, finite_count
-from year_profiler.metrics.metric import Metric
 from year_profiler.metrics.operand import Operand
-from year_profiler.metrics.values import settled
 from year_profiler.plan.plan import Target
-from year_profiler.records.days import Array, ColumnDays, Days, Sparse, ordinals
-from year_profiler.records.source import Column
+from year_profiler.records.days import Array
+from year_profiler.records.parts import Part, Totals
+from year_profiler.records.source import NUMBERS, Column
 
 MAX_YEARS = 500
-TABLE_OUTPUTS = 4
-"""The year, the day, their rows and their checksum."""
+TABLE_OUTPUTS = 5
+"""The year, the day, their rows, their checksum and their newest timestamp."""
+MOST_OUTPUTS = len((*metrics.METRICS, *daily.ONLY_BY_DAY, *rough.OUTPUTS))
+"""Of one column."""
+EXACT_FLOATS = 2**44
+"""A year's days of whole numbers up to this add up in a float with no loss."""
 
-_KEPT = "year_profiler_rows"
-_ROW_HASH = sql.column("row_hash")
-_ROUGH = Metric("rough_distinct", "", read=lambda raw, _: raw)
-_ROUGH_MEDIAN = replace(metrics.MEDIAN, read=settled)
-_BY_DAY = {id(metric) for metric in (*daily.ONLY_BY_DAY, *daily.ALSO_BY_DAY)}
-_ONLY_BY_DAY = set(map(id, daily.ONLY_BY_DAY))
+_WIDE_TYPES = re.compile("HUGEINT|DECIMAL")
+_ROW_HASH, _STAMP = sql.column("row_hash"), sql.column("stamp")
 
 
 class TotalsScan:
     """Writes the statement for some columns, and reads its answer into the tally."""
 
     def __init__(
-        self, tally: Tally, targets: Sequence[Target], *, cautious: bool = False, takes_checksums: bool = False
+        self,
+        tally: Tally,
+        targets: Sequence[Target],
+        *,
+        cautious: bool = False,
+        takes_checksums: bool = False,
+        among: Sequence[Target] = (),
     ) -> None:
+        """Each number is compared with the next of `among`, or else of `targets`."""
         self._tally, self._targets, self._cautious = tally, targets, cautious
         self._dialect, self._day = tally.plan.dialect, tally.day_key()
-        self._inputs = {f"c{index}": tally.value(target) for index, target in enumerate(targets)}
+        self._following = {each.name: after for each, after in pairwise(among or targets)}
+        self._has_many_rows = tally.reads_many_rows
+        self._inputs: dict[str, Node] = {}
+        self._aliases: dict[str, str] = {}
         self._row_hash = row_hash(tally.plan) if takes_checksums else None
-        self._merges_days = self._day is not None and (not self._dialect.groups_twice_cheaply or tally.leaves_estimates)
-        # Estimates for all years as well can spare a large table its third scan.
-        is_asked = any("distinct" in target.metrics for target in targets) and not tally.leaves_estimates
-        self._estimates = is_asked and tally.is_listed_as_large and self._dialect.estimates_well
-        self._operands = [self._operand(index) for index in range(len(targets))]
-        self.aggregates = [list(self._for_column(*pair)) for pair in zip(targets, self._operands, strict=True)]
+        self.aggregates = [dict(self._for_column(target)) for target in targets]
 
     def statement(self) -> Node:
-        """Give the table's outputs and the aggregates. A row with no day is that of a whole year."""
-        tally, sets = self._tally, [[YEAR], *([[]] if self._estimates else [])]
-        inputs = self._inputs | ({_ROW_HASH.name: self._row_hash} if self._row_hash else {})
-        inputs |= {DAY.name: self._day.key if self._merges_days else tally.day() or exp.Null()} if self._day else {}
-        rows = self._dialect.evaluated_once(tally.read(inputs))
-        counts = [sql.count_rows(), checksum(tally.plan, _ROW_HASH) if self._row_hash else exp.Null()]
-        pairs = [pair for each in self.aggregates for pair in each]
-        most = (MAX_YEARS + 3) * (368 if self._day else 1)
-        if self._day and self._merges_days:
-            # A planner knows how many dates there are. Of a computed year it expects so many that it sorts the rows.
-            group = sql.group_by(DAY) if self._day.year else sql.group_by(YEAR, DAY)
-            outputs = [self._day.year or YEAR, self._day.day, *counts, *(node for _, node in pairs)]
-            return sql.select(outputs, rows, group=group).limit(most, copy=False)
-        if self._day and self._dialect.keeps_rows_in_memory:
-            by_year = [exp.Null() if id(metric) in _ONLY_BY_DAY else node for metric, node in pairs]
-            by_day = [node if id(metric) in _BY_DAY else exp.Null() for metric, node in pairs]
-            kept = sql.table([_KEPT])
-            years = sql.select([YEAR, exp.Null(), *counts, *by_year], kept, group=sql.grouping_sets(sets))
-            days = sql.select([YEAR, DAY, counts[0], exp.Null(), *by_day], kept, group=sql.group_by(YEAR, DAY))
-            both = exp.Union(this=years, expression=days, distinct=False)
-            return both.with_(sql.name(_KEPT), rows, materialized=True, copy=False).limit(most, copy=False)
-        if self._day:
-            nodes = (node if id(metric) in _BY_DAY else sql.when(sql.is_null(DAY), node) for metric, node in pairs)
-            group, outputs = sql.grouping_sets([*sets, [YEAR, DAY]]), [YEAR, DAY, *counts, *nodes]
-        else:
-            group = sql.grouping_sets(sets) if self._estimates else sql.group_by(YEAR)
-            outputs = [YEAR, exp.Null(), *counts, *(node for _, node in pairs)]
-        return sql.select(outputs, rows, group=group).order_by(YEAR, copy=False).limit(most, copy=False)
-
-    def record(self, rows: Sequence[Row]) -> None:
-        tally, days = self._tally, [row for row in rows if row[1] is not None]
-        parts: dict[int | None, list[Row]] = defaultdict(list)
-        for row in days if self._merges_days else (row for row in rows if row[1] is None):
-            parts[None if row[0] is None else int(row[0])].append(row)
-        # Engines answer in any order, and ties between merged lists follow that of the years.
-        by_year = {year: list(zip(*parts[year], strict=True)) for year in sorted(parts, key=lambda year: year or 0)}
-        counted = {year: int(sum(each[2])) for year, each in by_year.items() if year is not None}
-        if tally.cells and not tally.sample_percent:
-            require_same(tally.rows, counted)
-        tally.rows = counted | tally.rows
-        if self._row_hash:
-            tally.checksums = {year: sum(map(int, each[3])) for year, each in by_year.items() if year is not None}
-        place = TABLE_OUTPUTS
-        for target, aggregates in zip(self._targets, self.aggregates, strict=True):
-            places = [(place + n, metric) for n, (metric, _) in enumerate(aggregates) if id(metric) not in _ONLY_BY_DAY]
-            cells = {year: self._year_cell(target, year, places, outputs) for year, outputs in by_year.items()}
-            cells.pop(None, None)
-            tally.cells[target.name] = cells | {None: merge(list(cells.values()))}
-            place += len(aggregates)
-        if days:
-            self._record_days(list(zip(*days, strict=True)))
-
-    def _year_cell(
-        self, target: Target, year: int | None, places: Sequence[tuple[int, Metric]], outputs: Sequence[Sequence[Any]]
-    ) -> Cell:
-        parts = {metric.name: outputs[place] for place, metric in places}
-        raws = [
-            (metric, metric.fold.of(metric.name, parts) if metric.fold and self._merges_days else parts[metric.name][0])
-            for _, metric in places
-            if metric is not _ROUGH
-        ]
-        cell = read_cell(target.column, int(sum(outputs[2])), raws)
-        # Only a sketch of bits is ever taken by day, and those merge.
-        if sketches := [each for each in parts.get(_ROUGH.name, ()) if each is not None]:
-            rough = self._dialect.read_rough_distinct(reduce(or_, sketches))
-            if year is None:
-                self._tally.overall_distinct[target.name] = rough
-            else:
-                self._tally.rough_distinct[target.name][year] = min(rough, most_possible(target.column, cell))
-        return cell
-
-    def _record_days(self, outputs: Sequence[Sequence[Any]]) -> None:
-        tally, (years, numbers, rows) = (
-            self._tally,
-            (np.array(each, dtype=np.int64) for each in outputs[:3]),
+        tally, day, stamp = self._tally, self._day, self._tally.plan.row_stamp
+        others = {_ROW_HASH.name: self._row_hash, _STAMP.name: stamp, DAY.name: day and day.key}
+        rows = self._dialect.evaluated_once(tally.read(self._inputs | {k: v for k, v in others.items() if v}))
+        # A planner knows how many dates there are. Of a computed year it expects so many that it sorts the rows.
+        keys = [YEAR] if day is None else [DAY] if day.year else [YEAR, DAY]
+        outputs = [(day and day.year) or YEAR, day.day if day else sql.literal(0), sql.count_rows()]
+        outputs.append(
+            self._dialect.with_all_digits(checksum(tally.plan, _ROW_HASH)) if self._row_hash else sql.literal(None)
         )
-        days = ordinals(numbers)
-        if tally.days is None:
-            tally.days, months = Days(Sparse(days, rows)), np.where(days > 0, numbers // 100 % 100, 0)
-            for year, count in tally.rows.items():
-                by_month = np.bincount(months[years == year], rows[years == year], 13)
-                if by_month[1:].sum() > count / 2:
-                    tally.months[year] = tuple(int(by_month[month]) for month in tally.plan.year_column.period.months)
+        outputs.append(call("MAX", _STAMP) if stamp else sql.literal(None))
+        outputs += [node for each in self.aggregates for node in each.values()]
+        query = sql.select(outputs, rows, group=sql.group_by(*keys))
+        return query.limit((MAX_YEARS + 3) * (368 if day else 1), copy=False)
+
+    def run(self, warehouse: Warehouse) -> None:
+        outputs = warehouse.run(self.statement(), scans=1, by_column=True)
+        outputs = outputs or [()] * (TABLE_OUTPUTS + sum(map(len, self.aggregates)))
+        steps = np.array(outputs[0], np.int64) * 10_000 + np.array(outputs[1], np.int64) % 10_000
+        steps, order = np.sort(steps), np.argsort(steps)
+        keys = self._record_parts(steps, *(np.array(each, object)[order].tolist() for each in outputs[2:TABLE_OUTPUTS]))
         results = iter(outputs[TABLE_OUTPUTS:])
-        for operand, aggregates in zip(self._operands, self.aggregates, strict=True):
-            taken = (
-                (metric, raw) for (metric, _), raw in zip(aggregates, results, strict=False) if id(metric) in _BY_DAY
-            )
-            by_day = {metric.name: Sparse(days, _array(raw, metric, operand.column)) for metric, raw in taken}
-            tally.days.columns[operand.column.name] = ColumnDays(by_day)
+        for target, names in zip(self._targets, self.aggregates, strict=True):
+            fresh = Totals(steps, {name: to_array(next(results), name, target.column)[order] for name in names})
+            column = self._tally.column(target.name)
+            column.totals = column.totals.without(keys) + fresh
+            fold(self._tally, target)
 
-    def _for_column(self, target: Target, operand: Operand) -> Iterator[tuple[Metric, Node]]:
+    def _record_parts(self, steps: Array, rows: Sequence[int], sums: Sequence[Any], stamps: Sequence[Any]) -> list[int]:
+        tally, plan, parts = self._tally, self._tally.plan, self._tally.parts
+        found, starts = np.unique(steps // 100, return_index=True)
+        keys: list[int] = found.tolist()
+        spans = {key: slice(*span) for key, span in zip(keys, pairwise([*starts, len(steps)]), strict=True)}
+        counted = {key: int(sum(rows[span])) for key, span in spans.items()}
+        if tally.chosen is not None and not tally.chosen >= counted.keys():
+            raise PartsOutdatedError
+        if known := tally.read_keys:
+            if not tally.sample_percent:  # each statement may draw other rows
+                require_same({key: parts.months[key].rows for key in known}, counted)
+            return keys
+        for key, span in spans.items():
+            total = kept_checksum(plan, sum(map(int, sums[span])), counted[key]) if self._row_hash else None
+            stamp = max(filter(None, stamps[span]), default=None) if plan.row_stamp else None
+            mark = plan.change_token if stamp is None else str(stamp)
+            parts.months[key] = Part(counted[key], plan.today, plan.today, total, mark)
+        parts.rows += Totals(steps, {"rows": np.array(rows, float)})
+        parts.has_days = self._day is not None
+        return keys
+
+    def _for_column(self, target: Target) -> Iterator[tuple[str, Node]]:
+        operand, is_simple = self._operand(target), target.name in self._tally.simple
         for metric in (*metrics.METRICS, *(daily.ONLY_BY_DAY if self._day and not self._cautious else ())):
-            is_wanted = is_taken(metric, target) and (metric.merge or not self._merges_days)
-            is_left = target.name in self._tally.simple and metric.of_value is not None
-            if is_wanted and not is_left and metric.aggregate and (node := metric.aggregate(operand)):
-                yield metric, node
-        if not self._tally.reads_days:  # a survey, which no later scan follows
-            median = self._dialect.estimate_median(operand.value) if is_taken(metrics.MEDIAN, target) else None
-            yield from [(_ROUGH_MEDIAN, median)] if median else []
-            return
-        sizes_later_scans = target.metrics & {"topValues", "shapes", "median", "uniqueness"}
-        gives_distinct = "distinct" in target.metrics and (self._estimates or self._dialect.estimate_error is None)
-        is_known = self._tally.leaves_estimates or target.name in self._tally.simple
-        if (sizes_later_scans or gives_distinct) and not is_known:
-            sketched = self._dialect.sketched(self._tally.value(target), target.column)
-            value = operand.raw if sketched is None else operand.derive("h", lambda _: sketched)
-            if (rough := self._dialect.rough_distinct(value)) is not None:
-                yield _ROUGH, rough
+            is_wanted = metric.aggregate and is_taken(metric, target) and not (is_simple and metric.of_value)
+            if is_wanted and metric.aggregate and (node := metric.aggregate(operand)):
+                yield (
+                    metric.name,
+                    self._dialect.with_all_digits(node) if _may_be_long(metric.name, target.column) else node,
+                )
+        is_counted_later = not target.metrics.isdisjoint({"topValues", "distinct", "shapes", "duplicates"})
+        if is_counted_later and self._dialect.max_grouping_sets and not is_simple:
+            yield from rough.aggregates(operand).items()
 
-    def _operand(self, index: int) -> Operand:
-        target, *rest = self._targets[index : index + 2]
-        year_column = self._tally.plan.year_column
+    def _input(self, target: Target) -> Node:
+        alias = self._aliases.setdefault(target.name, f"c{len(self._aliases)}")
+        if alias not in self._inputs:
+            self._inputs[alias] = self._tally.value(target)
+        return sql.column(alias)
+
+    def _operand(self, target: Target) -> Operand:
+        raw, after = self._input(target), self._following.get(target.name)
 
         def share(prefix: str, function: Callable[[Node], Node]) -> Node:
-            if f"{prefix}{index}" not in self._inputs:
-                self._inputs[f"{prefix}{index}"] = function(self._tally.value(target))
-            return sql.column(f"{prefix}{index}")
+            if (alias := prefix + raw.name[1:]) not in self._inputs:
+                self._inputs[alias] = function(self._tally.value(target))
+            return sql.column(alias)
 
-        is_alike = any(each.column.data_type == target.column.data_type and "moments" in each.metrics for each in rest)
-        return Operand(
-            target.column,
-            self._dialect,
-            sql.column(f"c{index}"),
-            share,
-            following=sql.column(f"c{index + 1}") if is_alike else None,
-            is_cautious=self._cautious,
-            zone=year_column.zone,
-        )
+        is_alike = after and after.column.data_type == target.column.data_type and "moments" in after.metrics
+        following = self._input(after) if after and is_alike and target.column.kind in NUMBERS else None
+        zone = self._tally.plan.year_column.zone
+        return Operand(target.column, self._dialect, raw, share, following, self._cautious, zone, self._has_many_rows)
 
 
-def is_taken(metric: Metric, target: Target) -> bool:
-    """A column with no group of metrics at all gets only its count of values."""
-    if target.outcome is not None:
+def _may_be_long(name: str, column: Column) -> bool:
+    """Whether a float might lose digits that are reported."""
+    is_wide = column.kind == "integer" and _WIDE_TYPES.search(column.data_type)
+    return column.kind in ("integer", "decimal") if name == "sum" else name in ("min", "max") and bool(is_wide)
+
+
+def to_array(raw: Sequence[Any], name: str, column: Column) -> Array:
+    """A NULL becomes NaN among floats, and stays None among objects."""
+    if name.endswith("_bits"):
         return (
-            metric is metrics.VALUES_COUNT
-            or metric is metrics.ZERO_COUNT
-            or (metric is metrics.SUM and target.column.kind == "float")
+            raw.astype(np.int64)
+            if isinstance(raw, np.ndarray) and raw.dtype != object
+            else np.array([int(each or 0) for each in raw], np.int64)
         )
-    is_wanted = metric.group in target.metrics if metric.group else target.metrics or metric is metrics.VALUES_COUNT
-    if target.sensitive and metric is daily.STAND_IN_COUNT:  # it names no value, though its group does
-        is_wanted = not target.metrics.isdisjoint({"moments", "lengths"})
-    return bool(is_wanted) and metric.applies_to(target.column)
-
-
-def read_cell(column: Column, rows: int, aggregates: Sequence[tuple[Metric, Any]]) -> Cell:
-    """Turn what the warehouse gave for some rows into their metrics."""
-    cell: Cell = {}
-    for metric, raw in aggregates:
-        if raw is not None:
-            value = metric.read(raw, column.kind)
-            cell[metric.name] = value / cell["values_count"] if metric.is_averaged else value
-    cell["null_count"] = rows - cell["values_count"]
-    if cell.get("sum") is not None and finite_count(cell):
-        cell["mean"] = cell["sum"] / finite_count(cell)
-    return cell | {name: settled(cell[name]) for name in ("mean", "mean_length") if name in cell}
-
-
-def _array(raw: Sequence[Any], metric: Metric, column: Column) -> Array:
-    """Extremes that aren't numbers stay the texts that they came as. Any other NULL becomes NaN."""
-    is_text = metric.name in ("min", "max") and column.kind not in ("integer", "decimal", "float")
-    return np.array(raw, dtype=object if is_text else float)
-
-
-def most_possible(column: Column, cell: Cell) -> int:
-    """Distinct values, by the count and the range. It spares many a foreign key the exact count that keys get."""
-    count: int = cell["values_count"]
-    has_range = column.kind == "integer" and cell.get("min") is not None and not cell.get("non_finite_count")
-    return min(count, int(cell["max"] - cell["min"]) + 1) if has_range else count
+    if name.endswith("_count"):
+        return np.asarray(np.fmax(np.asarray(raw, float), 0))
+    if name in ("min", "max") and column.kind not in NUMBERS:
+        return np.fromiter((None if each is None else str(each) for each in raw), object, len(raw))
+    if name != "sum" or column.kind != "decimal":
+        numbers = np.asarray(raw, float)
+        if name not in ("min", "max", "sum") or column.kind != "integer" or not (np.abs(numbers) >= EXACT_FLOATS).any():
+            return numbers
+    return np.fromiter((None if each is None else Decimal(str(each)) for each in raw), object, len(raw))

@@ -38,6 +38,9 @@ FRACTION_COUNT = counting(
 )
 HOUR_COSINES = _summed("hour_cosines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("COS"))
 HOUR_SINES = _summed("hour_sines", "", _MOMENTS, "range", lambda x: x.sum_of_hours("SIN"))
+HOUR_BITS = Metric(
+    "hour_bits", "", _MOMENTS - {"time"}, "range", lambda x: x.dialect.any_bits(x.dialect.bit(x.hour)), merges.any_bits
+)
 
 ONLY_BY_DAY = tuple(each for each in globals().values() if isinstance(each, Metric))
 ALSO_BY_DAY = (

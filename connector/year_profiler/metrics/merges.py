@@ -3,9 +3,11 @@
 Each gives None unless every part with values has the metric.
 """
 
+import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from decimal import MAX_PREC, Context, Decimal, localcontext
+from decimal import MAX_PREC, Context, localcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,8 +20,10 @@ from year_profiler.records.profile import ValueCount
 
 Cell = dict[str, Any]
 """One column's metrics over some rows, by their names."""
-Parts = Mapping[str, Sequence[Any]]
+Parts = Mapping[str, Sequence[Any] | Array]
 """For each of a column's metrics, its value in every part: as a cell holds it, or as the driver gave it."""
+_ODD_YEAR = re.compile(r"BC|\n(?!\d{4}-|\d\d:)")
+"""Finds a date that doesn't sort as its text does."""
 
 
 class Merge(NamedTuple):
@@ -40,8 +44,8 @@ def _total(name: str, parts: Parts) -> int | None:
 def _extreme(pick: Callable[..., Any], name: str, parts: Parts) -> Any:
     if not (known := _known(name, parts)):
         return None
-    # A driver may give most dates as dates, and one that Python can't hold as text.
-    return pick(known, key=None if isinstance(known[0], int | float | Decimal) else lambda each: in_order(str(each)))
+    is_plain = not isinstance(known[0], str) or not _ODD_YEAR.search("\n" + "\n".join(known))
+    return pick(known, key=None if is_plain else in_order)
 
 
 def _sum(name: str, parts: Parts) -> Any:
@@ -69,11 +73,12 @@ def _stddev(name: str, parts: Parts) -> float | None:
     apart = means - means[0]  # so that a constant's is exactly 0
     within = np.where(counts > 1, spreads, 0) * np.sqrt(counts - 1)
     between = (apart - apart @ (counts / counts.sum())) * np.sqrt(counts)
-    return settled(np.hypot.reduce(np.concatenate((within, between))) / np.sqrt(counts.sum() - 1))
+    return settled(math.hypot(*within.tolist(), *between.tolist()) / np.sqrt(counts.sum() - 1))
 
 
 total, sum_of_sums = Merge(_total, np.add), Merge(_sum, np.add)
 least, most = Merge(partial(_extreme, min), np.fmin), Merge(partial(_extreme, max), np.fmax)
+any_bits = Merge(lambda name, parts: np.bitwise_or.reduce(parts[name]), np.bitwise_or)
 weighted_mean, mean, stddev = Merge(_weighted_mean), Merge(_mean), Merge(_stddev)
 
 
@@ -93,5 +98,10 @@ def _known(name: str, parts: Parts) -> list[Any]:
 
 def _filled(parts: Parts, *names: str) -> tuple[Array, list[Array]]:
     """Of the parts that have finite values: how many, and these metrics, with NaN for one that is absent."""
-    counts = np.array(parts["values_count"], float) - np.nan_to_num(np.array(parts.get("non_finite_count", 0), float))
-    return counts[counts > 0], [np.array(parts.get(name, counts * np.nan), float)[counts > 0] for name in names]
+    counts = np.array(parts["values_count"], float)
+    if "non_finite_count" in parts:
+        counts -= np.fmax(np.array(parts["non_finite_count"], float), 0)
+    is_filled = counts > 0
+    return counts[is_filled], [
+        np.asarray(parts[name], float)[is_filled] if name in parts else counts[is_filled] * np.nan for name in names
+    ]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
 from pydantic.alias_generators import to_camel
 
 from year_profiler.engines.sql import Node
@@ -34,7 +33,7 @@ class Metric:
     aggregate: Callable[[Operand], Node | None] | None = None
     """Its SQL in the first scan. A metric without one comes from a later scan, or from other metrics."""
     merge: merges.Merge | None = None
-    """How it follows from its parts. With None it doesn't, and is absent wherever a scan groups by day alone."""
+    """How it follows from its parts. One that has an aggregate needs it, since the first scan groups by day."""
     read: Callable[[Any, ColumnKind], Any] = lambda raw, _: int(raw)
     is_averaged: bool = False
     """Whether the aggregate is a total, to be divided by the count of values."""
@@ -47,6 +46,10 @@ class Metric:
     chart: Literal["always", "if_any"] | None = None
     of_value: Callable[[Any], Any] | None = None
     """What `aggregate` gives for one value alone. A column whose values are all counted is then spared it."""
+
+    def __post_init__(self) -> None:
+        if self.aggregate and not self.merge:
+            raise ValueError(f"The metric {self.name} has an aggregate, and so needs a merge.")
 
     @cached_property
     def key(self) -> str:
@@ -61,10 +64,6 @@ class Metric:
     def fold(self) -> merges.Merge | None:
         """The merge of its aggregates as the warehouse gives them, before any is divided."""
         return merges.sum_of_sums if self.is_averaged else self.merge
-
-    def repeated(self, of_value: Any, count: Any) -> Any:
-        """Its aggregate over `count` equal values, from that of one. Both may be arrays."""
-        return of_value * count if self.fold and self.fold.step is np.add else of_value
 
     def applies_to(self, column: Column) -> bool:
         return self.kinds is None or column.kind in self.kinds

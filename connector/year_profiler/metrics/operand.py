@@ -56,6 +56,8 @@ class Operand:
     is_cautious: bool = False
     """Set after a failure, to leave out the sum and the spread, which can overflow."""
     zone: str = "UTC"
+    has_many_rows: bool = True
+    """If not, a short statement saves more than a fast one."""
 
     def derive(self, name: str, function: Callable[[Node], Node]) -> Node:
         return self.share(name, function) if self.share else function(self.raw)
@@ -99,8 +101,7 @@ class Operand:
         return sql.op(self.value, exp.LT, 0)
 
     def has_fraction(self) -> Node:
-        fits = sql.op(call("ABS", self.value), exp.LT, 10**15)  # Spark floors into a 64-bit integer
-        return sql.op(self.value, exp.NEQ, sql.when(fits, call("FLOOR", self.value), self.value))
+        return self.dialect.has_fraction(self.value)
 
     def equals_next(self) -> Node | None:
         if self.following is None or self.is_cautious:
@@ -134,24 +135,26 @@ class Operand:
 
     def is_stand_in(self) -> Node:
         """Most texts fail the first, cheap test, and are spared the list."""
-        among, kind = self.dialect.is_among, self.column.kind
+        among, kind = self.dialect.is_among if self.has_many_rows else sql.one_of, self.column.kind
         if kind == "text":
             is_short = sql.op(self.length, exp.LTE, max(map(len, STAND_IN_TEXTS)))
             return sql.all_of(is_short, among(self.raw, list(dict.fromkeys(STAND_IN_TEXTS))))
         if kind == "integer":
             return among(self.value, [number for number in STAND_IN_NUMBERS if isinstance(number, int)])
         if kind in NUMBERS:
-            return among(
-                self.value if kind in self.dialect.slow_number_kinds else self.dialect.to_double(self.value),
-                STAND_IN_NUMBERS,
-            )
+            return among(self.dialect.comparable(self.value, self.column), STAND_IN_NUMBERS)
         return among(self.raw, [self.dialect.midnight(day, self.column, "UTC") for day in STAND_IN_DAYS])
 
     def sum_of_hours(self, function: str) -> Node:
         """Sum the sine or the cosine of the hour's angle, since hours go round."""
 
-        def angle(raw: Node) -> Node:
-            clock = self.dialect.local_time(raw, self.zone) if self.column.kind == "zoned" else raw
-            return sql.op(self.dialect.to_double(self.dialect.date_part("HOUR", clock)), exp.Mul, math.pi / 12)
+        return call("SUM", call(function, sql.op(self.dialect.to_double(self.hour), exp.Mul, math.pi / 12)))
 
-        return call("SUM", call(function, self.derive("a", angle)))
+    @property
+    def hour(self) -> Node:
+        def of_day(raw: Node) -> Node:
+            return self.dialect.date_part(
+                "HOUR", self.dialect.local_time(raw, self.zone) if self.column.kind == "zoned" else raw
+            )
+
+        return self.derive("o", of_day)

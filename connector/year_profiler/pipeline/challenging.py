@@ -17,7 +17,7 @@ from year_profiler.judge.severity import severity_of
 from year_profiler.judge.signal import Suspect
 from year_profiler.measure import silent_values
 from year_profiler.measure.challenge import Search
-from year_profiler.measure.scan import sample_percent
+from year_profiler.measure.first_scan import sample_percent
 from year_profiler.measure.tally import Tally, reason_for
 from year_profiler.pipeline.budget import BudgetTracker
 from year_profiler.pipeline.judging import Judge, Tried

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 from functools import cached_property
 
 from year_profiler.engines.engine import engine_named
@@ -13,14 +13,16 @@ from year_profiler.judge.between_runs import find_changes
 from year_profiler.judge.between_runs.losses import follow_losses, open_losses, without_counts
 from year_profiler.judge.broken_echoes import without_echoes_of_checks, without_repeats
 from year_profiler.judge.by_run import KEPT_RUNS, add_run, by_run
+from year_profiler.judge.clock import Clock
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.echoes import told_once, without_echoes
 from year_profiler.judge.findings import to_findings
 from year_profiler.judge.recommend import recommend_tests
 from year_profiler.judge.reconcile import Extent, Standing, alike_kinds, is_same_fault, reconcile
+from year_profiler.judge.rhythm import rhythm
 from year_profiler.judge.roles import with_roles
 from year_profiler.judge.rules.always import MOST_ALWAYS_THERE, always_there
-from year_profiler.judge.rules.freshness import rhythm, stale
+from year_profiler.judge.rules.freshness import stale
 from year_profiler.judge.run_signals import signals_by_run
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.judge.telling import placed, tell
@@ -38,10 +40,10 @@ from year_profiler.records.base import digest
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.expectations import Learned
 from year_profiler.records.findings import BETWEEN_RUNS, Acceptance, Finding, Focus, Segment
-from year_profiler.records.packed_days import unpack
 from year_profiler.records.profile import NotJudged, Skip, TableProfile
 from year_profiler.records.results import TableResult
 from year_profiler.records.snapshot import Origin, Snapshot
+from year_profiler.series import Episode
 from year_profiler.settings import Settings
 
 _QUOTED_SENSITIVE = Skip(
@@ -70,8 +72,6 @@ class Judge:
     last: LastRun
     looks: bool = True
     """False where there is nothing new to judge by, so that what was found stands."""
-    first_judged: int | None = None
-    """Set where the earlier years came without their days."""
 
     @cached_property
     def writer(self) -> EvidenceWriter:
@@ -97,12 +97,7 @@ class Judge:
         since = self.table.profile.from_day if fault.columns or fault.kind == "duplicate_rows" else None
         if since and self.table.has_days and fault.year is not None:
             return (fault.first_day or date.min) >= since + timedelta(28)
-        if self.first_judged is None or fault.kind == "stale" or fault.year is None:
-            return True
-        axis = self.table.timeline.axis
-        is_cut = self.table.has_days and axis.years[0] > self.table.years[0].year
-        is_too_early = is_cut and (fault.first_day or date.min) < axis.day(axis.baseline)
-        return fault.year >= self.first_judged and not is_too_early
+        return True
 
     def _with_past(self, suspect: Suspect) -> Suspect:
         """Find the known finding that it is: best one of its kind, and with its numbers."""
@@ -143,7 +138,8 @@ class Judge:
         uncounted = {id(each) for each in suspects if needs_recount(each, self.table) and not each.is_counted}
         kept = (each.known for each in suspects if id(each) in uncounted and each.known)
         standing = {each.id: each for each in (*tried.settled, *kept)}
-        signals = [each for each in self._reports if isinstance(each, Signal)]
+        drops = [each.episode for each in suspects if each.kind == "row_drop" and not each.evidence.segment]
+        signals = [each for each in self._reports if isinstance(each, Signal) and not _is_part_of(each, drops)]
         for suspect in (each for each in suspects if not (each.known and each.known.id in standing)):
             is_unsure = id(suspect) in uncounted and suspect.evidence.segment
             signals += filter(None, [tell(as_found[suspect.basis] if is_unsure else suspect, self.table)])
@@ -154,25 +150,9 @@ class Judge:
         found = without_repeats([*standing.values(), *new], unjudged)
         flagged = {name for each in (*found, *unjudged) if not each.focus.was_always_there for name in each.columns}
         has_copies = any(each.kind == "duplicate_rows" for each in (*found, *unjudged))
-        lasting = [each for each in always_there(self.table) if each.column not in flagged] if self._sees_all else []
+        lasting = [each for each in always_there(self.table) if each.column not in flagged] if self.looks else []
         lasting = [each for each in lasting if not (has_copies and each.kind == "lost_uniqueness")]
         return [*found, *self._worded(lasting)[:MOST_ALWAYS_THERE]]
-
-    @property
-    def _sees_all(self) -> bool:
-        """Whether the values of all years are at hand."""
-        return self.looks and (self.first_judged is None or self.last.holds_values)
-
-    @property
-    def has_no_news(self) -> bool:
-        """Whether the years from `first_judged` on show the last run's findings, and no others."""
-        known = [f for f in self.last.findings if f.kind not in (*BETWEEN_RUNS, "stale") and self._was_sought(f)]
-        fresh = [f for f in self.fresh(self.untried) if f.kind != "stale"]
-
-        def is_among(finding: Finding, others: Sequence[Finding]) -> bool:
-            return any(finding.id == other.id or is_same_fault(other, finding) for other in others)
-
-        return all(is_among(f, known) for f in fresh) and all(is_among(f, fresh) for f in known if self._is_in_sight(f))
 
     def between_runs(self, chosen: Pass) -> list[Finding]:
         """Give what changed since the last run."""
@@ -213,7 +193,7 @@ class Judge:
     def _was_sought(self, finding: Finding) -> bool:
         """Whether the check or the values that it rests on were counted."""
         check = self.table.check(finding.focus.expectation)
-        if (check and check.years is None) or (finding.focus.was_always_there and not self._sees_all):
+        if (check and check.years is None) or (finding.focus.was_always_there and not self.looks):
             return False
         if finding.year is not None and self.table.profile.year_column is None:  # its year column is gone
             return False
@@ -253,6 +233,12 @@ class Judge:
         return with_verdicts(self.table, state.open + state.accepted, self._gaps, self.looks), state
 
 
+def _is_part_of(signal: Signal, drops: Sequence[Episode]) -> bool:
+    """Whether it is of some hours, on days whose lost rows are told already."""
+    first, last = signal.first_day or date.min, signal.last_day or date.max
+    return signal.evidence.test == "rows_by_hour" and any(e.first_day <= last and first <= e.last_day for e in drops)
+
+
 def _extent(report: Suspect | Signal) -> Extent:
     if isinstance(report, Suspect):
         blank = Signal(report.kind, None, None, report.evidence, "", 0, 0, None, "", column=report.column)
@@ -271,10 +257,11 @@ def _basis(suspect: Suspect) -> str:
     return digest(suspect.column, episode.first_day, episode.last_day, round(rows), size)
 
 
-def judge_of(measured: Measured, last: LastRun, settings: Settings, rules: str) -> Judge:
+def judge_of(measured: Measured, last: LastRun, settings: Settings, rules: str, now: datetime) -> Judge:
     """For a pass, with this run added to the last ones. `rules` is the digest of today's rules."""
     plan, profile, stored = measured.done.plan, measured.profile, last.stored
     origin = origin_of(plan, profile.year_column)
+    clock = Clock.of(now, origin.time_zone, engine_named(origin.dialect).usual_zone)
     if measured.tally is None:
         has_new_rules = stored is not None and stored.rules_digest != rules
         judge = _judge_of_stored(
@@ -285,8 +272,12 @@ def judge_of(measured: Measured, last: LastRun, settings: Settings, rules: str) 
             profile, settings, plan.today, engine_named(origin.dialect).blind_spots, measured.tally.days
         )
         table.known, table.learned, was = last.findings, measured.learned, stored and stored.profile
-        table.profile = profile.replace(**rhythm(table, was_awake=bool(was and was.last_day and not was.dormant)))
-        judge = Judge(table, origin, last, first_judged=measured.done.first_judged)
+        table.clock, sightings = clock, stored.sightings if stored else ()
+        table.profile = profile.replace(
+            **rhythm(table, sightings, was_awake=bool(was and was.last_day and not was.dormant))
+        )
+        judge = Judge(table, origin, last)
+    judge.table.clock = clock
     is_comparable = stored and _reads_same_rows(plan, profile, stored) and stored.profile.from_year == profile.from_year
     earlier = stored.runs if stored and is_comparable else ()
     judge.table.runs = add_run(earlier, judge.table, is_read=measured.tally is not None)
@@ -311,7 +302,7 @@ def _judge_of_stored(
 ) -> Judge:
     """For a table that wasn't read. It is judged again only by other rules, and only if its days or years are kept."""
     stored = last.stored
-    days = unpack(stored.days) if has_new_rules and stored and stored.days else None
+    days = last.kept.days if has_new_rules and last.holds_values else None
     lacks = engine_named(origin.dialect).blind_spots
     table = TableContext(profile, settings, today, lacks, days and without_hidden(days, profile))
     table.known, table.learned, table.runs = last.findings, learned, stored.runs if stored else ()
@@ -338,6 +329,12 @@ def table_result(profile: TableProfile, state: Standing, learned: Learned, setti
     return TableResult(**dict(profile) | findings, recommended_tests=tests, expectations=expectations)
 
 
+def moment_of(today: date, settings: Settings) -> datetime:
+    """The time of a run. Another day than the real one is taken at its start, when the least is overdue."""
+    is_real = settings.as_of is None and today == date.today()
+    return datetime.now(timezone.utc) if is_real else Clock.at_the_start_of(today).now
+
+
 def rules_digest(name: str, columns: Sequence[str], settings: Settings) -> str:
     """Stands for all that findings depend on, other than the profile."""
     tunings = (tuning_for(settings, name, column) for column in [None, *(columns if settings.rules else ())])
@@ -359,6 +356,7 @@ def judge_again(
     checks = (c for c in snapshot.learned.checks if not is_ignored(c, ignored) and may_show(c, hidden))
     learned = snapshot.learned.replace(checks=tuple(checks))
     judge = _judge_of_stored(profile, snapshot.origin, learned, last, settings, today, has_new_rules=has_new_rules)
+    judge.table.clock = Clock(moment_of(today, settings))
     findings = [*judge.fresh(judge.untried), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]
     result = table_result(*judge.conclude(findings), learned, settings)
     drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from year_profiler.describe import Drafts
 from year_profiler.judge.reconcile import Standing
 from year_profiler.periods import Period
+from year_profiler.pipeline.cache import KeptParts
 from year_profiler.pipeline.redact import only_counts
 from year_profiler.plan.sensitive import KnownColumns
 from year_profiler.records.findings import BETWEEN_RUNS, Finding, Focus
@@ -23,6 +25,10 @@ class LastRun:
     stored: Snapshot | None
     forgotten: tuple[Finding, ...] = ()
     """Findings on a column whose sensitivity changed. Only what a fault is known again by is left of them."""
+
+    @cached_property
+    def kept(self) -> KeptParts:
+        return KeptParts(self.stored)
 
     @property
     def day(self) -> date | None:

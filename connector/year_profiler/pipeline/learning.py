@@ -115,6 +115,12 @@ class Learner:
         stored = stored.replace(fields=tuple(self._fields(stored, found)), checks=tuple(checks))
         return replace(self._agenda(stored, proposals if self.is_due else ()), is_learning=self.is_due)
 
+    def refilled(self, agenda: Agenda, cached: Sequence[str]) -> Agenda:
+        """Give the checks their codes back, which the catalog's snapshot lacks and the cache has."""
+        known = {check.name: check for check in map(Check.model_validate_json, cached)}
+        checks = tuple(c if c.holds or not c.names_codes else known.get(c.name, c) for c in agenda.learned.checks)
+        return agenda if checks == agenda.learned.checks else self._agenda(agenda.learned.replace(checks=checks))
+
     def foreseen(self, agenda: Agenda) -> tuple[list[Node], float, str | None]:
         """For a dry run: the statements, the most that they cost as parts of a scan, and a sentence on them."""
         if not self.wants_sample(agenda):

@@ -1,14 +1,4 @@
-"""Choosing how much of a table to read: nothing, the years that changed, the recent ones, or all that fits.
-
-A changed table first gets one scan that sums a hash of its rows for each year, and only the years that differ are
-measured again. The result is that of a full pass, except for the distinct count, median and frequent values over
-all years, which are carried forward and marked as estimates. A key's repeats stay exact.
-
-When over 60% of the rows are in changed years, a full pass costs hardly more, and later runs leave the checksums
-out until less has changed. The catalog's snapshot has no values and no days. So a workflow reads some earlier years
-to judge against, and makes a full pass if a finding comes or goes. Its unread years have no frequent values until
-then.
-"""
+"""Deciding, before any scan, whether a run reads nothing of a table, some of its months, or all that fit."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -16,12 +6,12 @@ from datetime import date
 from typing import Literal
 
 from year_profiler.engines.engine import Engine
+from year_profiler.measure.checksums import row_hash
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.plan.plan import Plan
+from year_profiler.records.parts import Parts
 from year_profiler.records.snapshot import Snapshot
 
-_BASELINE_YEARS = 2
-"""Read as well where the snapshot holds no values to judge the recent years against."""
 LEAST_COMPARED_ROWS = 100_000
 """A smaller table is read whole, since asking what has changed would cost as much as it saves."""
 
@@ -30,12 +20,17 @@ LEAST_COMPARED_ROWS = 100_000
 class Pass:
     """How much of a table this run reads."""
 
-    extent: Literal["none", "changed", "recent", "full"]
-    """Until a table has been asked which years have changed, `changed` may become any of the others."""
+    extent: Literal["none", "some", "full"]
+    """`some` becomes `full` if the last run's parts are lost, or turn out not to fit."""
     plan: Plan
     last_full_pass: date | None
-    first_judged: int | None = None
-    """Set where the earlier years come without their days, so that what was found in them stands."""
+    is_same: bool = False
+    """Whether the engine says that the table hasn't changed."""
+
+    @property
+    def may_fill_in(self) -> bool:
+        """Whether months that don't fit this run can be added by later ones."""
+        return self.plan.takes_checksums and self.plan.dialect.max_grouping_sets > 0
 
 
 def keeping_guess(plan: Plan, last: LastRun) -> Plan:
@@ -69,53 +64,51 @@ def keeping_text_form(plan: Plan, last: LastRun) -> Plan:
 
 
 def choose_pass(
-    plan: Plan, last: LastRun, rules_digest: str, today: date, engine: Engine, *, may_compare: bool, must_learn: bool
+    plan: Plan, last: LastRun, rules_digest: str, engine: Engine, *, keeps_state: bool, must_learn: bool
 ) -> Pass:
-    """With `may_compare`, checksums are kept, and the years whose own are as they were aren't read again."""
-    plan = replace(plan, takes_checksums=may_compare and _is_worth_comparing(plan, last, engine))
-    earlier, this_year, full = last.stored, plan.year_column.period.key_of(today), Pass("full", plan, today)
-    if earlier is None or must_learn or not _measures_alike(plan, earlier):
+    plan = replace(plan, takes_checksums=keeps_state and _is_worth_comparing(plan, last, engine))
+    earlier, full = last.stored, Pass("full", plan, plan.today)
+    if (
+        earlier is None
+        or must_learn
+        or (plan.year_column.name, plan.rows_digest) != (earlier.profile.year_column, earlier.rows_digest)
+    ):
         return full
-    settings, last_full = plan.settings, earlier.last_full_pass or date.min
-    is_due = (today - last_full).days >= settings.full_pass_days
-    # Without its values and its days, a snapshot can't be judged by other rules.
-    has_its_days = earlier.days or earlier.profile.last_day is None
-    can_judge = (earlier.holds_values and has_its_days) or earlier.rules_digest == rules_digest
+    last_full = earlier.last_full_pass or date.min
+    is_due = (plan.today - last_full).days >= plan.settings.full_pass_days
     is_whole = all((year.measured_on or last_full) <= last_full for year in earlier.profile.years)
-    is_same = _is_unchanged(plan, earlier) and plan.as_of == earlier.profile.as_of
-    if is_same and can_judge and (not is_due or (is_whole and earlier.learned.rows and not engine.tokens_expire)):
-        return Pass("none", plan, earlier.last_full_pass)
-    if is_due or not (can_judge and earlier.learned.day) or plan.guard or earlier.profile.from_day:
+    is_same = _is_unchanged(plan, earlier) and (plan.as_of, plan.metrics_digest) == (
+        earlier.profile.as_of,
+        earlier.metrics_digest,
+    )
+    if is_same and (not is_due or (is_whole and earlier.learned.rows and not engine.tokens_expire)):
+        # Without its values and its days, a snapshot can't be judged by other rules.
+        if earlier.rules_digest == rules_digest or (
+            earlier.holds_values and (earlier.profile.last_day is None or last.kept.days)
+        ):
+            return Pass("none", plan, earlier.last_full_pass, is_same)
+    elif not (plan.takes_checksums or (plan.settings.recent_years and not plan.guard)):
         return full
-    if settings.recent_years is None:
-        is_comparable = plan.takes_checksums and earlier.checksums and earlier.profile.from_year == plan.from_year
-        is_worthwhile = is_comparable and (has_its_days or not earlier.holds_values) and not earlier.is_rewritten
-        return Pass("changed", plan, earlier.last_full_pass) if is_worthwhile else full
-    newest = max((year.year for year in earlier.profile.years if year.year <= this_year), default=this_year)
-    judged = newest - settings.recent_years + 1
-    first = max(judged - (0 if earlier.holds_values else _BASELINE_YEARS), earlier.profile.from_year or 0)
-    narrowed = replace(plan, from_year=first, settings=settings.replace(max_years=None))
-    return Pass("recent", narrowed, earlier.last_full_pass, judged)
+    return full if is_due or not earlier.learned.day else Pass("some", plan, earlier.last_full_pass, is_same)
+
+
+def first_recent_year(plan: Plan, kept: Parts) -> int | None:
+    """Under `recentYears`, earlier ones aren't looked at."""
+    this_year, most = plan.year_column.period.key_of(plan.today), plan.settings.recent_years
+    newest = max((year for year in kept.rows_by_year() if 0 < year <= this_year), default=this_year)
+    return max(newest - most + 1, plan.from_year or 0) if most else None
 
 
 def _is_worth_comparing(plan: Plan, last: LastRun, engine: Engine) -> bool:
-    """Where bytes are billed, some years cost less than all only if the year column partitions the table."""
+    """Where bytes are billed, some months cost less than all only if the year column partitions the table."""
     rows = last.stored.profile.row_count if last.stored else plan.table.row_estimate if plan.is_table else None
-    is_whole = not (plan.sample or plan.guard or plan.settings.recent_years) and plan.settings.skip_unchanged
-    saves = plan.year_column.column.partitions or not engine.bills_bytes
-    return (
-        is_whole
-        and saves
-        and plan.year_column.name is not None
-        and (rows is None or max(rows, plan.table.row_estimate or 0) >= LEAST_COMPARED_ROWS)
+    is_large = rows is None or max(rows, plan.table.row_estimate or 0) >= min(
+        LEAST_COMPARED_ROWS, plan.settings.max_rows
     )
+    saves = plan.year_column.column.partitions or not engine.bills_bytes
+    can_tell = plan.settings.skip_unchanged and not plan.sample and plan.year_column.name and row_hash(plan) is not None
+    return bool((is_large or plan.guard) and saves and can_tell)
 
 
 def _is_unchanged(plan: Plan, earlier: Snapshot) -> bool:
-    token = None if plan.has_query else plan.table.change_token
-    return plan.settings.skip_unchanged and token is not None and token == earlier.change_token
-
-
-def _measures_alike(plan: Plan, earlier: Snapshot) -> bool:
-    now = (plan.year_column.name, plan.rows_digest, plan.metrics_digest)
-    return now == (earlier.profile.year_column, earlier.rows_digest, earlier.metrics_digest)
+    return plan.change_token is not None and plan.change_token == earlier.change_token

@@ -10,7 +10,6 @@ from year_profiler.pipeline.measuring import Measured
 from year_profiler.plan.sensitive import KnownColumns, SensitiveNames, guessed_sensitive
 from year_profiler.records.days import Days
 from year_profiler.records.profile import ColumnProfile, Guess, Skip, TableProfile
-from year_profiler.records.snapshot import RareTexts
 
 _REMEDY = "If it holds nothing personal, list it under notSensitive."
 
@@ -19,22 +18,18 @@ _REMEDY = "If it holds nothing personal, list it under notSensitive."
 class _Protected:
     profile: TableProfile
     days: Days | None
-    rare_texts: dict[str, RareTexts]
 
 
-def protect(measured: Measured, named: SensitiveNames, earlier: TableProfile | None) -> Measured:
+def protect(measured: Measured, named: SensitiveNames) -> Measured:
     """Also hides the columns whose values turn out to be personal, in the plan as in the numbers."""
     plan, tally = measured.done.plan, measured.tally
     days = tally.days if tally else None
     plan = plan.hiding(_by_values(measured.profile, days, lambda name: named.is_exempt(plan.name, name)))
     hidden = {target.name: target.guess for target in plan.targets if target.sensitive}
-    safe = _protected(measured.profile, days, hidden, earlier)
+    safe = _protected(measured.profile, days, hidden)
     if tally:
         tally = replace(tally, days=safe.days, plan=tally.plan.hiding({n: g for n, g in hidden.items() if g}))
-    rare_texts = measured.rare_texts if measured.is_unchanged else safe.rare_texts
-    return replace(
-        measured, done=replace(measured.done, plan=plan), profile=safe.profile, tally=tally, rare_texts=rare_texts
-    )
+    return replace(measured, done=replace(measured.done, plan=plan), profile=safe.profile, tally=tally)
 
 
 def protect_stored(profile: TableProfile, named: SensitiveNames) -> TableProfile:
@@ -43,7 +38,7 @@ def protect_stored(profile: TableProfile, named: SensitiveNames) -> TableProfile
     guesses = _by_values(profile, None, lambda name: named.is_exempt(profile.name, name))
     guesses |= guessed_sensitive(profile.name, profile.columns, named, KnownColumns(), {})
     stored = {column.name: column.guess for column in profile.columns if column.sensitive}
-    return _protected(profile, None, {**guesses, **stored, **dict.fromkeys(declared)}, profile).profile
+    return _protected(profile, None, {**guesses, **stored, **dict.fromkeys(declared)}).profile
 
 
 def without_hidden(days: Days, profile: TableProfile) -> Days:
@@ -74,20 +69,15 @@ def _by_values(profile: TableProfile, days: Days | None, is_exempt: Callable[[st
     return {name: Guess(by="values", why=f"its values look like {what}") for name, what in found.items() if what}
 
 
-def _protected(
-    profile: TableProfile, days: Days | None, hidden: Mapping[str, Guess | None], earlier: TableProfile | None
-) -> _Protected:
-    before = {column.name: column for column in earlier.columns} if earlier else {}
-    by_day, rare_texts = dict(days.columns) if days else {}, dict[str, RareTexts]()
-    columns: list[ColumnProfile] = []
+def _protected(profile: TableProfile, days: Days | None, hidden: Mapping[str, Guess | None]) -> _Protected:
+    by_day, columns = dict(days.columns) if days else {}, list[ColumnProfile]()
     for column, name in ((column, column.name) for column in profile.columns):
         own = by_day.get(name)
         if name in hidden:
-            column = concealed(column.replace(sensitive=True, guess=hidden[name]), before.get(name))
+            column = concealed(column.replace(sensitive=True, guess=hidden[name]))
             own = own and concealed_days(own, column)
         else:
-            column, own, rare_texts[name] = without_rare_texts(column, own, profile.sample_percent)
+            column, own = without_rare_texts(column, own, profile.sample_percent)
         columns.append(column)
         by_day.update({name: own} if own else {})
-    rare_texts = {name: counts for name, counts in rare_texts.items() if counts}
-    return _Protected(profile.replace(columns=tuple(columns)), days and replace(days, columns=by_day), rare_texts)
+    return _Protected(profile.replace(columns=tuple(columns)), days and replace(days, columns=by_day))

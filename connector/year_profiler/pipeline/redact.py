@@ -26,7 +26,6 @@ def without_values(snapshot: Snapshot) -> Snapshot:
     return snapshot.replace(
         holds_values=False,
         profile=profile.replace(columns=tuple(map(_column_without_values, profile.columns))),
-        rare_texts={},
         # A day's mean may be that of a single row.
         findings=tuple(each.replace(focus=each.focus.replace(close_up=None)) for each in snapshot.findings),
         runs=tuple(runs),

@@ -1,7 +1,7 @@
 """After the scans: counting the checks that take a join, and keeping the proposals that have held.
 
-All of a table's keys, groups and totals share one narrow scan. For keys it reads only the years that the pass has
-read. It reads all years if a parent has lost rows, since its children's old rows are then orphans too.
+All of a table's keys, groups and totals share one narrow scan. For keys it reads only the months that the pass has
+read. It reads all of them if a parent has lost rows, since its children's old rows are then orphans too.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,8 @@ from year_profiler.learn.keys import keys
 from year_profiler.learn.proposal import Proposal, confirmed
 from year_profiler.learn.surroundings import UNREADABLE, Surroundings
 from year_profiler.learn.totals import totals
-from year_profiler.measure.checks import across_statement, count_across, counted, joined_days
+from year_profiler.measure.by_day import days_of
+from year_profiler.measure.checks import across_statement, count_across, counted
 from year_profiler.measure.tally import Tally
 from year_profiler.names import find_name, suggest
 from year_profiler.pipeline.last_run import LastRun
@@ -27,7 +28,6 @@ from year_profiler.pipeline.learning import NOT_CHECKED, NOT_LEARNED, Agenda
 from year_profiler.pipeline.measuring import Measured
 from year_profiler.plan.checks import CheckWriter
 from year_profiler.plan.plan import Plan
-from year_profiler.records.days import ColumnDays
 from year_profiler.records.expectations import ACROSS_ROWS, Check
 from year_profiler.records.profile import Skip
 
@@ -48,7 +48,7 @@ class Relater:
     warehouse: Warehouse
 
     def related(self, measured: Measured) -> Measured | None:
-        """Give None if counts have changed in years whose days aren't at hand, so that only a full pass will do."""
+        """Give None if counts have changed in a table that was left unread, so that its days are needed."""
         tally, stored = measured.tally, self.agenda.learned
         plan = self._plan_of(measured)
         known = [check for check in stored.checks if recall.is_fit(check, plan, {})]
@@ -65,9 +65,7 @@ class Relater:
         checks = (
             {c.name: c for c in every}
             if tally is None
-            else {
-                c.name: counted(c, tally, measured.unread) if c.key in riding else c.replace(years=None) for c in every
-            }
+            else {c.name: counted(c, tally) if c.key in riding else c.replace(years=None) for c in every}
         )
         failures = dict(tally.failed_checks) if tally else {}
         across = self._counted_across([c for c in every if c.kind in ACROSS_ROWS], measured, plan, failures)
@@ -80,7 +78,7 @@ class Relater:
         kept = [*((check.key, checks[check.name]) for check in known), *((p.check.key, check) for p, check in held)]
         hidden = {target.name for target in plan.targets if target.sensitive}
         kept = [
-            (key, check if hidden.isdisjoint(check.columns) else _without_gaps(check, days.get(key)))
+            (key, check if hidden.isdisjoint(check.columns) else _without_gaps(check, tally, key))
             for key, check in kept
         ]
         if tally:
@@ -134,33 +132,35 @@ class Relater:
                 raise
             except UNREADABLE as error:
                 failures[check.key] = _reason(error)
-        is_asked = any(each.needs_all_years for each in joins) and measured.done.extent != "recent"
+        is_recent = measured.read is not None and plan.settings.recent_years
+        is_asked = any(each.needs_all_years for each in joins) and not is_recent
         if is_asked and tally is None and measured.profile.sample_percent:  # another sample has other counts anyway
             return None
-        unread = frozenset() if is_asked else self._unread(measured, plan)
         done = {each.check.name: each.check for each in joins}
         if joins and (tally or is_asked):
+            counting = tally or Tally(plan)
+            is_lost = any(check.key not in counting.parts.columns for check in done.values()) and not is_recent
             try:
-                fresh = self._scan([each.check for each in joins], measured, plan, unread)
+                self._scan(
+                    list(done.values()), counting, None if is_asked or is_lost else self._parts_to_read(measured)
+                )
             except ConnectionLostError:
                 raise
             except UNREADABLE as error:
                 failures |= {check.key: _reason(error) for check in done.values()}
                 return [check.replace(years=None) for check in checks]
-            failures |= fresh.failed_checks
-            before, done = done, {name: counted(check, fresh, unread) for name, check in done.items()}
-            has_all_days = tally is not None and measured.done.first_judged is None
-            if not has_all_days and any(_differs(before[name], now, measured) for name, now in done.items()):
+            failures |= counting.failed_checks
+            before, done = done, {name: counted(check, counting) for name, check in done.items()}
+            if tally is None and any(_differs(before[name], now) for name, now in done.items()):
                 return None
-            if tally:
-                _take_over(tally, fresh, unread)
         return [done.get(check.name) or check.replace(years=None) for check in checks]
 
-    def _unread(self, measured: Measured, plan: Plan) -> frozenset[int]:
+    def _parts_to_read(self, measured: Measured) -> frozenset[int] | None:
         """The days that were the newest last time are read again, since their parents may have come since."""
-        newest = self.last.stored.profile.last_day if self.last.stored and measured.done.extent == "changed" else None
+        newest = self.last.stored.profile.last_day if self.last.stored else None
         days = (newest, newest - timedelta(WAITING_DAYS)) if newest else ()
-        return measured.unread - set(map(plan.year_column.period.key_of, days))
+        period = measured.done.plan.year_column.period
+        return None if measured.read is None else measured.read.union(map(period.part_of, days))
 
     def _joined(self, check: Check, *, has_new_rows: bool) -> _Joined:
         around, was = self.around, check.other
@@ -193,57 +193,43 @@ class Relater:
         )
         return _Joined(check.replace(other=other.replace(census=census)), has_lost or is_flagged or check.years is None)
 
-    def _scan(self, checks: Sequence[Check], measured: Measured, plan: Plan, unread: frozenset[int]) -> Tally:
-        around, writer, tally = self.around, CheckWriter.of(plan), measured.tally
-        parents = {check.parent.table for check in checks if check.parent}
+    def _scan(self, checks: Sequence[Check], tally: Tally, keys: frozenset[int] | None) -> None:
+        around, writer, parts = self.around, CheckWriter.of(tally.plan), tally.parts
+        parents = [around.table(name) for name in {check.parent.table for check in checks if check.parent}]
         targets = [
             writer.target(check, around.readable(check.parent.table) if check.parent else None) for check in checks
         ]
-        share = 1.0
-        if tally and unread and measured.done.extent == "changed":
-            plan = replace(plan, only_years=frozenset(tally.rows.keys() - unread))
-            share = sum(rows for year, rows in tally.rows.items() if year not in unread) / max(
-                sum(tally.rows.values()), 1
-            )
-        blank = Tally(plan, tally.sample_percent if tally else None, across=targets)
-        if plan.only_years == frozenset():
-            return blank
-        sizes = (around.table(name).size_bytes or 0 for name in parents)
-        around.pay(1, round(share * (plan.table.size_bytes or 0)) + sum(sizes))
-        return count_across(blank, self.warehouse, targets)
+        share = 1 if keys is None else parts.rows_in(keys) / max(parts.rows_in(parts.months), 1)
+        if keys != frozenset():
+            around.pay(1, round(share * (tally.plan.table.size_bytes or 0)) + sum(p.size_bytes or 0 for p in parents))
+            self.warehouse.meter.cells += sum(each.row_estimate or 0 for each in parents)
+        count_across(tally, self.warehouse, targets, keys)
+        if tally.days:
+            own = replace(parts, columns={target.name: tally.column(target.name) for target in targets})
+            tally.days.columns |= days.columns if (days := days_of(own, tally.plan.year_column.period)) else {}
 
 
-def _differs(before: Check, now: Check, measured: Measured) -> bool:
-    """Whether years that the pass didn't read have other counts than they had."""
-    was, years = before.years or {}, now.years or {}
-    unread = measured.unread if measured.tally else was.keys() | years.keys()
-    bare = now.without_values.years or {}
-    return now.years is not None and any(was.get(year) not in (years.get(year), bare.get(year)) for year in unread)
-
-
-def _take_over(tally: Tally, fresh: Tally, unread: frozenset[int]) -> None:
-    """Put the scan's days beside those of the pass, for the judge and the challenge."""
-    tally.across = fresh.across
-    for key in (target.name for target in fresh.across) if tally.days else ():
-        assert tally.days is not None
-        old, new = tally.days.columns.get(key), fresh.days.columns.get(key) if fresh.days else None
-        if old or new:
-            tally.days.columns[key] = joined_days(old, new, unread, tally.plan.year_column.period)
+def _differs(before: Check, now: Check) -> bool:
+    return now.years is not None and (before.years or {}) not in (now.years, now.without_values.years)
 
 
 def _keep_only(tally: Tally, kept: Sequence[tuple[str, Check]]) -> None:
     """Each check comes with the key that it was counted under."""
     keys = {key: check.key for key, check in kept if check.years is not None}
     tally.across = [replace(t, column=t.column.replace(name=keys[t.name])) for t in tally.across if t.name in keys]
+    wanted = tally.plan.columns.keys() | keys
+    tally.parts.columns = {keys.get(key, key): each for key, each in tally.parts.columns.items() if key in wanted}
     if tally.days:
-        wanted = tally.plan.columns.keys() | keys
         tally.days.columns = {keys.get(key, key): each for key, each in tally.days.columns.items() if key in wanted}
 
 
-def _without_gaps(check: Check, days: ColumnDays | None) -> Check:
+def _without_gaps(check: Check, tally: Tally | None, key: str) -> Check:
     """The gap of a sensitive amount may be one of its values."""
-    if days:
-        days.metrics.pop("sum", None)
+    if tally:
+        totals = (column := tally.column(key)).totals
+        column.totals = replace(totals, outputs={name: each for name, each in totals.outputs.items() if name != "sum"})
+    if tally and tally.days and key in tally.days.columns:
+        tally.days.columns[key].metrics.pop("sum", None)
     return check.replace(years=check.years and {year: each.replace(gap=0) for year, each in check.years.items()})
 
 

@@ -5,21 +5,23 @@ import traceback
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
 from year_profiler.describe import Drafter
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError, QueryError, SettingsError, SkippedError, YearProfilerError
+from year_profiler.judge.rhythm import sighted
 from year_profiler.judge.thresholds import tuning_for
 from year_profiler.learn.surroundings import Surroundings
 from year_profiler.measure.tally import reason_for
 from year_profiler.pipeline.budget import BudgetTracker
+from year_profiler.pipeline.cache import to_keep
 from year_profiler.pipeline.challenging import Challenger, planned_search
 from year_profiler.pipeline.foresight import foreseen, reserved_scans
 from year_profiler.pipeline.inheritance import Inheritance, Tagged
-from year_profiler.pipeline.judging import judge_of, rules_digest, standing_of, table_result
+from year_profiler.pipeline.judging import judge_of, moment_of, rules_digest, standing_of, table_result
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.learning import Agenda, Learner
 from year_profiler.pipeline.measuring import Measured
@@ -37,7 +39,7 @@ from year_profiler.records.job import Job
 from year_profiler.records.profile import ColumnProfile, Skip, TableProfile
 from year_profiler.records.results import Cost, DryRun, Status, TableResult
 from year_profiler.records.schema import SchemaBaseline
-from year_profiler.records.snapshot import Snapshot
+from year_profiler.records.snapshot import MISSES_THAT_TELL, Snapshot
 from year_profiler.records.source import TableInfo
 from year_profiler.schema_changes import LineageCache, SchemaReview, in_a_models_words, review_schema
 from year_profiler.settings import Settings
@@ -62,6 +64,7 @@ class Run:
         keeps_state: bool,
         cortex_by_default: bool = False,
         today: date | None = None,
+        now: datetime | None = None,
         inventory: Inventory | None = None,
         tagged: Tagged = lambda _: (),
         neighbours: Neighbours | None = None,
@@ -70,7 +73,7 @@ class Run:
         self.check = SettingsCheck(settings, inventory, keeps_state=keeps_state)
         self.drafter = Drafter(settings, cortex_by_default=cortex_by_default)
         self._keeps_state = keeps_state
-        self._today = settings.as_of or today or date.today()
+        self._today, self._now = settings.as_of or today or date.today(), now
         self._budget_tracker = BudgetTracker(settings.budget)
         self.lineage = LineageCache()
         self._neighbours, self._of_neighbours = neighbours or Neighbours(), dict[Hashable, Any]()
@@ -102,6 +105,11 @@ class Run:
             statements=warehouse.meter.statements - before.statements,
             scans=warehouse.meter.scans - before.scans,
             samples=warehouse.meter.samples - before.samples,
+            cells_read=round(
+                warehouse.meter.cells
+                - before.cells
+                + (warehouse.meter.whole_columns - before.whole_columns) * outcome.result.row_count
+            ),
             model_calls=outcome.result.cost.model_calls,
             seconds=round(warehouse.meter.seconds - before.seconds, 3),
         )
@@ -112,7 +120,7 @@ class Run:
     def _steps(
         self, job: Job, warehouse: Warehouse, last: LastRun, reading: Reading, before_paying: Callable[[], None]
     ) -> Outcome:
-        settings, today = self.settings, self._today
+        settings, now = self.settings, self._now or moment_of(self._today, self.settings)
 
         # Plan
         bare, budget = self._plan(job, warehouse, last, reading), self._budget_tracker
@@ -121,20 +129,21 @@ class Run:
             learner = Learner(bare, last, self.check.sensitive, around, warehouse)
             agenda = learner.recalled()
             rules = rules_digest(job.name, [target.name for target in agenda.plan.targets], settings)
-            may_compare, must_learn = self._may_compare(job), learner.is_outdated
             chosen = choose_pass(
-                agenda.plan, last, rules, today, warehouse.engine, may_compare=may_compare, must_learn=must_learn
+                agenda.plan,
+                last,
+                rules,
+                warehouse.engine,
+                keeps_state=self._keeps_state,
+                must_learn=learner.is_outdated,
             )
             if settings.dry_run:
                 return Outcome(self._dry_run(chosen, learner, agenda))
 
             # Learn and measure, and compare the columns with those of the last run
-            is_as_known = partial(self._is_as_known, last)
-            measured = Scanner(learner, last, warehouse, budget, reading, before_paying, is_as_known).measure(
-                chosen, agenda
-            )
+            measured = Scanner(learner, budget, reading, before_paying).measure(chosen, agenda)
+            cache = _cache_after(measured, last, was_wanted=chosen.extent == "some")
             chosen, profile, tally, plan = measured.done, measured.profile, measured.tally, measured.done.plan
-            plan = replace(plan, from_year=bare.from_year, settings=bare.settings)
             rules = rules_digest(job.name, [target.name for target in plan.targets], settings)
             self._inheritance.note(profile, job.path)
             review = self._review_schema(job, plan.table, profile, warehouse, last)
@@ -144,7 +153,7 @@ class Run:
 
             # Judge, and challenge the suspects on the rows
             last = last.comparable_to(profile, review.renames)
-            judge = judge_of(measured, last, settings, rules)
+            judge = judge_of(measured, last, settings, rules, now)
             if tally is None:
                 tried, unexplained = judge.untried, []
             else:
@@ -178,21 +187,23 @@ class Run:
         snapshot = Snapshot(
             profile=profile,
             origin=judge.origin,
-            change_token=plan.table.change_token,
+            change_token=plan.table.change_token if measured.is_settled else None,
             rows_digest=plan.rows_digest,
             metrics_digest=plan.metrics_digest,
             rules_digest=rules,
             last_full_pass=chosen.last_full_pass,
-            checksums=measured.checksums,
-            rare_texts=dict(measured.rare_texts) if measured.is_joinable else {},
-            is_rewritten=measured.is_rewritten,
-            days=measured.days_to_keep(last.stored) if job.snapshot_holds_values else None,
+            **cache,
             findings=state.open + state.accepted,
             dismissed=tried.dismissed if judge.looks or not last.stored else last.stored.dismissed,
             accepted_as=state.accepted_as,
             first_names=last.first_names,
             still_sensitive=in_doubt,
             runs=tuple(judge.table.runs),
+            sightings=sighted(
+                last.stored.sightings if last.stored else (),
+                judge.table,
+                is_overdue=any(f.kind == "stale" for f in findings),
+            ),
             learned=measured.learned,
             baseline=review.baseline,
             drafts=drafts.kept,
@@ -225,13 +236,6 @@ class Run:
         warehouse.max_bytes = own.max_bytes
         warehouse.timeout_seconds = self._budget_tracker.timeout(min(own.timeout_seconds, job.timeout_seconds or 10**9))
 
-    def _may_compare(self, job: Job) -> bool:
-        """The stock profile needs the medians of all years, which a snapshot with no values can't give."""
-        return self._keeps_state and (job.snapshot_holds_values or not self.settings.replace_stock_scans)
-
-    def _is_as_known(self, last: LastRun, part: Measured) -> bool:
-        return judge_of(part, last, self.settings, "").has_no_news
-
     def _review_schema(
         self, job: Job, table: TableInfo, profile: TableProfile, warehouse: Warehouse, last: LastRun
     ) -> SchemaReview:
@@ -245,7 +249,7 @@ class Run:
 
     def _dry_run(self, chosen: Pass, learner: Learner, agenda: Agenda) -> TableResult:
         plan, job, warehouse, budget = chosen.plan, learner.around.job, learner.warehouse, self._budget_tracker
-        statements, scans, choice = foreseen(chosen)
+        statements, scans, choice = foreseen(chosen, learner.last.kept)
         budget.reserve(min(len(statements), reserved_scans(chosen)), plan.table.size_bytes or 0)
         samples, share, learning = learner.foreseen(agenda) if chosen.extent == "full" else ([], 0, None)
         across = Relater(agenda, learner.last, learner.around, warehouse).planned_statement(plan)
@@ -277,6 +281,18 @@ class Run:
             ),
         )
         return planned.replace(skips=tuple(notes_on_guesses(planned)))
+
+
+def _cache_after(measured: Measured, last: LastRun, *, was_wanted: bool) -> dict[str, Any]:
+    """Give the next snapshot's fields on its parts."""
+    earlier = last.stored
+    if measured.tally is None:
+        assert earlier is not None
+        return {name: getattr(earlier, name) for name in ("cache_digest", "cache", "cache_misses")}
+    misses = earlier.cache_misses if earlier else 0
+    misses = (misses + 1 if last.kept.parts is None else 0) if was_wanted else misses
+    digest, cache = to_keep(measured.tally, measured.profile, measured.learned)
+    return {"cache_digest": digest, "cache": cache, "cache_misses": min(misses, MISSES_THAT_TELL)}
 
 
 def _looking_back(result: TableResult, last: LastRun) -> TableResult:

@@ -80,10 +80,12 @@ class Plan:
     """Set where the size is unknown. It becomes the guard if a count finds too many rows."""
     from_day: date | None = None
     """The first of the days that fit the guard."""
-    only_years: frozenset[int] | None = None
-    """Set where the other years are as the last run found them."""
     takes_checksums: bool = False
-    """Whether the first scan also gives what tells a later run which years have changed."""
+    """Whether the first scan also gives what tells a later run which months have changed."""
+    row_stamp: Node | None = None
+    """When each row was last written, where the engine knows."""
+    fills_in: bool = False
+    """Whether the months that don't fit this run are left to later ones."""
     open_days: tuple[date, date] | None = None
     """Set for a table that is being written to: the first and last day on which its new rows are expected."""
     checks: tuple[Target, ...] = ()
@@ -102,6 +104,11 @@ class Plan:
         """The plan that the next run will make, once these columns have shown personal values."""
         targets = tuple(each.hidden(guesses[each.name]) if each.name in guesses else each for each in self.targets)
         return replace(self, targets=targets, has_sensitive_columns=self.has_sensitive_columns or bool(guesses))
+
+    @property
+    def change_token(self) -> str | None:
+        """None where it says nothing of the rows that are read, or isn't to be trusted."""
+        return self.table.change_token if self.settings.skip_unchanged and not self.has_query else None
 
     @property
     def unread_days(self) -> tuple[date, date] | None:
@@ -127,6 +134,12 @@ class Plan:
         dating = self.year_column
         start = [] if dating.period.is_calendar else [dating.period.start]
         return digest(dating.zone, dating.date_format or dating.text_form, query, sample, *filters, *start)
+
+    @property
+    def basis(self) -> str:
+        """Months that were measured by two plans merge only if this is the same. The size guard only chooses them."""
+        measures = replace(self, guard=None, unsized=None).metrics_digest
+        return digest(self.name, self.dialect.engine_name, self.year_column.name, self.rows_digest, measures)
 
     @property
     def metrics_digest(self) -> str:

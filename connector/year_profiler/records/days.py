@@ -1,4 +1,4 @@
-"""What was measured by day. A state folder keeps it for the next run, while no result and no catalog holds it."""
+"""What was measured by day. It is made from the parts in each run, and no result and no catalog holds it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any

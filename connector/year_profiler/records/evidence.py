@@ -12,6 +12,7 @@ Test = Literal[
     "rows",
     "rows_by_period",
     "rows_by_day",
+    "rows_by_hour",
     "duplicate_rows",
     "undated",
     "null",

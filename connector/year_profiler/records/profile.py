@@ -1,6 +1,6 @@
 """What was measured: columns by years by metrics."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer
@@ -133,6 +133,9 @@ class YearRows(Record):
     months: tuple[int, ...] | None = None
     """Rows in each month from the year's first, where the year column has months."""
     measured_on: date | None = None
+    """The last day on which any of its months was measured."""
+    checked_on: date | None = None
+    """All its months were still as measured on this day, or later. An update since then may not show yet."""
     estimated: tuple[str, ...] = ()
 
 
@@ -171,6 +174,10 @@ class TableProfile(Record):
     """The first day after it that should have rows."""
     overdue_on: date | None = None
     """The day from which the next rows are overdue, by the table's own rhythm."""
+    last_at: datetime | None = None
+    """The minute by which its newest rows had come, by its load column or else by its year column."""
+    overdue_at: datetime | None = None
+    """The moment from which the next rows are overdue, where its hours or its loads are known."""
     dormant: bool = False
     """The table was first seen over a year after its last row, so that no new rows are expected."""
     years: tuple[YearRows, ...] = ()

@@ -21,6 +21,8 @@ class Cost(Record):
     """Those that read the table, or the keys of one that it is checked against."""
     samples: int = 0
     """Statements that learn from a bounded part of a table."""
+    cells_read: int = 0
+    """Rows times columns that the statements asked for, after pruning by date. It is an estimate."""
     model_calls: int = 0
     seconds: float = 0
 

@@ -1,6 +1,7 @@
 """What one run leaves for the next."""
 
-from datetime import date
+from collections.abc import Callable
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pydantic import Field, ValidationError
@@ -15,8 +16,10 @@ from year_profiler.records.profile import Metrics, TableProfile
 from year_profiler.records.schema import Lineage, SchemaBaseline
 from year_profiler.records.source import Column, TextForm
 
-RareTexts = dict[int, dict[str, int]]
-"""By year, the rows of each text that few rows hold, under its digest."""
+MISSES_THAT_TELL = 2
+"""A cache that was empty so often in a row doesn't outlive its run."""
+Cache = Callable[[], bytes | None]
+"""Gives a table's packed parts, which are fetched or packed only if they are needed. None if they are lost."""
 
 
 class ColumnPoint(Record):
@@ -42,6 +45,15 @@ class RunPoint(Record):
     duplicate_rows: int | None = None
     faulty: tuple[str, ...] = ()
     """The columns that were wrong in it, with "" for whole rows. The way back from those is no fault."""
+
+
+class Sighting(Record):
+    """How far a table's rows reached, at the first and the last of the runs that found them so."""
+
+    reach: datetime
+    first: datetime
+    last: datetime
+    was_overdue: bool = False
 
 
 class AcceptedAs(Record):
@@ -97,14 +109,12 @@ class Snapshot(Record):
     rules_digest: str = ""
     """Stands for the thresholds that `findings` were judged by."""
     last_full_pass: date | None = None
-    checksums: dict[int, str] = {}
-    """For each year, a digest that changes when any of its rows does. A small table has none."""
-    rare_texts: dict[str, RareTexts] = {}
-    """By column. They are kept beside the checksums, for joining the years that aren't read again."""
-    is_rewritten: bool = False
-    """Whether most rows were in years that had changed, so that asking which have isn't worth a scan."""
-    days: bytes | None = Field(None, exclude=True, repr=False)
-    """The packed series by day. They are no part of the JSON: a state folder keeps them in a file beside it."""
+    cache_digest: str = ""
+    """Stands for the parts that this run left. No others are taken for them."""
+    cache: Cache | None = Field(None, exclude=True, repr=False)
+    """It is no part of the JSON, and losing it costs only a full pass."""
+    cache_misses: int = 0
+    """How many runs in a row have read the table whole, because its parts were lost."""
     findings: tuple[Finding, ...] = ()
     """Open and accepted ones."""
     dismissed: tuple[str, ...] = ()
@@ -116,6 +126,7 @@ class Snapshot(Record):
     still_sensitive: tuple[str, ...] = ()
     """Columns that are, or may be, a sensitive one under a new name. A rename loses its tag."""
     runs: tuple[RunPoint, ...] = ()
+    sightings: tuple[Sighting, ...] = ()
     learned: Learned = Learned()
     baseline: SchemaBaseline | None = None
     drafts: tuple[Draft, ...] = ()
@@ -130,15 +141,21 @@ class Snapshot(Record):
 
     def repeats(self, earlier: "Snapshot") -> bool:
         """Whether it says nothing that `earlier` doesn't, other than that another run came."""
-        return self._timeless() == earlier._timeless()
+        return (self._timeless(), self._longest_wait) == (earlier._timeless(), earlier._longest_wait)
+
+    @property
+    def _longest_wait(self) -> int:
+        """In days, up to a week. It tells a weekly load from weekly runs."""
+        waits = ((each.last - each.first).days for each in self.sightings if (each.first - each.reach).days < 7)
+        return min(max(waits, default=0), 7)
 
     def _timeless(self) -> dict[str, Any]:
         return self.model_dump(
             exclude={
                 "runs": True,
+                "sightings": True,
                 "last_full_pass": True,
-                "is_rewritten": True,
-                "profile": {"years": {"__all__": {"measured_on"}}},
+                "profile": {"years": {"__all__": {"measured_on", "checked_on"}}},
                 "findings": {"__all__": {"status"}},
             }
         )

@@ -39,8 +39,6 @@ def episodes_near(series: Series, step: int, stop: int, least: float, strictness
     first, last = max(since, step - 2 * axis.year), min(stop + axis.year // 2, axis.length)
     if axis.unit == "year" or last <= first:
         return episodes(series, least, strictness, since=since)
-    sums, weights = series.sums[first:last], series.weights[first:last]
-    part = Series(series.model, replace(axis, first=axis.first + first, length=last - first), sums, weights)
-    cuts = episodes(part, least, strictness)
+    cuts = episodes(series.part(first, last), least, strictness)
     found = [replace(each, series=series, start=first + each.start, stop=first + each.stop) for each in cuts]
     return [each.extended().with_the_year(each.start) if each.stop == last else each for each in found]

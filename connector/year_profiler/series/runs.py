@@ -10,8 +10,8 @@ from statistics import median_low
 import numpy as np
 
 from year_profiler.series.episode import Episode
-from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.series import Series
+from year_profiler.series.windows import LEAST_HITS
 
 _SIGMAS = 4
 _BEYOND = 3

@@ -55,6 +55,13 @@ def is_common_holiday(episode: Episode) -> bool:
     return is_short and len({country for country, _, _ in _feasts_near(episode)}) >= len(_CALENDARS) / 2
 
 
+def is_common_day_off(day: date) -> bool:
+    """Whether many countries keep a feast on it, or on the day before or after."""
+    near = {day + timedelta(step) for step in (-1, 0, 1)}
+    keeping = (any(each in _feasts(country, each.year).values() for each in near) for country in _CALENDARS)
+    return sum(keeping) >= len(_CALENDARS) / 2
+
+
 def has_other_years(episode: Episode) -> bool:
     axis = episode.series.axis
     return episode.start >= axis.year + axis.week or episode.stop + axis.year <= axis.length

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from year_profiler.records.days import Array
 from year_profiler.series.axis import Axis
 
 TINY = 1e-9
+_Level = TypeVar("_Level", float, Array)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Series:
 
     @cached_property
     def running(self) -> tuple[Array, Array]:
-        return np.r_[0, np.cumsum(self.sums)], np.r_[0, np.cumsum(self.weights)]
+        return running_sum(self.sums), running_sum(self.weights)
 
     def total(self, start: int, stop: int) -> tuple[float, float]:
         first, last = (min(max(step, 0), self.axis.length) for step in (start, stop))
@@ -46,8 +47,8 @@ class Series:
         reached = np.searchsorted(running, running[step] + direction * weight, "left" if direction > 0 else "right")
         return abs(int(reached) - (direction < 0) - step)
 
-    def row_variance(self, level: float) -> float:
-        return {"share": level * (1 - level), "rate": level, "mean": self.variance}[self.model]
+    def row_variance(self, level: _Level) -> _Level | float:
+        return level * (1 - level) if self.model == "share" else level if self.model == "rate" else self.variance
 
     def evidence(self, usual: float, level: float) -> Array:
         """For each step: the logarithm of how much likelier `level` makes it than `usual` does."""
@@ -71,6 +72,10 @@ class Series:
         misses = self.weights - self.sums
         return np.asarray(self.sums * np.log(level / usual) + misses * np.log((1 - level) / (1 - usual)))
 
+    def part(self, start: int, stop: int) -> "Series":
+        axis = replace(self.axis, first=self.axis.first + start, length=stop - start)
+        return Series(self.model, axis, self.sums[start:stop], self.weights[start:stop], self.variance)
+
     def without(self, start: int, stop: int) -> "Series":
         if stop <= start:
             return self
@@ -88,6 +93,12 @@ class Series:
         years = self.axis.years - self.axis.years[0]
         sums, weights = (np.bincount(years, each) for each in (self.sums, self.weights))
         return Series(self.model, self.axis.by_year, sums, weights, self.variance)
+
+
+def running_sum(numbers: Array) -> Array:
+    """The sum before each number, and last that of all."""
+    np.cumsum(numbers, out=(sums := np.zeros(len(numbers) + 1))[1:])
+    return sums
 
 
 def trailing_max(numbers: Array, length: int) -> Array:

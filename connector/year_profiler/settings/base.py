@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -10,6 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from year_profiler.records.base import Record
 from year_profiler.records.profile import PLAUSIBLE_YEARS
+
+_MINUTES = {"m": 1, "h": 60, "d": 24 * 60, "w": 7 * 24 * 60}
 
 
 class Section(Record):
@@ -56,6 +58,16 @@ def as_day(value: Any) -> date:
     raise ValueError("should be a date such as 2025-03-31")
 
 
+def _as_duration(value: Any) -> timedelta:
+    found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?([mhdw])", str(value).strip().lower())
+    if isinstance(value, timedelta):
+        return value
+    if not found or not 0 < float(found[1]) * _MINUTES[found[2]] <= 3660 * _MINUTES["d"]:
+        raise ValueError("should be a time of up to ten years, such as 90m, 2h, 3d or 1w")
+    return timedelta(minutes=float(found[1]) * _MINUTES[found[2]])
+
+
+Duration = Annotated[timedelta, BeforeValidator(_as_duration)]
 Day = Annotated[date, BeforeValidator(as_day)]
 Count = Annotated[int, BeforeValidator(_not_boolean), Field(ge=1)]
 CountOrZero = Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)]

@@ -8,7 +8,19 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from year_profiler.names import is_pattern, matches_table
 from year_profiler.records.profile import MetricGroup
-from year_profiler.settings.base import Amount, Count, CountOrZero, Day, Name, Names, Section, Share, Zone, as_list
+from year_profiler.settings.base import (
+    Amount,
+    Count,
+    CountOrZero,
+    Day,
+    Duration,
+    Name,
+    Names,
+    Section,
+    Share,
+    Zone,
+    as_list,
+)
 from year_profiler.settings.drafts import DraftSettings
 from year_profiler.settings.expect import Expect, named_apart
 from year_profiler.settings.files import FileSettings
@@ -47,12 +59,12 @@ class ScanSettings(Section):
         None, description="Read only the last so many years; of a table with no rows in them, its own last."
     )
     recent_years: Count | None = Field(
-        None, description="Between full passes, scan only so many years and keep the older numbers."
+        None, description="Between full passes, look only at so many years and keep the older numbers."
     )
     full_pass_days: Count = Field(30, description="Days between passes that read every year in full.")
-    skip_unchanged: bool = Field(True, description="Don't measure again a table, or a year of it, that is unchanged.")
+    skip_unchanged: bool = Field(True, description="Don't measure again a table, or a month of it, that is unchanged.")
     max_rows: Count = Field(
-        200_000_000, description="The size guard: of a larger table, only the newest days are read in full."
+        200_000_000, description="The size guard: a run reads no more of a table, and begins with its newest days."
     )
     max_bytes: Count = Field(
         500 * 10**9, description="The same in bytes. On BigQuery, the cap on a table's bytes billed."
@@ -63,6 +75,9 @@ class ScanSettings(Section):
     )
     columns_per_statement: Count = Field(100, description="Wider tables are scanned in batches.")
     timeout_seconds: Count = Field(1800, description="For each statement. The server enforces it.")
+    fresh_within: Duration | None = Field(
+        None, description="A deadline for new rows, such as `2h` or `3d`, in place of the table's own rhythm."
+    )
     quiet_periods: tuple[QuietPeriod, ...] = Field((), description="Days on which few rows, or none, are normal.")
     max_fields: Annotated[CountOrZero, Field(le=200)] = Field(20, description="Nested fields to profile in a column.")
     ignore_expectations: Names = Field((), description="Names or patterns of expectations to switch off.")
@@ -131,6 +146,9 @@ class Settings(ScanSettings):
     as_of: Day | None = Field(None, description="Run as though today were this date, and leave later rows unread.")
     dry_run: bool = Field(False, description="Show the plan; scan and write nothing.")
     budget: Budget = Field(default_factory=Budget, description="Limits for the whole run.")
+    cache: Name | None = Field(
+        None, description="Where a workflow keeps its months: a folder, or a URL such as `s3://bucket/profiler`."
+    )
     report: ReportSettings = Field(default_factory=ReportSettings, description="Files that a workflow writes.")
 
     def today(self) -> date:

@@ -23,7 +23,6 @@ import documents
 import history
 import lineage
 import shortcuts
-import sketches
 import tables
 import uvicorn
 import views
@@ -139,7 +138,7 @@ def main():
     warnings.simplefilter("ignore")
     duck = shared_fs.duck_conn
     duck.execute("SET GLOBAL autoinstall_known_extensions = false")
-    for module in (tables, views, history, cortex, lineage, sketches, documents, dialect, shortcuts):
+    for module in (tables, views, history, cortex, lineage, documents, dialect, shortcuts):
         module.install(duck)
     own_routes = [
         Route("/session/v1/login-request", login, methods=["POST"]),

@@ -8,7 +8,7 @@ import history
 import keys
 import lineage
 import samples
-import sketches
+import stamps
 import tables
 import views
 from fakesnow.cursor import FakeSnowflakeCursor
@@ -43,7 +43,9 @@ def install(duck):
                 tables.definitions[key] = statement.sql("snowflake")
         if isinstance(statement, exp.Show) and (answer := shown(statement, cursor)):
             return answer
+        stamped = stamps.stamped_tables(statement, cursor)
         history.rewrite(statement, cursor)
+        stamps.add(stamped)
         samples.rewrite(statement, cursor)
         keep_sums_of_hashes_exact(statement)
         for node in reversed(list(statement.find_all(exp.Func, exp.TableFromRows))):
@@ -134,7 +136,9 @@ def plain_function(node, name, arguments):
         return macro("standin_hash_agg", duck_hash(arguments))
     if name == "HLL":
         return exp.ApproxDistinct(this=arguments[0])
-    return documents.rewrite(node, name, arguments) or sketches.rewrite(name, arguments)
+    if name == "APPROX_QUANTILE":  # as sqlglot names APPROX_PERCENTILE, which gives a double whatever it takes
+        return exp.Anonymous(this="approx_quantile", expressions=[exp.cast(arguments[0], "DOUBLE"), *arguments[1:]])
+    return documents.rewrite(node, name, arguments)
 
 
 def from_metadata(name, arguments, cursor):
@@ -144,7 +148,8 @@ def from_metadata(name, arguments, cursor):
         key = tables.key_of(exp.to_table(arguments[-1].name, dialect="snowflake"), *place)
         return tables.definition(duck, key) if name == "GET_DDL" else tables.change_token(duck, key)
     if name == "SYSTEM$EXPLAIN_PLAN_JSON":
-        history.rewrite(parse_one(arguments[0].name, read="snowflake"), cursor)
+        stamps.stamped_tables(query := parse_one(arguments[0].name, read="snowflake"), cursor)
+        history.rewrite(query, cursor)
         return tables.explain(duck, arguments[0].name, place)
     return {
         "CURRENT_REGION": REGION,

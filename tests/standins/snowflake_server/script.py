@@ -3,7 +3,7 @@
 from snowflake.connector.errors import ProgrammingError
 
 SEEN = ("statements", "logins", "aborted", "prompts")
-ASKED = ("failures", "answers", "edges", "sizes", "stored_counters", "refused_logins", "retired_models", "keys")
+ASKED = ("failures", "answers", "edges", "sizes", "refused_logins", "retired_models", "keys")
 script = {name: [] for name in (*SEEN, *ASKED)}
 
 

@@ -29,6 +29,8 @@ def rows_drifted(table: TableContext, runs: Sequence[RunPoint]) -> Iterator[Sign
     # A table that is loaded by the month or the year stands still for many runs, and then catches up.
     still_since = min(run.day for run in runs[:-1] if run.row_count == last)
     yearly = max((year.row_count for year in table.years[-3:-1]), default=0)
+    if table.has_days:  # a young table has no whole year yet
+        yearly = max(yearly, round(table.timeline.rows[-(year := table.timeline.axis.year) :].mean() * year))
     excess = _excess(series, extra_growth=_SLACK * yearly * (runs[-1].day - still_since).days / 365)
     if excess > table.thresholds.run_share * last and excess >= table.thresholds.run_rows:
         claim = f"The table has {wording.rows(now)}"

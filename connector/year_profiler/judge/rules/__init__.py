@@ -21,7 +21,7 @@ from year_profiler.judge.rules import (
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.profile import NotJudged
 
-RULES_VERSION = 6
+RULES_VERSION = 7
 """Raised when a rule changes, so that a snapshot without its days is measured and judged afresh."""
 
 TABLE_RULES = (
@@ -33,6 +33,7 @@ TABLE_RULES = (
     copies.copied_rows,
     copies.repeated_dates,
     rows.row_counts,
+    freshness.missing_hours,
     expectations.broken_checks,
 )
 

@@ -21,8 +21,8 @@ from year_profiler.records.days import Array
 from year_profiler.records.evidence import Evidence
 from year_profiler.series import Episode, episodes_near
 from year_profiler.series.episode import opening
-from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import is_seasonal
+from year_profiler.series.windows import LEAST_HITS
 
 _SURER = 0.7
 """Codes that come and go are surer news than other shares, so a smaller part of the rows will do."""

@@ -14,7 +14,7 @@ from year_profiler.judge.rules.shares import rises
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
 from year_profiler.series import Episode, Series
-from year_profiler.series.precedent import LEAST_HITS
+from year_profiler.series.windows import LEAST_HITS
 
 _UNIQUE = 0.001
 _ALIKE, _BATCH = 0.01, 0.8

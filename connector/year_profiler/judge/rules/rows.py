@@ -14,8 +14,8 @@ from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.evidence import Evidence
 from year_profiler.records.findings import Severity
 from year_profiler.series import Episode, Series, episodes
-from year_profiler.series.precedent import LEAST_HITS
 from year_profiler.series.seasons import has_other_years, is_common_holiday, is_seasonal
+from year_profiler.series.windows import LEAST_HITS
 
 _LONG_WEEKEND = 4
 

@@ -12,13 +12,16 @@ from metadata.workflow.profiler import ProfilerWorkflow
 from year_profiler.describe import Drafter
 from year_profiler.engines import sql
 from year_profiler.engines.warehouse import Warehouse
-from year_profiler.errors import SettingsError, SkippedError, YearProfilerError
+from year_profiler.errors import InputError, SettingsError, SkippedError, YearProfilerError
 from year_profiler.openmetadata.admin.propose import Proposal, propose
 from year_profiler.openmetadata.admin.setup import POLICY
 from year_profiler.openmetadata.admin.workflow_file import WorkflowFile
 from year_profiler.openmetadata.api import Catalog
 from year_profiler.openmetadata.permissions import DROP_SNAPSHOTS, SETUP_COMMAND, missing_needs
 from year_profiler.openmetadata.publish.cases import DEFINITION_NAMES, DEFINITIONS
+from year_profiler.openmetadata.publish.documents import Documents
+from year_profiler.openmetadata.publish.snapshots import Snapshots
+from year_profiler.openmetadata.workflow.cache_store import LASTING_PLACE, CacheStore, cells_lost, cost_of_losing
 from year_profiler.openmetadata.workflow.connection import Connection
 from year_profiler.openmetadata.workflow.hook import DISABLE_VARIABLE, is_disabled, is_hooked
 from year_profiler.openmetadata.workflow.job import name_of
@@ -118,6 +121,7 @@ def _service_checks(file: WorkflowFile, metadata: Any, catalog: Catalog, setting
             "tables", "The workflow's filters let no table through.", "Widen them, or run metadata ingestion."
         )
         return
+    yield _cache(catalog, [str(record.entity.id.root) for record in records], settings)
     with closing(Connection()) as connection:
         try:
             warehouse = connection.warehouse(records[0].profiler_source)
@@ -129,6 +133,24 @@ def _service_checks(file: WorkflowFile, metadata: Any, catalog: Catalog, setting
         yield Check(name="warehouse", detail="It takes our login and answers.")
         yield _model(warehouse, settings)
         yield from _year_columns([propose(record, jobs, connection, settings) for record in records])
+
+
+def _cache(catalog: Catalog, table_ids: list[str], settings: Settings) -> Check:
+    """The agent may run elsewhere, so it is its snapshots that tell whether it finds its cache."""
+
+    def cells(table_id: str) -> int:
+        try:
+            return cells_lost(Snapshots(Documents(catalog)).read(table_id)[0])
+        except YearProfilerError:  # the check of permissions tells of it, or the run does
+            return 0
+
+    try:
+        CacheStore(settings.cache).try_out()
+    except InputError as error:
+        return Check(name="cache", state="warning", detail=str(error), remedy=LASTING_PLACE)
+    if lost := list(filter(None, map(cells, table_ids))):
+        return Check(name="cache", state="warning", detail=cost_of_losing(lost), remedy=LASTING_PLACE)
+    return Check(name="cache", detail="No table keeps finding it empty.")
 
 
 def _model(warehouse: Warehouse, settings: Settings) -> Check:

@@ -1,4 +1,4 @@
-"""Our documents in the catalog's store, which is an agent's only memory: its pod has no disk."""
+"""Our documents in the catalog's store, which is an agent's only sure memory: its pod may have no disk."""
 
 import time
 from collections.abc import Iterator

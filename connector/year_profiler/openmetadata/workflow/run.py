@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from year_profiler.errors import SkippedError, YearProfilerError
+from year_profiler.errors import InputError, SkippedError, YearProfilerError
 from year_profiler.explain.causes import link_causes
 from year_profiler.explain.upstream import Outline
 from year_profiler.openmetadata import logger
 from year_profiler.openmetadata.api import Catalog
 from year_profiler.openmetadata.publish.publisher import Publisher
 from year_profiler.openmetadata.status import YearStatus
+from year_profiler.openmetadata.workflow.cache_store import LASTING_PLACE, CacheStore, cells_lost, cost_of_losing
 from year_profiler.openmetadata.workflow.connection import Connection
 from year_profiler.openmetadata.workflow.job import JobBuilder, name_of
 from year_profiler.openmetadata.workflow.neighbours import CatalogNeighbours
@@ -24,6 +25,7 @@ from year_profiler.plan.inventory import Inventory
 from year_profiler.records.job import Job
 from year_profiler.records.results import TableResult
 from year_profiler.records.schema import Lineage
+from year_profiler.records.snapshot import Snapshot
 from year_profiler.report.kept import KeptResults
 from year_profiler.report.summary import EXPLAIN_SCAN
 from year_profiler.report.write import Format, write_output
@@ -58,6 +60,7 @@ class YearRun:
             neighbours=self._neighbours,
         )
         self._connection = Connection()
+        self._cache, self._lost_cells = CacheStore(settings.cache), list[int]()
         self._seen: list[str] = []
         self._counts: Counter[str] = Counter()
         self._reported = KeptResults() if settings.report.html or settings.report.json_file else None
@@ -100,9 +103,11 @@ class YearRun:
         if count := self._counts[_NO_YEAR_COLUMN]:
             remedy = "`year-profiler doctor` says how to have each one profiled."
             self._status.say_once(f"Tables with no year column: {count}. {remedy}")
+        if self._lost_cells:
+            self._status.say_once(f"{cost_of_losing(self._lost_cells)} {LASTING_PLACE}", "cache")
         if self.settings.dry_run:
             self._status.say_once("dryRun is set: nothing was scanned or written, by the stock profiler either.")
-        totals = {name: self._counts[name] for name in ("findings", "scans", "samples", "model calls")}
+        totals = {name: self._counts[name] for name in ("findings", "scans", "samples", "cells read", "model calls")}
         logger.info("year-profiler: in all, %s.", _listed({"tables": len(self._status.records), **totals}))
         if self._reported:
             self._write_reports(self._reported, errors, warnings)
@@ -123,10 +128,11 @@ class YearRun:
         state = self._publisher.read_state(str(record.entity.id.root), job)
         job = self._publisher.complete(state, has_model=self._pipeline.drafter.model(warehouse) is not None)
         self._neighbours.turn_to(record.entity)
-        outcome = self._pipeline.profile(
-            job, warehouse, state.previous, partial(self._publisher.before_paying, state, job)
-        )
+        earlier = state.previous and state.previous.replace(cache=partial(self._read_cache, state.table.id))
+        outcome = self._pipeline.profile(job, warehouse, earlier, partial(self._publisher.before_paying, state, job))
         self._publisher.claims.confirm(state)
+        if outcome.snapshot and outcome.snapshot.cache is not (earlier and earlier.cache):
+            self._keep_cache(state.table.id, outcome.snapshot)
         latest = outcome.snapshot or state.previous
         if self._reported and latest and (outcome.result.findings or outcome.result.accepted_findings):
             self._lineage[job.name] = latest.lineage
@@ -134,10 +140,25 @@ class YearRun:
         if self.settings.dry_run:
             return job, outcome.result
         if has_results:
-            self._publisher.publish(state, outcome.result, outcome.snapshot)
+            self._publisher.publish(state, outcome.result, outcome.snapshot and outcome.snapshot.replace(cache=None))
         else:
             self._publisher.publish_unscanned(state, outcome.result)
         return job, outcome.result
+
+    def _read_cache(self, table_id: str) -> bytes | None:
+        try:
+            return self._cache.read(table_id)
+        except InputError as error:
+            self._status.say_once(str(error), "cache")
+            return None
+
+    def _keep_cache(self, table_id: str, snapshot: Snapshot) -> None:
+        self._lost_cells += filter(None, [cells_lost(snapshot)])
+        try:
+            if snapshot.cache and (packed := snapshot.cache()):
+                self._cache.write(table_id, packed)
+        except InputError as error:
+            self._status.say_once(str(error), "cache")
 
     def _account_for(self, result: TableResult) -> bool:
         """Whether the result is to take the place of the earlier ones."""
@@ -150,7 +171,7 @@ class YearRun:
             self._reported.add(result)
         cost = result.cost
         self._counts.update({"findings": len(result.findings), "scans": cost.scans, "samples": cost.samples})
-        self._counts["model calls"] += cost.model_calls
+        self._counts.update({"cells read": cost.cells_read, "model calls": cost.model_calls})
         if result.status in ("failed", "misconfigured"):
             message = f"{detail} Its earlier results stay as they were."
             self._status.fail(result.name, message, misconfigured=result.status == "misconfigured")

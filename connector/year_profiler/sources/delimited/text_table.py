@@ -145,11 +145,11 @@ class _FileWarehouse(DuckDBWarehouse):
         DuckDBWarehouse.run(self, exp.Create(this=sql.table(["lent"]), kind="VIEW", expression=rows))
         return sql.table([self._database, "lent"])
 
-    def run(self, statement: Node, *, scans: int = 0) -> list[Row]:
+    def run(self, statement: Node, *, scans: int = 0, by_column: bool = False) -> list[Row]:
         """People are shown the SQL that reads their file. What runs reads the working copy."""
         working = sql.source_of(self._rows.working_relation)
         statement = statement.transform(lambda node: working.copy() if node.meta.get(_IS_FILE) else node)
-        return super().run(statement, scans=scans)
+        return super().run(statement, scans=scans, by_column=by_column)
 
     def hold(self, table: TableInfo) -> bool:
         return True  # nothing else writes to the working copy

@@ -1,0 +1,54 @@
+"""A column's years, from its aggregates by day."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from year_profiler.measure import rough
+from year_profiler.measure.cells import merge, read_cell
+from year_profiler.measure.tally import Tally
+from year_profiler.metrics import METRICS
+from year_profiler.metrics.merges import Cell
+from year_profiler.metrics.metric import Metric
+from year_profiler.plan.plan import Target
+from year_profiler.records.days import Array
+from year_profiler.records.parts import Totals
+
+_WEIGHTS = ("values_count", "non_finite_count", "sum", "mean")
+"""All that a merge needs beside its own metric."""
+
+
+def fold(tally: Tally, target: Target) -> None:
+    """Give the tally the column's cells, and its rough counts of distinct values."""
+    totals, rows = tally.column(target.name).totals, tally.rows
+    years, starts = np.unique(totals.steps // 10_000, return_index=True)
+    spans = [slice(*span) for span in pairwise([*starts.tolist(), len(totals.steps)])]
+    taken = [metric for metric in METRICS if metric.name in totals.outputs and spans]
+    by_year = [_folded(metric, totals, starts, spans) for metric in taken]
+    cells: dict[int | None, Cell] = {}
+    for year, span, *raws in zip(years.tolist(), spans, *by_year, strict=True):
+        cells[year] = cell = read_cell(target.column, rows.get(year, 0), list(zip(taken, raws, strict=True)))
+        if rough.OUTPUTS[0] in totals.outputs:
+            distinct = rough.estimate(*(totals.outputs[name][span] for name in rough.OUTPUTS))
+            tally.rough_distinct[target.name][year] = min(distinct, rough.most_possible(target.column, cell))
+    tally.cells[target.name] = cells | {None: merge(list(cells.values()))}
+
+
+@np.errstate(all="ignore")
+def _folded(metric: Metric, totals: Totals, starts: Array, spans: list[slice]) -> list[Any]:
+    """Give None for a year in which a day with values lacks it."""
+    assert metric.fold is not None
+    outputs, step = totals.outputs, metric.fold.step
+    numbers = outputs[metric.name]
+    if step is None or numbers.dtype == object:
+        needed = {name: outputs[name] for name in (metric.name, *_WEIGHTS) if name in outputs}
+        needed |= {"sum": needed["sum"].astype(float)} if step is None and "sum" in needed else {}
+        return [metric.fold.of(metric.name, {name: each[span] for name, each in needed.items()}) for span in spans]
+    is_absent = np.isnan(numbers)
+    if not is_absent.any():
+        return list(step.reduceat(numbers, starts).tolist())
+    has_values = outputs["values_count"] > np.fmax(outputs.get("non_finite_count", 0), 0)
+    is_lost = np.logical_or.reduceat(is_absent & has_values, starts) | np.logical_and.reduceat(is_absent, starts)
+    whole = step.reduceat(np.where(is_absent, 0, numbers) if step is np.add else numbers, starts)
+    return [None if lost else number for number, lost in zip(whole.tolist(), is_lost, strict=True)]

@@ -13,6 +13,7 @@ from benchmarks.speed import learning, scans, tables
 PARTS = {
     "duckdb": scans.on_duckdb,
     "growth": scans.ten_times_the_rows,
+    "own": tables.own_time,
     "tables": tables.many_tables,
     "learning": learning.growth,
     "requests": tables.requests,

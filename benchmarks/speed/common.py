@@ -8,9 +8,9 @@ from year_profiler.records.job import Job, YearHint
 from year_profiler.settings import parse_settings
 
 
-def profile(warehouse, table, year_column, settings=None, *, earlier=None, run=None):
+def profile(warehouse, table, year_column, settings=None, *, earlier=None, run=None, today=None):
     job = Job(name=table, path=(table,), year_hints=(YearHint(column=year_column, origin="the benchmark"),))
-    outcome = (run or Run(parse_settings(settings), keeps_state=True)).profile(job, warehouse, earlier)
+    outcome = (run or Run(parse_settings(settings), keeps_state=True, today=today)).profile(job, warehouse, earlier)
     failures = [skip for skip in outcome.result.skips if skip.reason in ("query_failed", "internal_error")]
     assert outcome.result.status in ("profiled", "unchanged") and not failures, outcome.result.skips
     return outcome

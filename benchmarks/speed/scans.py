@@ -1,5 +1,6 @@
 """TPC-H orders and lineitem: our scans beside the usual recipe, the stock profiler and the floor."""
 
+import json
 import os
 import re
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import tracemalloc
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from unittest import mock
@@ -17,6 +19,7 @@ from sqlglot import exp
 from benchmarks.speed.common import catalog_site, profile, timed
 from year_profiler.engines import sql
 from year_profiler.engines.connect import from_url
+from year_profiler.engines.duckdb import DuckDBWarehouse
 from year_profiler.snapshot_store import StateFolder
 
 YEAR_COLUMNS = {"orders": "o_orderdate", "lineitem": "l_shipdate"}
@@ -32,11 +35,11 @@ def on_duckdb(options, folder):
         with duckdb.connect(folder / "weekly.duckdb") as db:
             db.execute(f"CREATE TABLE {table} AS {query}" if is_new else f"INSERT INTO {table} {query}")
 
-    weekly = _one_more_week(files, load, f"duckdb:///{folder / 'weekly.duckdb'}", folder, rounds=3)
-    _compare("The same with the rows in date order", weekly)
+    _later_runs(files, load, f"duckdb:///{folder / 'weekly.duckdb'}", folder, rounds=3)
 
 
 def on_postgres(options, folder):
+    from tests.catalog.site import Site
     from tests.servers import Postgres
 
     def load(table, query, is_new):
@@ -47,46 +50,88 @@ def on_postgres(options, folder):
     with closing(Postgres()) as server:
         # We raise it for our own statements, so every contender gets it.
         server.execute("ALTER SYSTEM SET work_mem = '64MB'", "SELECT pg_reload_conf()")
-        for file in (files := _generate(options.scale, folder, *YEAR_COLUMNS)):
-            server.load(file.stem, f"FROM '{file}'")
-        title = f"PostgreSQL {server.execute('SHOW server_version')[0][0].split()[0]}, TPC-H scale {options.scale:g}"
-        with closing(from_url(server.url)) as warehouse:
-            contenders = {"ours, a first run": _ours, "the recipe": _recipe}
-            results = _timed_on_both(contenders, warehouse, rounds=1)
-            results["the stock profiler"] = _stock(server, warehouse, folder)
-        _compare(title, results)
-        _compare("The same with the rows in date order", _one_more_week(files, load, server.url, folder, rounds=1))
+        files = _generate(options.scale, folder, *YEAR_COLUMNS)
+        print(f"\nPostgreSQL {server.execute('SHOW server_version')[0][0].split()[0]}, TPC-H scale {options.scale:g}")
+        login = {"username": server.user, "authType": {"password": server.password}}
+        address = {"hostPort": f"{server.host}:{server.port}", "database": server.database}
+        place = {
+            "connection": {"type": "Postgres", **address, **login},
+            "database": server.database,
+            "schema": "public",
+        }
+        with (
+            catalog_site(partial(Site, folder=folder, **place)) as (site, _),
+            mock.patch.dict(os.environ, XDG_CACHE_HOME=str(folder)),
+        ):
+            _later_runs(files, load, server.url, folder, rounds=1, site=site)
 
 
-def _one_more_week(files, load, url, folder, rounds):
-    """Profile all but the last week, add that, and time the run that follows, with the state read from its folder."""
-    before, after = StateFolder(folder / "before"), StateFolder(folder / "after")
+def _later_runs(files, load, url, folder, rounds, site=None):
+    """Load the rows in date order. The last run is timed with the state of a week before, and of a day before.
 
-    slots = {file.stem: after.slot(file.stem) for file in files}
+    Each timed run reads its state from a folder, and writes the next.
+    """
+    ends = {
+        each.stem: duckdb.sql(f"SELECT max({YEAR_COLUMNS[each.stem]}) + 1 FROM '{each}'").fetchall()[0][0]
+        for each in files
+    }
+    states = {back: StateFolder(folder / f"state{back}") for back in (7, 1, 0)}
+    slots = {(back, table): state.slot(table) for back, state in states.items() for table in ends}
+    cells = {}
 
-    def load_rows(is_new):
+    def load_until(back, since=None):
         for file in files:
-            day = YEAR_COLUMNS[file.stem]
-            rows = f"FROM '{file}' WHERE {day} {'<=' if is_new else '>'} (SELECT max({day}) - 7 FROM '{file}')"
-            load(file.stem, f"{rows} ORDER BY {day}", is_new)
+            day, end = YEAR_COLUMNS[file.stem], ends[file.stem]
+            rows = f"{day} < DATE '{end}' - {back}" + (f" AND {day} >= DATE '{end}' - {since}" if since else "")
+            load(file.stem, f"FROM '{file}' WHERE {rows} ORDER BY {day}", since is None)
 
-    def first_run(warehouse, table):
-        outcome = profile(warehouse, table, YEAR_COLUMNS[table])
-        before.keep(before.slot(table), outcome.snapshot)
-        return outcome.result.cost.scans
-
-    def next_run(warehouse, table):
-        outcome = profile(warehouse, table, YEAR_COLUMNS[table], earlier=before.slot(table).snapshot)
+    def run(warehouse, table, back=0, since=None):
+        earlier = states[since].slot(table).snapshot if since else None
+        outcome = profile(warehouse, table, YEAR_COLUMNS[table], earlier=earlier, today=ends[table] - timedelta(back))
         assert outcome.result.status == "profiled"
-        after.keep(slots[table], outcome.snapshot)
+        states[back].keep(slots[back, table], outcome.snapshot)
+        cells[since, table] = outcome.result.cost.cells_read, outcome.result.row_count * len(outcome.result.columns)
         return outcome.result.cost.scans
 
-    load_rows(is_new=True)
+    load_until(7)
     with closing(from_url(url)) as warehouse:
-        first = _timed_on_both({"ours, a first run": first_run}, warehouse, rounds)
-    load_rows(is_new=False)
+        results = _timed_on_both({"ours, a first run": partial(run, back=7)}, warehouse, rounds)
+    load_until(1, since=7)
     with closing(from_url(url)) as warehouse:
-        return first | _timed_on_both({"ours, a week later": next_run, "the recipe": _recipe}, warehouse, rounds)
+        _timed_on_both({"": partial(run, back=1, since=7)}, warehouse, 1)
+        for table in ends if site else ():
+            types = {column.name: CATALOG_TYPES[column.kind] for column in warehouse.inspect((table,)).columns}
+            site.catalog.put_table(table, types)
+            _workflow(site, table, ends[table] - timedelta(1))
+    load_until(0, since=1)
+    with closing(from_url(url)) as warehouse:
+        later = {"ours, a week later": partial(run, since=7), "ours, a day later": partial(run, since=1)}
+        results |= _timed_on_both(later, warehouse, 2 * rounds) | _timed_on_both(
+            {"the recipe": _recipe}, warehouse, rounds
+        )
+    _compare("With the rows in date order", results | ({"the stock profiler": _stock(site)} if site else {}))
+    _print_cells("a day later", {table: cells[1, table] for table in ends})
+    if site:
+        _print_cells("through `metadata profile`", {table: _workflow(site, table, ends[table]) for table in ends})
+
+
+def _workflow(site, table, day):
+    """Give the cells that were read, and the table's."""
+    report = site.folder / "result.json"
+    settings = {
+        "tables": {table: {"yearColumn": YEAR_COLUMNS[table]}},
+        "asOf": str(day),
+        "report": {"json": str(report)},
+    }
+    site.run(settings, level="ERROR", source={"tableFilterPattern": {"includes": [table]}})
+    (result,) = json.loads(report.read_text())["tables"]
+    return result["cost"]["cellsRead"], result["rowCount"] * len(result["columns"])
+
+
+def _print_cells(title, cells):
+    read, whole = map(sum, zip(*cells.values(), strict=True))
+    shares = ", ".join(f"{table} {own / all_cells:.0%}" for table, (own, all_cells) in cells.items())
+    print(f"  cellsRead {title}: {read / whole:.0%} of all cells ({shares})")
 
 
 def ten_times_the_rows(options, folder):
@@ -137,6 +182,8 @@ def _ours(warehouse, table, settings=None):
 
 
 def _recipe(warehouse, table):
+    if isinstance(warehouse, DuckDBWarehouse):  # it runs on DuckDB's own settings, and comes last
+        warehouse.connection.execute("RESET disabled_optimizers")
     columns, year = warehouse.inspect((table,)).columns, _year(warehouse, table)
     for column in columns:
         counts = f"COUNT(*), COUNT(*) - COUNT({column.name}), COUNT(DISTINCT {column.name})"
@@ -156,23 +203,15 @@ def _year(warehouse, table):
     return warehouse.dialect.render(warehouse.dialect.date_part("YEAR", sql.column(YEAR_COLUMNS[table])))
 
 
-def _stock(server, warehouse, folder):
+def _stock(site):
     """OpenMetadata's own workflow with its default five threads, and with us switched off."""
     from sqlalchemy import Engine, event
 
-    from tests.catalog.site import Site
-
-    login = {"username": server.user, "authType": {"password": server.password}}
-    connection = {"type": "Postgres", "hostPort": f"{server.host}:{server.port}", "database": server.database, **login}
     sent = []
     event.listen(Engine, "before_cursor_execute", lambda _connection, _cursor, text, *_: sent.append(text))
-    open_site = partial(Site, folder=folder, connection=connection, database=server.database, schema="public")
-    with catalog_site(open_site) as (site, _), mock.patch.dict(os.environ, YEAR_PROFILER_DISABLE="true"):
-        for table in YEAR_COLUMNS:
-            types = {column.name: CATALOG_TYPES[column.kind] for column in warehouse.inspect((table,)).columns}
-            site.catalog.put_table(table, types)
+    with mock.patch.dict(os.environ, YEAR_PROFILER_DISABLE="true"):
         seconds, _ = timed(lambda: site.run(None, stock=True, level="ERROR", source={"threadCount": 5}))
-        assert site.catalog.stock_profile("lineitem")["l_comment"]["valuesCount"]
+    assert site.catalog.stock_profile("lineitem")["l_comment"]["valuesCount"]
     return seconds, sum(len(re.findall(r"FROM public\.(orders|lineitem)\b", text)) for text in sent)
 
 

@@ -57,28 +57,29 @@ def table_query(seed, day=None, rows=YEARS * ROWS_PER_YEAR):
 
 
 def many_tables(options, folder):
-    _own_time(folder / "daily.duckdb")
     _memory(folder / "many.duckdb", options.tables)
 
 
-def _own_time(file):
-    today = date.today()
+def own_time(_, folder):
+    file, today = folder / "daily.duckdb", date.today()
     first = date(today.year - YEARS + 1, 1, 1)
     days = (today - first).days
     with duckdb.connect(file) as db:
         for seed in range(_DAILY_TABLES):
             query = table_query(seed, f"DATE '{first}' + (i // {_ROWS_PER_DAY})::INT", days * _ROWS_PER_DAY)
             db.execute(f"CREATE TABLE t{seed} AS {query}")
+            tiny = table_query(seed, f"DATE '{today}' - (i // 3)::INT", 1000)
+            db.execute(f"CREATE TABLE tiny{seed} AS SELECT id, sold_on, c0, c1, c2 FROM ({tiny})")
     print(f"\n{_DAILY_TABLES} tables of 40 columns on DuckDB, with {_ROWS_PER_DAY} rows on each of {days:,} days")
-    run, own, theirs = Run(parse_settings(None), keeps_state=True), [], []
+    run = Run(parse_settings(None), keeps_state=True)
     with closing(from_url(f"duckdb:///{file}")) as warehouse:
-        for seed in range(_DAILY_TABLES):
-            seconds, outcome = timed(partial(profile, warehouse, f"t{seed}", "sold_on", run=run))
-            own.append(seconds - outcome.result.cost.seconds)
-            theirs.append(outcome.result.cost.seconds)
-        seconds, again = timed(partial(profile, warehouse, f"t{seed}", "sold_on", run=run, earlier=outcome.snapshot))
-    print(f"  our own time for a table: median {median(own):.3f} s; the warehouse's: median {median(theirs):.3f} s")
-    print(f"  an unchanged table: {again.result.cost.scans} scans, {seconds:.3f} s")
+        for prefix, title in (("t", "a table"), ("tiny", "a tiny one, of five columns and 1,000 rows in a year")):
+            runs = [
+                timed(partial(profile, warehouse, f"{prefix}{n}", "sold_on", run=run)) for n in range(_DAILY_TABLES)
+            ]
+            own = median(seconds - outcome.result.cost.seconds for seconds, outcome in runs)
+            theirs = median(outcome.result.cost.seconds for _, outcome in runs)
+            print(f"  our own time for {title}: median {own:.3f} s; the warehouse's: median {theirs:.3f} s")
 
 
 def _memory(file, tables):

@@ -97,9 +97,9 @@ def test_checksums_of_another_formula_cost_a_full_pass_and_then_an_update_is_see
         table.profile()
 
     runs = [table.profile(today=next(days)) for _ in range(3)]
-    assert [(run.status, run.findings) for run in runs] == [("profiled", ()), ("profiled", ()), ("unchanged", ())]
+    assert [(run.status, run.findings) for run in runs] == [("profiled", ()), ("unchanged", ()), ("unchanged", ())]
     postgres.execute("UPDATE t SET x = 0 WHERE x IS NULL AND d < '2016-01-01'")
-    assert table.profile(today=next(days)).column("x").years[0].zero_count == 100
+    assert table.profile(today=next(days) + timedelta(6)).column("x").years[0].zero_count == 100
     table.warehouse.close()
 
 

@@ -96,17 +96,17 @@ def test_a_year_column_gives_the_year(maria, mariadb):
     assert maria.profile("yearly", {"asOf": "1998-12-31"}, year_column="built").row_count == 600
 
 
-def test_an_unchanged_table_takes_one_scan_and_a_change_of_case_is_seen(maria, mariadb, monkeypatch):
+def test_an_unchanged_table_takes_two_scans_and_a_change_of_case_is_seen(maria, mariadb, monkeypatch):
     monkeypatch.setattr(passes, "LEAST_COMPARED_ROWS", 100)
     maria.load("t", by_year("['usd', 'eur'][i % 2 + 1] AS unit", counts=(200,) * 4))
     table = Table.on(mariadb.url)
     table.profile()
     unchanged = table.profile(today=TODAY + timedelta(1))
     mariadb.execute("UPDATE t SET unit = 'USD' WHERE id = 2016000000")
-    changed = table.profile(today=TODAY + timedelta(2))
+    changed = table.profile(today=TODAY + timedelta(8))
     table.warehouse.close()
 
-    assert (unchanged.status, unchanged.cost.scans) == ("unchanged", 1)
+    assert (unchanged.status, unchanged.cost.scans) == ("unchanged", 2)
     assert [year.distinct_count for year in changed.column("unit").years] == [2, 3, 2, 2]
 
 

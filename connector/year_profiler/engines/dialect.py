@@ -52,7 +52,7 @@ class Dialect:
         return self.name
 
     def render(self, node: Node) -> str:
-        return node.sql(dialect=self.name, copy=self.rewrites_trees)
+        return node.sql(dialect=self.name, copy=self.rewrites_trees, comments=False)
 
     def local_time(self, value: Node, zone: str) -> Node:
         """A zoned timestamp as the wall clock of `zone`."""

@@ -39,7 +39,8 @@ class Peak(NamedTuple):
 
 def find_peaks(counts: Array, axis: Axis, begins: int, *, is_complete: bool) -> list[Peak]:
     """`counts` has a row for each label, and a last one for the texts that are too rare to be listed."""
-    widths, peaks = [_Turnover(counts, axis, begins, each, is_complete) for each in _WIDTHS[axis.unit]], list[Peak]()
+    weekly, peaks = _Weekly(counts, axis), list[Peak]()
+    widths = [_Turnover(weekly, axis, begins, each, is_complete) for each in _WIDTHS[axis.unit]]
     if widths[0].is_yearly:
         return []
     for _, peak in sorted((pair for each in widths for pair in each.peaks()), key=lambda pair: -pair[0]):
@@ -50,30 +51,39 @@ def find_peaks(counts: Array, axis: Axis, begins: int, *, is_complete: bool) -> 
     return peaks
 
 
-class _Turnover:
-    """For each week, the `width` weeks from it on against those before. A month or a year is its own week."""
+class _Weekly:
+    """The labels' rows by week. A month or a year is its own week."""
 
-    def __init__(self, counts: Array, axis: Axis, begins: int, width: int, is_complete: bool) -> None:
-        self._width, self._by_years, by_days = width, axis.unit == "year", axis.unit == "day"
+    def __init__(self, counts: Array, axis: Axis) -> None:
         starts = np.arange(-axis.first % axis.week, axis.length, axis.week)
-        self._edges = np.unique(np.r_[0, starts, axis.length - 1, axis.length])  # the newest step stands alone
-        running = np.c_[np.zeros(len(counts)), np.cumsum(np.add.reduceat(counts, self._edges[:-1], axis=1), 1)]
-        weeks, first = np.arange(len(self._edges) - 1), int(np.argmax(running.sum(0) > 0))
-        self._year = max(3, axis.year // axis.week)
+        self.edges = np.unique(np.r_[0, starts, axis.length - 1, axis.length])  # the newest step stands alone
+        self.running = np.c_[np.zeros(len(counts)), np.cumsum(np.add.reduceat(counts, self.edges[:-1], axis=1), 1)]
+        self.weeks, self.year = np.arange(len(self.edges) - 1), max(3, axis.year // axis.week)
+        self.first = int(np.argmax(self.running.sum(0) > 0))
+        self.past = self.mix(0 * self.weeks if axis.unit == "year" else self.weeks - self.year, self.weeks)
+
+    def mix(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Each label's share between these weeks, and their rows."""
+        rows = self.running.take(high, 1, mode="clip") - self.running.take(low, 1, mode="clip")
+        total = rows.sum(0)
+        return rows / np.maximum(total, 1), total
+
+
+class _Turnover:
+    """For each week, the `width` weeks from it on against those before."""
+
+    def __init__(self, weekly: _Weekly, axis: Axis, begins: int, width: int, is_complete: bool) -> None:
+        self._width, self._by_years, by_days = width, axis.unit == "year", axis.unit == "day"
+        self._edges, self._year, weeks, first = weekly.edges, weekly.year, weekly.weeks, weekly.first
         self._begins = first if self._by_years else max(first - 1, begins // axis.week) + axis.baseline // axis.week
-
-        def mix(low: Array, high: Array) -> tuple[Array, Array]:
-            rows = running[:, high.clip(0, len(weeks))] - running[:, low.clip(0, len(weeks))]
-            return rows / rows.sum(0).clip(1), rows.sum(0)
-
-        ever, past_rows = mix(0 * weeks if self._by_years else weeks - self._year, weeks)
-        (after, rows), (before, _) = mix(weeks, weeks + width), mix(weeks - 7 * by_days - width, weeks)
+        ever, past_rows = weekly.past
+        (after, rows), (before, _) = weekly.mix(weeks, weeks + width), weekly.mix(weeks - 7 * by_days - width, weeks)
         came = (np.maximum(ever, before) <= RARE * after) & ((after * rows >= 3) | (ever == 0)) & (after > 0)
         went = (after <= RARE * before) & (before * rows >= LEAST_HITS / 2)
         came[-1], went[-1] = came[-1] & is_complete, False
         is_judged = (weeks >= self._begins) & (rows > 0) & (past_rows >= 30)
         arrived, departed = (after * came).sum(0) * is_judged, (before * went).sum(0)
-        was_unknown = running[:, (weeks - 2 * by_days).clip(0)] <= RARE * after * rows
+        was_unknown = weekly.running.take(weeks - 2 * by_days, 1, mode="clip") <= RARE * after * rows
         self._came, self._gains, self._rows, self._arrived = came, after - before, rows, arrived
         self._novel = (after * (came & was_unknown)).sum(0) * is_judged
         self._share = np.maximum(arrived, np.where(departed >= LARGE, departed, 0))

@@ -130,8 +130,9 @@ class _Search:
         terms = [self._terms(form, at)[:, each] for at, each in enumerate(operands)]
         own, slack = self._own(lead, form, self._unit(lead, form, operands))
         error, thirds = np.abs(own - _value(form, terms)), self._summary.thirds
-        parts = (np.isfinite(error) & part for part in (thirds > 0, thirds == 1, thirds == 3))
-        for part in (each for each in parts if each.sum() >= _LEAST_GROUPS):
+        parts = [np.isfinite(error) & part for part in (thirds > 0, thirds == 1, thirds == 3)]
+        parts = [each for each in parts if each.sum() >= _LEAST_GROUPS]
+        for part in parts if any((error <= slack)[each].mean() >= _HELD for each in parts) else ():
             matters = (
                 (np.abs(weight * (term - np.median(term[part]))) > 2 * slack) & part
                 for term, weight in zip(terms, form.weights, strict=True)

@@ -35,14 +35,15 @@ def orders(summary: Summary, formulas: Sequence[Proposal]) -> Iterator[Proposal]
 def _is_a_bound(summary: Summary, one: Column, other: Column, counts: Array) -> bool:
     """A number that is merely smaller than another doesn't bound it. Their ranges must overlap, and for a reason."""
     less, more, equal = counts
+    names = set(words(one.name)), set(words(other.name))
+    has_reason = equal >= NEARLY_ALL * counts.sum() or all(each & _ENDS for each in names)
+    if not has_reason or max(less, more) < 0.1 * counts.sum():
+        return False
     own, theirs = (summary.means[:, summary.numbers.index(each)] for each in (one, other))
     own, theirs = own[np.isfinite(own)], theirs[np.isfinite(theirs)]
     if min(len(np.unique(own)), len(np.unique(theirs))) < _LEAST_MEANS:  # a rare flag lies below most things
         return False
-    by_chance = (own[:, None] > theirs).mean()
-    names = set(words(one.name)), set(words(other.name))
-    has_reason = equal >= NEARLY_ALL * counts.sum() or all(each & _ENDS for each in names)
-    return bool(has_reason and _OVERLAP <= by_chance <= 1 - _OVERLAP and max(less, more) >= 0.1 * counts.sum())
+    return bool(_OVERLAP <= (own[:, None] > theirs).mean() <= 1 - _OVERLAP)
 
 
 def _check(one: Column, other: Column, *, is_least: bool) -> Check:

@@ -34,9 +34,12 @@ class _Calendar:
     def days(self, steps: Array) -> Array:
         if np.array_equal(steps, self._steps):
             return self.all
-        places = np.searchsorted(self._steps, steps).clip(max=len(self._steps) - 1)
-        is_known = (self._steps[places] == steps).all()
-        return self.all[places] if is_known else ordinals(self._period.day_numbers(steps))
+        # Turning a day into an ordinal is slow, and needs doing only once for each month.
+        starts = np.flatnonzero(np.diff(steps // 100, prepend=-1))
+        firsts = np.repeat(
+            ordinals(self._period.day_numbers(steps[starts] // 100 * 100)), np.diff(starts, append=len(steps))
+        )
+        return np.asarray(firsts + np.maximum(steps % 100 - 1, 0) * (firsts > 0))
 
 
 def _column_days(column: ColumnParts, calendar: _Calendar) -> ColumnDays:
@@ -59,8 +62,8 @@ def _plain(name: str, numbers: Array) -> Array:
 def _listed(counts: Counts, calendar: _Calendar, most: int) -> dict[Value, list[Sparse]]:
     """Only the labels that lead their year are kept, and the commonest come first."""
     by_year = ByYear(counts, calendar.years)
-    leads = np.zeros(by_year.counted.shape, bool)
-    for leading, rows in zip(leads, by_year.counted[:-1], strict=False):
+    leads = np.full(by_year.counted.shape, len(by_year.labels) <= most)
+    for leading, rows in zip(leads, () if leads.all() else by_year.counted[:-1], strict=False):
         leading[ranked(rows, most, rows.sum())] = True
     kept = np.flatnonzero(leads[by_year.rows, by_year.columns])
     kept = kept[np.argsort(by_year.columns[kept].astype(np.min_scalar_type(len(by_year.labels))), kind="stable")]

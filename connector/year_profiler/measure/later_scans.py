@@ -51,7 +51,7 @@ class LaterScans:
         self._settle_compared()
         is_whole = years == tally.rows.keys()
         years |= tally.changed_years
-        listed = [t for t in tally.sound_targets() if "topValues" in t.metrics and layout.has_many_values(tally, t)]
+        listed = [each for each in tally.sound_targets() if layout.lists_frequent(tally, each)]
         if tally.chosen is not None and listed and not distinct.wanted(tally):
             years, is_whole = set(tally.rows), True
         for column in (tally.column(target.name) for target in listed):

@@ -27,6 +27,7 @@ def layout_of(tally: Tally) -> str:
             has_many_values(tally, each),
             wants_shapes(tally, each),
             is_sketched and lacks_distinct(tally, each),
+            follows_from_days(tally, each),
         )
         for each in tally.sound_targets()
     )
@@ -37,9 +38,21 @@ def has_many_values(tally: Tally, target: Target) -> bool:
     return tally.most_distinct(target) > FEW_VALUES
 
 
+def follows_from_days(tally: Tally, target: Target) -> bool:
+    """Whether each of its values is a day whose rows were counted, so that no later scan need read it."""
+    if not tally.is_day_key(target.column) or tally.sample_percent or not has_many_values(tally, target):
+        return False
+    return bool(tally.total(target, "values_count") == tally.parts.rows_in([k for k in tally.parts.months if k % 100]))
+
+
 def counts_each_value(tally: Tally, target: Target) -> bool:
     can_list = "topValues" in target.metrics and tally.plan.dialect.max_grouping_sets > 0
     return can_list and not has_many_values(tally, target)
+
+
+def lists_frequent(tally: Tally, target: Target) -> bool:
+    """Whether a later scan is to pick the frequent ones among its many values."""
+    return "topValues" in target.metrics and has_many_values(tally, target) and not follows_from_days(tally, target)
 
 
 def may_hold_codes(target: Target) -> bool:
@@ -59,7 +72,7 @@ def wants_shapes(tally: Tally, target: Target) -> bool:
 def lacks_distinct(tally: Tally, target: Target) -> bool:
     """Whether its distinct count doesn't follow from the count of each value."""
     is_listed = counts_each_value(tally, target) and not tally.total(target, "non_finite_count")
-    return "distinct" in target.metrics and not is_listed
+    return "distinct" in target.metrics and not is_listed and not follows_from_days(tally, target)
 
 
 def lacks_median(tally: Tally, target: Target) -> bool:

@@ -89,6 +89,8 @@ class ColumnMerge:
         counts, target = self._parts.counts, self._target
         if "distinct" in target.metrics or "median" in target.metrics:
             self._take_exact()
+        if layout.follows_from_days(self._tally, target):
+            self._take_days()
         if (values := counts.get("codes") or counts.get("values")) is not None:
             self._take_values(ByYear(values, self._years))
             if layout.wants_shapes(self._tally, target):
@@ -125,6 +127,20 @@ class ColumnMerge:
                 record_exact(cell, distinct, cell["values_count"], is_sample=self._is_sample)
         if "median" in wanted and self._target.column.kind in NUMBERS:
             self._take_medians(values, values.counted, is_estimated=False)
+
+    def _take_days(self) -> None:
+        tally, wanted = self._tally, self._target.metrics
+        steps, rows = tally.parts.rows.steps, tally.parts.rows.outputs["rows"]
+        days = tally.plan.year_column.period.day_numbers(steps)
+        order = np.argsort(days)[np.count_nonzero(days == 0) :]
+        for year, cell in zip([*self._years, None], self._cells, strict=True):
+            own = order if year is None else order[steps[order] // 10_000 == year]
+            if "distinct" in wanted:
+                record_exact(cell, len(own), cell["values_count"])
+            if "topValues" in wanted:
+                first = own[ranked(rows[own] * (rows[own] > 1), LISTED_VALUES)]
+                texts = (f"{day // 10_000}-{day // 100 % 100:02}-{day % 100:02}" for day in days[first].tolist())
+                cell["top_values"] = [ValueCount(value=t, count=n) for t, n in zip(texts, rows[first], strict=True)]
 
     def _take_medians(self, numbers: ByYear, table: Array, *, is_estimated: bool) -> None:
         sizes = np.array(numbers.labels, float)

@@ -24,15 +24,19 @@ OUTPUTS = ("even_bits", "low_bits")
 _EVEN_BITS = 62
 
 
-def aggregates(operand: Operand) -> dict[str, Node]:
+def aggregates(operand: Operand, *, is_varied: bool) -> dict[str, Node]:
     dialect = operand.dialect
 
     def hashed(value: Node) -> Node:
         return sql.cast(dialect.remainder(sql.literal(dialect.hash([(value, operand.column)])), HASH_RANGE), "BIGINT")
 
     number = operand.derive("h", hashed)
-    bits = dialect.bit(sql.op(number, exp.Mod, _EVEN_BITS)), dialect.lowest_bit(number)
-    return dict(zip(OUTPUTS, map(dialect.any_bits, bits), strict=True))
+    even = (
+        sql.cast(2**_EVEN_BITS - 1, "BIGINT")
+        if is_varied
+        else dialect.any_bits(dialect.bit(sql.op(number, exp.Mod, _EVEN_BITS)))
+    )
+    return dict(zip(OUTPUTS, (even, dialect.any_bits(dialect.lowest_bit(number))), strict=True))
 
 
 def estimate(even_bits: Array, low_bits: Array) -> int:

@@ -1,7 +1,7 @@
-"""The narrow statement that finds, among hundreds of stores or stations, the few whose rows have stopped.
+"""The narrow statements that find, among hundreds of stores or stations, the few whose rows have stopped.
 
-The other scans count a column's values by day only where it has few. This one ranks them in the warehouse, and gives
-the days of the first few.
+The other scans count a column's values by day only where it has few. A cheap statement tells whether any is missed at
+all. The next then ranks them in the warehouse, and gives the days of the first few.
 """
 
 from collections import defaultdict
@@ -23,11 +23,11 @@ from year_profiler.records.days import Sparse, ordinals
 from year_profiler.records.source import Column
 
 READ_DAYS = 400
-_SILENT_DAYS, _LEAST_DAYS, _MOST_VALUES = 7, 20, 12
+_SILENT_DAYS, _LEAST_DAYS, _MOST_VALUES, _LEAST_MISSED = 7, 20, 12, 10
 _ROWS, _LAST, _SEEN, _RANK = map(sql.column, ("n", "last", "seen", "rank"))
 
 
-def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
+def _paired(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     dating = tally.plan.year_column
 
     def rows(codes: dict[str, Node]) -> exp.Select:
@@ -35,13 +35,38 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
         read = tally.read(outputs, [dating.within_days(*lately)], rows=tally.rows_within([lately]))
         return tally.plan.dialect.evaluated_once(read)
 
+    return paired_with_slots(tally, columns, rows, [DAY.name])
+
+
+def lives(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
+    """Give the first day, the last day and the rows of each value that is silent now."""
+    first, last = call("MIN", DAY), call("MAX", DAY)
+    is_silent = sql.op(last, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS)))
+    is_known = sql.op(sql.count_rows(), exp.GTE, _LEAST_DAYS)
+    return sql.select(
+        [first, last, sql.count_rows()],
+        _paired(tally, columns, newest),
+        where=[sql.not_null(VALUE)],
+        group=sql.group_by(SLOT, VALUE),
+        having=sql.all_of(is_silent, is_known),
+    )
+
+
+def is_any_missed(rows: Sequence[Row], newest: date) -> bool:
+    """By the answer to `lives`. The rule asks for twice as many rows, but at the rate of a value's last weeks."""
+    firsts, lasts, counts = np.array(rows, np.int64).reshape(-1, 3).T
+    firsts, lasts = ordinals(firsts), ordinals(lasts)
+    return bool((counts * (newest.toordinal() - lasts) >= _LEAST_MISSED * (lasts - firsts + 1)).any())
+
+
+def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     keys, feed = {key.name: key for key in (SLOT, VALUE, DAY)}, [SLOT, VALUE]
-    paired = paired_with_slots(tally, columns, rows, [DAY.name])
+    paired = _paired(tally, columns, newest)
     by_day = sql.select(
         keys | {_ROWS.name: sql.count_rows()}, paired, where=[sql.not_null(VALUE)], group=sql.group_by(*keys.values())
     )
     keys[_ROWS.name] = _ROWS
-    lives = sql.select(
+    dated = sql.select(
         keys | {_LAST.name: sql.over(call("MAX", DAY), feed), _SEEN.name: sql.over(sql.count_rows(), feed)}, by_day
     )
     is_silent = [
@@ -49,7 +74,7 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
         sql.op(_SEEN, exp.GTE, _LEAST_DAYS),
     ]
     rank = sql.over(call("DENSE_RANK"), [SLOT], [exp.Ordered(this=_SEEN, desc=True, nulls_first=False), VALUE])
-    ranked = sql.select(keys | {_RANK.name: rank}, lives, where=is_silent)
+    ranked = sql.select(keys | {_RANK.name: rank}, dated, where=is_silent)
     return sql.select(list(keys.values()), ranked, where=[sql.op(_RANK, exp.LTE, _MOST_VALUES)])
 
 

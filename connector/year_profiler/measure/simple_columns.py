@@ -65,6 +65,8 @@ class Peek:
                 continue
             most = max(distinct for _, distinct, _ in years)
             is_short = all((longest or 0) < VALUE_LENGTH / 2 for _, _, longest in years)
+            if most > 2 * FEW_VALUES:
+                tally.varied.add(target.name)
             # Blocks miss the rarest values, so there must be room for more.
             if most <= 0.8 * ALL_VALUES and is_short:
                 tally.simple.add(target.name)

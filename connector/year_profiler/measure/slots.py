@@ -68,7 +68,7 @@ def _of_months(tally: Tally, target: Target) -> Iterator[Slot]:
         yield Slot("shapes", target, "day", ALL_VALUES, is_probed=is_sketched and has_many)
     if is_sketched and layout.lacks_distinct(tally, target):
         yield Slot("sketch", target, "year", levels=sketches.levels(tally, target))
-    if is_sketched and has_many and "topValues" in target.metrics:
+    if is_sketched and layout.lists_frequent(tally, target):
         most = ALL_VALUES if target.column.kind == "text" else LISTED_VALUES
         yield Slot("heads", target, "month", most, only_repeats=True, is_probed=True)
     if is_sketched and layout.lacks_median(tally, target):
@@ -77,7 +77,7 @@ def _of_months(tally: Tally, target: Target) -> Iterator[Slot]:
 
 def _of_years(tally: Tally, target: Target, *, is_whole: bool) -> Iterator[Slot]:
     """Where nothing repeats, there is nothing to list."""
-    if tally.parts.is_sketched or "topValues" not in target.metrics or not layout.has_many_values(tally, target):
+    if tally.parts.is_sketched or not layout.lists_frequent(tally, target):
         return
     exact = tally.column(target.name).exact
     repeating = {year for year, cell in exact.items() if "distinct" not in cell or cell["distinct"] < cell["count"]}

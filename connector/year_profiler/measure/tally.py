@@ -21,7 +21,7 @@ from year_profiler.records.days import Days
 from year_profiler.records.job import Sample
 from year_profiler.records.parts import ColumnParts, Parts
 from year_profiler.records.profile import PLAUSIBLE_YEARS, UNDATED, Skip
-from year_profiler.records.source import DATES
+from year_profiler.records.source import DATES, Column
 
 EXACT_ROWS = 1_000_000
 """Up to so many rows, nothing is estimated."""
@@ -56,6 +56,8 @@ class Tally:
     """Columns whose metrics failed in the first scan, and which the later ones leave alone."""
     simple: set[str] = field(default_factory=set)
     """Columns with so few values in a peek that their metrics wait to be worked out from the count of each."""
+    varied: set[str] = field(default_factory=set)
+    """Columns that had many values even in that peek."""
     is_bounded: bool = False
     """Whether it stops one row past the guard, if the table's size is unknown."""
     across: Sequence[Target] = ()
@@ -176,11 +178,15 @@ class Tally:
             )
         return sql.folded(ranges, exp.Or) if ranges else sql.equal(1, 0)
 
+    def is_day_key(self, column: Column) -> bool:
+        """Whether rows are grouped by this very column, which spares taking a date apart in every row."""
+        is_dating = column.name == self.plan.year_column.name and column.kind == "date"
+        return is_dating and self.plan.dialect.enforces_types
+
     def day_key(self) -> DayKey | None:
         dating, day = self.plan.year_column, self.day()
-        if day is None or dating.column.kind != "date" or not self.plan.dialect.enforces_types:
+        if day is None or not self.is_day_key(dating.column):
             return None if day is None else DayKey(day, DAY)
-        # A date serves as it is, which spares taking it apart in every row.
         grouped = replace(dating, column=dating.column.replace(name=DAY.name))
         return DayKey(sql.column(dating.column.name), _day_of(grouped), sql.coalesce(grouped.year(), UNDATED))
 

@@ -119,8 +119,9 @@ class TotalsScan:
                     self._dialect.with_all_digits(node) if _may_be_long(metric.name, target.column) else node,
                 )
         is_counted_later = not target.metrics.isdisjoint({"topValues", "distinct", "shapes", "duplicates"})
-        if is_counted_later and self._dialect.max_grouping_sets and not is_simple:
-            yield from rough.aggregates(operand).items()
+        is_known = is_simple or self._tally.is_day_key(target.column)
+        if is_counted_later and self._dialect.max_grouping_sets and not is_known:
+            yield from rough.aggregates(operand, is_varied=target.name in self._tally.varied).items()
 
     def _input(self, target: Target) -> Node:
         alias = self._aliases.setdefault(target.name, f"c{len(self._aliases)}")
@@ -145,7 +146,7 @@ class TotalsScan:
 def _may_be_long(name: str, column: Column) -> bool:
     """Whether a float might lose digits that are reported."""
     is_wide = column.kind == "integer" and _WIDE_TYPES.search(column.data_type)
-    return column.kind in ("integer", "decimal") if name == "sum" else name in ("min", "max") and bool(is_wide)
+    return column.kind == "integer" if name == "sum" else name in ("min", "max") and bool(is_wide)
 
 
 def to_array(raw: Sequence[Any], name: str, column: Column) -> Array:
@@ -160,8 +161,7 @@ def to_array(raw: Sequence[Any], name: str, column: Column) -> Array:
         return np.asarray(np.fmax(np.asarray(raw, float), 0))
     if name in ("min", "max") and column.kind not in NUMBERS:
         return np.fromiter((None if each is None else str(each) for each in raw), object, len(raw))
-    if name != "sum" or column.kind != "decimal":
-        numbers = np.asarray(raw, float)
-        if name not in ("min", "max", "sum") or column.kind != "integer" or not (np.abs(numbers) >= EXACT_FLOATS).any():
-            return numbers
+    numbers = np.asarray(raw, float)
+    if name not in ("min", "max", "sum") or column.kind != "integer" or not (np.abs(numbers) >= EXACT_FLOATS).any():
+        return numbers
     return np.fromiter((None if each is None else Decimal(str(each)) for each in raw), object, len(raw))

@@ -64,9 +64,11 @@ class Challenger:
             return
         feeds = (each.profile for each in table.columns if each.name in shown and may_hide_feeds(each))
         columns = sorted(feeds, key=typical_distinct)[:_MOST_FEED_COLUMNS]
+        newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)
         try:
-            if columns:
-                newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)
+            if columns and silent_values.is_any_missed(
+                self._send(silent_values.lives(self.tally, columns, newest)), newest
+            ):
                 rows = self._send(silent_values.statement(self.tally, columns, newest))
                 silent_values.record(self.tally, columns, rows)
         except (QueryError, SkippedError) as error:

@@ -1,9 +1,10 @@
 """The steps for one table, and the promise that no table's fault ends the run."""
 
+import gc
 import logging
 import traceback
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
@@ -45,6 +46,7 @@ from year_profiler.schema_changes import LineageCache, SchemaReview, in_a_models
 from year_profiler.settings import Settings
 
 logger = logging.getLogger("year_profiler")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ class Run:
         try:
             self._configure(warehouse, job)
             reading, seen = Reading(warehouse), last.seen_from(self.settings.as_of)
-            outcome = reading.until_consistent(lambda: self._steps(job, warehouse, seen, reading, before_paying))
+            with _collecting_seldom():
+                outcome = reading.until_consistent(lambda: self._steps(job, warehouse, seen, reading, before_paying))
             if last.is_after(self.settings.as_of):
                 outcome = Outcome(_looking_back(outcome.result, last))
         except Exception as error:
@@ -281,6 +284,19 @@ class Run:
             ),
         )
         return planned.replace(skips=tuple(notes_on_guesses(planned)))
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A statement's tree has thousands of nodes, for whose sake Python would search all its memory again and again."""
+    usual = gc.get_threshold()
+    if is_raised := 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:  # unless another thread has done so
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        if is_raised:
+            gc.set_threshold(*usual)
 
 
 def _cache_after(measured: Measured, last: LastRun, *, was_wanted: bool) -> dict[str, Any]:

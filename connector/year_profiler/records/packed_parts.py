@@ -5,6 +5,7 @@ import json
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
+from types import NoneType
 from typing import Any
 from zipfile import BadZipFile
 
@@ -26,8 +27,9 @@ def pack(parts: Parts) -> bytes:
 
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.dtype == object:
-            is_number = any(isinstance(each, Decimal | int) for each in value)
-            return {"numbers" if is_number else "texts": [None if each is None else str(each) for each in value]}
+            if set(map(type, items := value.tolist())) <= {str, NoneType}:
+                return {"texts": items}
+            return {"numbers": [None if each is None else str(each) for each in items]}
         if isinstance(value, np.ndarray):
             kind = (small := _smallest(value)).dtype.name
             arrays.setdefault(kind, []).append(small)

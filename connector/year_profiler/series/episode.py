@@ -166,16 +166,16 @@ class Episode:
 
     def with_the_year(self, earliest: int) -> "Episode":
         """Move an end to a nearby turn of the year, if the rows fit that about as well. Much changes with the year."""
-        axis, gains = self.series.axis, self.series.evidence(self.usual, self.level)
-        turns = np.flatnonzero(np.diff(axis.years)) + 1
+        axis = self.series.axis
+        if axis.unit != "day" or self.length <= axis.baseline:
+            return self
+        gains, turns = self.series.evidence(self.usual, self.level), np.flatnonzero(np.diff(axis.years)) + 1
 
         def moved(step: int) -> int:
             near = turns[(np.abs(turns - step) <= axis.steps_in(14)) & (turns >= earliest)].tolist()
             fitting = (turn for turn in near if abs(gains[min(turn, step) : max(turn, step)].sum()) <= _BACK / 2 + 1)
             return next(fitting, step)
 
-        if axis.unit != "day" or self.length <= axis.baseline:
-            return self
         return replace(self, start=moved(self.start), stop=self.stop if self.is_lasting else moved(self.stop))
 
     def from_its_step(self) -> "Episode":

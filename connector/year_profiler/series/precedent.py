@@ -80,7 +80,9 @@ def _first_alarm(past: Past, least: float, strictness: float, directions: Sequen
     """Of windows that end on one step, the shortest speaks."""
     series, first, shorter = past.windows, None, dict[int, Windows]()
     for length in series.axis.windows:
-        if length > 2 * series.axis.baseline and np.median(series.weights) >= _DENSE:
+        if past.resume + length > series.axis.length or (
+            length > 2 * series.axis.baseline and series.usual_weight >= _DENSE
+        ):
             break
         levels: dict[bool, Levels] = {}
         for way in directions:

@@ -31,6 +31,15 @@ class Series:
     def running(self) -> tuple[Array, Array]:
         return running_sum(self.sums), running_sum(self.weights)
 
+    @cached_property
+    def usual_weight(self) -> float:
+        return float(np.median(self.weights))
+
+    @cached_property
+    def weighing(self) -> bytes:
+        """Equal for series with the same weights."""
+        return self.running[1].tobytes()
+
     def total(self, start: int, stop: int) -> tuple[float, float]:
         first, last = (min(max(step, 0), self.axis.length) for step in (start, stop))
         sums, weights = self.running

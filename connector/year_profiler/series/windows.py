@@ -3,12 +3,14 @@
 Nearly every window fails a cheap test of its size, so the precedents are worked out only when one passes.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from year_profiler.records.days import Array
+from year_profiler.series.axis import Axis
 from year_profiler.series.series import TINY, Series, running_sum, trailing_max
 
 _SURPRISE = 14
@@ -32,48 +34,78 @@ class Past:
     """The ends of long episodes, across which nothing is compared."""
     resume: int = 0
 
+    def spans(self, length: int) -> "_Spans":
+        series = self.windows
+        known = _shared_spans(
+            series.axis, series.model == "rate", series.weighing, self.baseline.weighing, *self.breaks
+        )
+        return known.get(length) or known.setdefault(length, _Spans(self, length))
+
+
+class _Spans:
+    """Where the windows of one length and their baselines lie. It rests on the weights alone, which columns share."""
+
+    def __init__(self, past: Past, length: int) -> None:
+        series, self._held, axis = past.windows, past.baseline.running[1], past.windows.axis
+        self.starts = starts = np.maximum(np.arange(1, axis.length + 1) - length, 0)
+        self.first = int(np.argmax(past.baseline.weights > 0))
+        earliest = np.zeros(axis.length, np.int64)
+        for step in sorted({self.first, *past.breaks}):
+            earliest[step:] = step
+        self.earliest, self.held = np.minimum(earliest, starts), self._held[starts]
+        lately = starts - max(axis.baseline, 2 * length)
+        self.low = np.maximum(lately if series.model == "rate" else self._across_gaps(lately, axis), self.earliest)
+        self.weight = np.maximum(series.running[1][1:] - series.running[1][starts], TINY)
+        self.usual_weight = np.maximum(self.held - self._held[self.low], TINY)
+        self.is_known = (starts - self.earliest >= axis.baseline // 2) & (self.weight > 1e-6)
+        self.is_known &= self.usual_weight > 1e-6
+        if series.model != "rate":
+            self.is_known &= self.usual_weight >= min(_LEAST_BASELINE_ROWS, axis.baseline)
+
+    def _across_gaps(self, lately: Array, axis: Axis) -> Array:
+        """After a gap in a busy table, what was usual before the gap still is."""
+        held = self._held
+        gaps = np.flatnonzero(held[np.maximum(lately, 0)] >= self.held - _LEAST_BASELINE_ROWS)
+        back = np.maximum(np.searchsorted(held, self.held[gaps] - _LEAST_BASELINE_ROWS) - 1, 0)
+        busy = max(held[-1] / axis.length * axis.baseline / 2, 2 * _LEAST_BASELINE_ROWS)
+        was_busy = held[back] - held[np.maximum(back - axis.baseline, 0)] >= busy
+        lately[gaps] = np.where(was_busy, np.minimum(lately[gaps], back), lately[gaps])
+        return lately
+
+
+@lru_cache(maxsize=4)
+def _shared_spans(*_: Hashable) -> dict[int, _Spans]:
+    return {}
+
 
 class Levels:
     """Each window is at its last step. With `is_inverse`, a share that falls is turned into one that rises."""
 
     def __init__(self, past: Past, length: int, *, is_inverse: bool = False) -> None:
         series, before = (each.inverse if is_inverse else each for each in (past.windows, past.baseline))
-        self.series, self.length, self._before, axis = series, length, before, series.axis
-        stops = np.arange(1, axis.length + 1)
-        self.starts = starts = np.maximum(stops - length, 0)
-        self.first = int(np.argmax(before.weights > 0))
-        self._earliest = np.zeros(axis.length, np.int64)
-        for step in sorted({self.first, *past.breaks}):
-            self._earliest[step:] = step
-        self._earliest = np.minimum(self._earliest, starts)
-        self._held = tuple(each[starts] for each in before.running)
-        self.level, self.weight = _ratio(*(each[1:] - each[starts] for each in series.running))
-        self.usual, self.usual_weight = self._since(np.maximum(self._lately(), self._earliest))
-        rows = self.usual_weight * self.usual if series.model == "rate" else self.usual_weight
-        self.is_known = (
-            (starts - self._earliest >= axis.baseline // 2) & (self.weight > 1e-6) & (self.usual_weight > 1e-6)
+        self.series, self.length, self._before, spans = series, length, before, past.spans(length)
+        self.starts, self.first, self._earliest, self.is_known = (
+            spans.starts,
+            spans.first,
+            spans.earliest,
+            spans.is_known,
         )
-        self.is_known &= rows >= min(_LEAST_BASELINE_ROWS, axis.baseline)
+        self.weight, self.usual_weight = spans.weight, spans.usual_weight
+        self._held = before.running[0][self.starts], spans.held
+        self.level = (series.running[0][1:] - series.running[0][self.starts]) / self.weight
+        self.usual = (self._held[0] - before.running[0][spans.low]) / self.usual_weight
+        if series.model == "rate":
+            self.is_known = self.is_known & (
+                self.usual_weight * self.usual >= min(_LEAST_BASELINE_ROWS, series.axis.baseline)
+            )
 
     def judged(self, first_start: int, stop: int) -> Array:
         """The last steps, before `stop`, of the windows that have a past to be judged by."""
         least = max(first_start, self.first + self.series.axis.baseline)
-        return np.flatnonzero((self.is_known & (self.starts >= least))[:stop])
+        first = least + self.length - 1
+        return np.asarray(self.is_known[first:stop].nonzero()[0] + first)
 
-    def _lately(self) -> Array:
-        """After a gap in a busy table, what was usual before the gap still is."""
-        axis, held = self.series.axis, self._before.running[1]
-        lately = self.starts - max(axis.baseline, 2 * self.length)
-        if self.series.model == "rate":
-            return lately
-        gaps = np.flatnonzero(held[np.maximum(lately, 0)] >= self._held[1] - _LEAST_BASELINE_ROWS)
-        back = np.maximum(np.searchsorted(held, self._held[1][gaps] - _LEAST_BASELINE_ROWS) - 1, 0)
-        busy = max(held[-1] / axis.length * axis.baseline / 2, 2 * _LEAST_BASELINE_ROWS)
-        was_busy = held[back] - held[np.maximum(back - axis.baseline, 0)] >= busy
-        lately[gaps] = np.where(was_busy, np.minimum(lately[gaps], back), lately[gaps])
-        return lately
-
-    def _since(self, low: Array, at: Array | slice = slice(None)) -> tuple[Array, Array]:
+    def _since(self, low: Array, at: Array) -> tuple[Array, Array]:
         """The level and the weight from these steps up to the windows."""
         return _ratio(*(held[at] - each[low] for held, each in zip(self._held, self._before.running, strict=True)))
 
@@ -93,8 +125,10 @@ class Levels:
     @cached_property
     def chance(self) -> Array:
         """The standard error of a window's move, if its rows are independent."""
-        pooled = (self.level * self.weight + self.usual * self.usual_weight) / (self.weight + self.usual_weight)
-        return self.noise(pooled, self.weight * self.usual_weight / (self.weight + self.usual_weight))
+        weight = self.weight * self.usual_weight / (both := self.weight + self.usual_weight)
+        is_fixed = self.series.model == "mean"
+        pooled = self.level if is_fixed else (self.level * self.weight + self.usual * self.usual_weight) / both
+        return self.noise(pooled, weight)
 
 
 class Windows:
@@ -108,9 +142,11 @@ class Windows:
         """For each of these windows: whether it would be an alarm at this level."""
         usual = self._levels.usual[at]
         is_alarm = (level - usual if self._model == "share" else self._moved(level, usual)) >= least
-        for test in (self._is_enough, self._is_unlikely, self._is_unprecedented):
-            if len(left := np.flatnonzero(is_alarm)):
-                is_alarm[left] = test(at[left], level[left], strictness)
+        cheap = (self._is_enough, self._is_unlikely)
+        for test in (*(cheap if self._model == "share" else cheap[::-1]), self._is_unprecedented):
+            if not len(left := is_alarm.nonzero()[0]):
+                break
+            is_alarm[left] = test(at[left], level[left], strictness)
         return np.asarray(is_alarm)
 
     def _is_enough(self, at: Array, level: Array, strictness: float) -> Array:
@@ -146,12 +182,10 @@ class Windows:
     def _expected(self, at: Array) -> Array:
         """The usual level, moved toward the window's by as much as it is in doubt."""
         levels, usual, weight = self._levels, self._levels.usual[at], self._levels.usual_weight[at]
-        if self._model != "share":
-            return (
-                usual
-                if self._model == "mean"
-                else np.maximum(usual + self._way * 2 * levels.noise(usual, weight), TINY)
-            )
+        if self._model == "mean":
+            return np.asarray(usual)
+        if self._model == "rate":
+            return np.asarray(np.maximum(usual + self._way * 2 * levels.noise(usual, weight), TINY))
         yearly, yearly_weight = levels.yearly(at)
         doubt = 2 * levels.noise(np.maximum(usual, np.minimum(yearly, 0.5)), weight)
         return np.asarray(np.minimum(usual + doubt + 2 / yearly_weight, 1 - TINY))

@@ -24,7 +24,7 @@ _NOTICEABLE = 0.2
 @rule("row_drop", applies=lambda column: may_be_segment(column.profile, as_feed=True), least_years=0, counts_rows=True)
 def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
     """Find a value that came steadily and then not at all, in a column whose values don't come and go."""
-    if not column.table.has_days or column.timeline is column.by_year:
+    if not column.table.has_days or column.timeline.timeline is column.table.by_year:
         return
     days, axis = column.timeline, column.table.timeline.axis
     feeds = {} if days.measured.lists_shapes else dict(zip(days.labels, days.counts, strict=True))
@@ -59,8 +59,9 @@ def lost_feeds(column: ColumnContext) -> Iterator[Suspect]:
 
 def may_hide_feeds(column: ColumnContext) -> bool:
     """Whether its values are too many to have been counted by day, and some of them come daily."""
-    days, years = column.timeline, column.by_year
-    if days is years or not lost_feeds.fits(column) or (distinct := column.profile.years[-1].distinct_count or 0) <= 60:
+    if not lost_feeds.fits(column) or (distinct := column.profile.years[-1].distinct_count or 0) <= 60:
+        return False
+    if (days := column.timeline) is (years := column.by_year):
         return False
     commonest = years.counts.max(0, initial=0).sum() / max(years.values.sum(), 1)
     comes_daily = days.timeline.rows[-364:].mean() * max(commonest, 2 / distinct) >= 1

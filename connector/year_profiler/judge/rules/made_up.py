@@ -162,8 +162,9 @@ def defaults(column: ColumnContext) -> Iterator[Suspect]:
 def copied_column(column: ColumnContext) -> Iterator[Suspect]:
     """Find a column that was filled in with a copy of the one beside it: a placeholder that looks like data."""
     for following in column.table.columns[column.table.columns.index(column) + 1 :][:1]:
-        other, own = following.name, column.by_year.values
-        if np.minimum(following.by_year.values, own).sum() < 0.98 * own.sum():  # with a null, the two can't be equal
+        other, theirs = following.name, {year.year: year.values_count for year in following.years}
+        both = sum(min(year.values_count, theirs.get(year.year, 0)) for year in column.years)
+        if both < 0.98 * sum(year.values_count for year in column.years):  # with a null, the two can't be equal
             return
         evidence = Evidence("equals_column", values=(other,))
         for suspect in share_suspects("placeholder", column, evidence, "value_share", "copyCount", f"equals {other}"):

@@ -13,6 +13,8 @@ from tests.cli.command import command, database, files_here, profile, saved
 from tests.report.samples import page_data
 from tests.tables import Table, by_year
 from year_profiler.pipeline.cache import KeptParts
+from year_profiler.records.packed_parts import pack
+from year_profiler.records.parts import Parts
 
 STAFF = by_year(
     """'canary' || i % 40 || '@corp.example' AS email, '+1 415 555 ' || (7000 + i % 30) AS phone,
@@ -174,6 +176,21 @@ def test_a_column_that_only_its_values_give_away_is_counted_by_months_as_by_a_fr
     assert any("2019-01-01" in statement for statement in table.sent)
     table.snapshot = None
     assert [each.years for each in later.columns] == [each.years for each in table.profile().columns]
+
+
+def test_the_cache_of_a_large_table_is_the_same_whichever_few_values_a_sensitive_column_has(monkeypatch):
+    def second_run(races):
+        table = Table(by_year(f"{races}[1 + i % 3] AS race, 'canary' || i || '@corp.example' AS email", (800,) * 4))
+        table.profile()
+        table.db.execute("INSERT INTO t SELECT * REPLACE (d + 1 AS d) FROM t WHERE d = '2018-12-31'")
+        race = table.profile().column("race")
+        parts = KeptParts(table.snapshot).parts
+        assert ([year.distinct_count for year in race.years], parts.is_sketched) == ([3, 3, 3, 3, 2], True)
+        assert any("2019-01-01" in statement for statement in table.sent)
+        return pack(Parts(columns={"race": parts.columns["race"]}))
+
+    monkeypatch.setattr("year_profiler.measure.tally.EXACT_ROWS", 1000)
+    assert second_run(["WHITE", "BLACK", "ASIAN"]) == second_run(["GREEN", "BROWN", "OTHER"])
 
 
 def test_a_stray_text_among_dates_is_no_end_of_their_range():

@@ -123,7 +123,9 @@ def batches(tally: Tally) -> list[Sequence[Target | None]]:
 
 def wanted(tally: Tally) -> list[Target]:
     if tally.parts.is_sketched:
-        return [target for target in tally.sound_targets() if _may_be_key(tally, target)]
+        return [
+            target for target in tally.sound_targets() if _may_be_key(tally, target) or _has_no_sketch(tally, target)
+        ]
     return [t for t in tally.sound_targets() if _wants_distinct(tally, t) or _median(tally, t, YEAR) is not None]
 
 
@@ -172,6 +174,10 @@ def _wants_distinct(tally: Tally, target: Target) -> bool:
 def _median(tally: Tally, target: Target, value: Node) -> Node | None:
     dialect = tally.plan.dialect
     return dialect.median(dialect.finite(value, target.column)) if layout.lacks_median(tally, target) else None
+
+
+def _has_no_sketch(tally: Tally, target: Target) -> bool:
+    return layout.lacks_distinct(tally, target) and not layout.may_be_sketched(tally, target)
 
 
 def _may_be_key(tally: Tally, target: Target) -> bool:

@@ -75,6 +75,11 @@ def lacks_distinct(tally: Tally, target: Target) -> bool:
     return "distinct" in target.metrics and not is_listed and not follows_from_days(tally, target)
 
 
+def may_be_sketched(tally: Tally, target: Target) -> bool:
+    """Among a few values, even a part of a hash tells which one it is."""
+    return not target.sensitive or has_many_values(tally, target)
+
+
 def lacks_median(tally: Tally, target: Target) -> bool:
     return target.column.kind in NUMBERS and "median" in target.metrics and not counts_each_value(tally, target)
 

@@ -6,6 +6,7 @@ within a factor of about two.
 """
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from sqlglot import exp
@@ -22,6 +23,7 @@ FEW_VALUES = 150
 HASH_RANGE = 2**40
 OUTPUTS = ("even_bits", "low_bits")
 _EVEN_BITS = 62
+_ALL_BITS = 2**_EVEN_BITS - 1
 
 
 def aggregates(operand: Operand, *, is_varied: bool) -> dict[str, Node]:
@@ -32,7 +34,7 @@ def aggregates(operand: Operand, *, is_varied: bool) -> dict[str, Node]:
 
     number = operand.derive("h", hashed)
     even = (
-        sql.cast(2**_EVEN_BITS - 1, "BIGINT")
+        sql.cast(_ALL_BITS, "BIGINT")
         if is_varied
         else dialect.any_bits(dialect.bit(sql.op(number, exp.Mod, _EVEN_BITS)))
     )
@@ -43,6 +45,15 @@ def estimate(even_bits: Array, low_bits: Array) -> int:
     even, low = (int(np.bitwise_or.reduce(each)).bit_count() for each in (even_bits, low_bits))
     by_even = -_EVEN_BITS * math.log1p(-even / _EVEN_BITS) if even < _EVEN_BITS else math.inf
     return round(by_even if by_even <= FEW_VALUES else max(2 ** (low - 1 / 3), FEW_VALUES + 1))
+
+
+def untraceable(outputs: Mapping[str, Array], *, is_varied: bool) -> dict[str, Array]:
+    """A day's bits may tell its values apart. All that need be kept of them is whether the column has many."""
+    even, low = OUTPUTS
+    kept = {name: each for name, each in outputs.items() if name not in OUTPUTS}
+    if is_varied and low in outputs:
+        kept |= {even: np.full_like(outputs[low], _ALL_BITS), low: outputs[low]}
+    return kept
 
 
 def most_possible(column: Column, cell: Cell) -> int:

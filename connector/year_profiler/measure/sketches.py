@@ -1,8 +1,8 @@
 """Estimating a large table's distinct values, in a form that merges from months into years.
 
 The warehouse gives the hashes that lie below a bound, some thousands for each year. They are as sparse among all
-hashes as their values are among all values. Only a hash's first 14 bits are kept, so that none can be traced to its
-value, and the estimate allows for those that then fall together.
+hashes as their values are among all values. Only a hash's first 14 bits are kept, which many values share, and the
+estimate allows for those that then fall together.
 """
 
 import math

@@ -66,7 +66,7 @@ def _of_months(tally: Tally, target: Target) -> Iterator[Slot]:
         yield Slot(name, target, "day" if is_simple or name == "codes" else "month", MOST_PEEKED if is_simple else None)
     elif layout.wants_shapes(tally, target):
         yield Slot("shapes", target, "day", ALL_VALUES, is_probed=is_sketched and has_many)
-    if is_sketched and layout.lacks_distinct(tally, target):
+    if is_sketched and layout.lacks_distinct(tally, target) and layout.may_be_sketched(tally, target):
         yield Slot("sketch", target, "year", levels=sketches.levels(tally, target))
     if is_sketched and layout.lists_frequent(tally, target):
         most = ALL_VALUES if target.column.kind == "text" else LISTED_VALUES

@@ -5,8 +5,7 @@ Each gives None unless every part with values has the metric.
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import MAX_PREC, Context, localcontext
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,9 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from year_profiler.metrics.values import in_order, settled
-from year_profiler.records.base import Value
 from year_profiler.records.days import Array
-from year_profiler.records.profile import ValueCount
 
 Cell = dict[str, Any]
 """One column's metrics over some rows, by their names."""
@@ -80,15 +77,6 @@ total, sum_of_sums = Merge(_total, np.add), Merge(_sum, np.add)
 least, most = Merge(partial(_extreme, min), np.fmin), Merge(partial(_extreme, max), np.fmax)
 any_bits = Merge(lambda name, parts: np.bitwise_or.reduce(parts[name]), np.bitwise_or)
 weighted_mean, mean, stddev = Merge(_weighted_mean), Merge(_mean), Merge(_stddev)
-
-
-def most_frequent(lists: Iterable[Iterable[ValueCount]], limit: int | None) -> tuple[ValueCount, ...]:
-    """The most frequent values over all the lists. A value that is missing from one counts as absent there."""
-    totals: Counter[Value] = Counter()
-    for entry in (entry for entries in lists for entry in entries):
-        totals[entry.value] += entry.count
-    ranked = sorted(totals.items(), key=lambda pair: (-pair[1], str(pair[0])))[:limit]
-    return tuple(ValueCount(value=value, count=count) for value, count in ranked)
 
 
 def _known(name: str, parts: Parts) -> list[Any]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from year_profiler.measure.by_day import days_of
+from year_profiler.measure.layout import has_many_values
 from year_profiler.measure.storing import fit_to_store
 from year_profiler.measure.tally import Tally
 from year_profiler.periods import Period
@@ -48,4 +49,5 @@ class KeptParts:
 def to_keep(tally: Tally, profile: TableProfile, learned: Learned) -> tuple[str, Cache]:
     """Give the snapshot's digest of the parts, and what packs them."""
     parts = replace(tally.parts, checks=tuple(each.to_json() for each in learned.checks if each.names_codes))
-    return parts.digest, lambda: pack(fit_to_store(parts, profile))
+    varied = {each.name for each in tally.plan.targets if has_many_values(tally, each)}
+    return parts.digest, lambda: pack(fit_to_store(parts, profile, varied))

@@ -43,15 +43,15 @@ class Axis:
     def steps_in(self, days: float) -> int:
         return max(1, round(days / {"day": 1, "month": 30.4, "year": 365}[self.unit]))
 
-    @property
+    @cached_property
     def week(self) -> int:
         return self.steps_in(7)
 
-    @property
+    @cached_property
     def year(self) -> int:
         return self.steps_in(364)
 
-    @property
+    @cached_property
     def baseline(self) -> int:
         """The steps before a window that say what is usual."""
         return {"day": 56, "month": 8, "year": 2}[self.unit]

@@ -65,7 +65,10 @@ class _Spans:
     def _across_gaps(self, lately: Array, axis: Axis) -> Array:
         """After a gap in a busy table, what was usual before the gap still is."""
         held = self._held
-        gaps = np.flatnonzero(held[np.maximum(lately, 0)] >= self.held - _LEAST_BASELINE_ROWS)
+        # The first windows have no past to reach back to.
+        is_gap = (held[np.maximum(lately, 0)] >= self.held - _LEAST_BASELINE_ROWS) & (lately > 0)
+        if not len(gaps := is_gap.nonzero()[0]):
+            return lately
         back = np.maximum(np.searchsorted(held, self.held[gaps] - _LEAST_BASELINE_ROWS) - 1, 0)
         busy = max(held[-1] / axis.length * axis.baseline / 2, 2 * _LEAST_BASELINE_ROWS)
         was_busy = held[back] - held[np.maximum(back - axis.baseline, 0)] >= busy

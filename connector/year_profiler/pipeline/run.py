@@ -297,6 +297,7 @@ def _collecting_seldom() -> Iterator[None]:
     finally:
         if is_raised:
             gc.set_threshold(*usual)
+            gc.collect(1)  # before the table's own garbage grows old
 
 
 def _cache_after(measured: Measured, last: LastRun, *, was_wanted: bool) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,6 +27,7 @@ _ABSURD = math.log(100)
 NO_UNIT = 3e6
 """A larger factor is rounding dust against real numbers."""
 _ONE_SIGN = 0.1
+_STEPS = WeakKeyDictionary[ColumnContext, list[Episode]]()
 _SHORTER = math.log(1.08)
 
 
@@ -40,9 +41,14 @@ def _is_measure(column: ColumnContext) -> bool:
     return column.profile.role == "measure" or (column.profile.role == "code" and has_many)
 
 
-@lru_cache(maxsize=1)
 def _steps(column: ColumnContext) -> list[Episode]:
-    """Give the episodes of its typical size that began overnight."""
+    """Give the episodes of its typical size that began overnight. Several rules ask for them."""
+    if column not in _STEPS:
+        _STEPS[column] = _find_steps(column)
+    return _STEPS[column]
+
+
+def _find_steps(column: ColumnContext) -> list[Episode]:
     series, found = column.timeline.sizes, list[Episode]()
     if series and series.axis.unit == "year":  # part of a year has the level of its season, and tells only of its unit
         for year, cover in column.table.covers.items():

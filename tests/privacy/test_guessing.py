@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -187,7 +188,12 @@ def test_the_cache_of_a_large_table_is_the_same_whichever_few_values_a_sensitive
         parts = KeptParts(table.snapshot).parts
         assert ([year.distinct_count for year in race.years], parts.is_sketched) == ([3, 3, 3, 3, 2], True)
         assert any("2019-01-01" in statement for statement in table.sent)
-        return pack(Parts(columns={"race": parts.columns["race"]}))
+        kept = parts.columns["race"]
+        counts = {  # the engine gives their days in any order
+            name: sorted(zip(each.steps, each.rows, (each.labels[place] for place in each.which), strict=True))
+            for name, each in kept.counts.items()
+        }
+        return counts, pack(Parts(columns={"race": replace(kept, counts={})}))
 
     monkeypatch.setattr("year_profiler.measure.tally.EXACT_ROWS", 1000)
     assert second_run(["WHITE", "BLACK", "ASIAN"]) == second_run(["GREEN", "BROWN", "OTHER"])

@@ -26,9 +26,11 @@ def fold(tally: Tally, target: Target) -> None:
     years, starts = np.unique(totals.steps // 10_000, return_index=True)
     spans = [slice(*span) for span in pairwise([*starts.tolist(), len(totals.steps)])]
     taken = [metric for metric in METRICS if metric.name in totals.outputs and spans]
-    by_year = [_folded(metric, totals, starts, spans) for metric in taken]
-    if target.column.kind == "decimal" and SUM in taken:
-        by_year[taken.index(SUM)] = _decimal_sums(totals, starts, spans)
+    is_decimal = target.column.kind == "decimal"
+    by_year = [
+        _decimal_sums(totals, starts, spans) if is_decimal and metric is SUM else _folded(metric, totals, starts, spans)
+        for metric in taken
+    ]
     cells: dict[int | None, Cell] = {}
     for year, span, *raws in zip(years.tolist(), spans, *by_year, strict=True):
         cells[year] = cell = read_cell(target.column, rows.get(year, 0), list(zip(taken, raws, strict=True)))

@@ -14,6 +14,7 @@ from tests.engines.engines import BigQuery, SnowflakeStandIn
 from tests.pipeline.ledger import MONDAY, NEXT_WEEK, assert_same_but_for_estimates, load, months_read, rows
 from tests.tables import Table, flags
 from year_profiler import profile
+from year_profiler.engines.duckdb import DuckDBDialect
 from year_profiler.measure import tally
 from year_profiler.pipeline import Run, passes
 from year_profiler.pipeline.cache import KeptParts
@@ -125,6 +126,19 @@ def test_after_random_changes_a_run_with_a_cache_equals_a_fresh_one(seed):
     assert was_spared
 
 
+def test_an_engines_own_quantiles_give_the_medians_that_the_windows_give(monkeypatch):
+    def medians(*, is_native):
+        table = Table(rows())
+        result = table.profile(today=MONDAY)
+        assert any("QUANTILE_DISC" in text for text in table.sent) == is_native
+        return [[each.median for each in (column.all_years, *column.years)] for column in result.columns]
+
+    monkeypatch.setattr(tally, "EXACT_ROWS", 10_000)
+    native = medians(is_native=True)
+    monkeypatch.setattr(DuckDBDialect, "quantiles", lambda *_: None)
+    assert native == medians(is_native=False)
+
+
 def daily_runs(table, days, settings=None):
     for day in range(days):
         table.db.execute(load(1, MONDAY + timedelta(day)))
@@ -163,6 +177,16 @@ def test_an_update_that_is_found_in_one_old_month_is_looked_for_in_all():
 
     assert months_read(table.snapshot, MONDAY + timedelta(1)) == {201709, 202309, JUNE}
     assert {year for kind, _, year in flags(result) if kind == "null_spike"} == {2017, 2023}
+
+
+def test_a_table_that_each_load_rewrites_is_checksummed_only_once():
+    table = Table(rows())
+    table.profile(today=MONDAY)
+    table.db.execute("UPDATE t SET quantity = (hash(id, 9) % 5)::INT")
+    list(daily_runs(table, 1))
+
+    assert len(months_read(table.snapshot, MONDAY + timedelta(1))) == ALL_MONTHS
+    assert sum('"row_hash"' in text and 'COUNT("c0")' not in text for text in table.sent) == 1
 
 
 def test_a_table_with_no_token_that_hasnt_changed_is_counted_and_checked():

@@ -104,12 +104,16 @@ class Dialect:
             return sql.literal(day)
         return sql.cast(datetime.combine(day, time(), ZoneInfo(zone)).isoformat(" "), "TIMESTAMPTZ")
 
+    def cast(self, value: sql.Operand, data_type: str) -> Node:
+        """For those that a statement has for each column, which an engine may know a cheaper way to write."""
+        return sql.cast(value, data_type)
+
     def to_double(self, value: Node) -> Node:
-        return sql.cast(value, "DOUBLE")
+        return self.cast(value, "DOUBLE")
 
     def to_text(self, value: Node, column: Column) -> Node:
         """Dates as ISO text, since a driver may fail on those that Python can't hold. Zoned ones arrive in UTC."""
-        return value if column.kind == "text" else sql.cast(value, "TEXT")
+        return value if column.kind == "text" else self.cast(value, "TEXT")
 
     def as_text(self, value: Node, column: Column) -> Node:
         return self.to_text(self.local_time(value, "UTC") if column.kind == "zoned" else value, column)
@@ -191,6 +195,10 @@ class Dialect:
         """An aggregate of a bounded size. None if the engine has none."""
         return None
 
+    def quantiles(self, value: Node, shares: Sequence[float]) -> Node | None:
+        """An aggregate that gives a row for each share, with the first value to reach it. None if there is none."""
+        return None
+
     def log(self, value: Node) -> Node:
         """The natural logarithm."""
         return call("LN", value)
@@ -243,7 +251,7 @@ class Dialect:
 
     def bit(self, place: Node) -> Node:
         """The 64-bit integer that has only this one of its first 62 bits set."""
-        return sql.op(sql.cast(1, "BIGINT"), exp.BitwiseLeftShift, sql.cast(place, "INT"))
+        return sql.op(self.cast(1, "BIGINT"), exp.BitwiseLeftShift, self.cast(place, "INT"))
 
     def lowest_bit(self, number: Node) -> Node:
         return sql.op(number, exp.BitwiseAnd, exp.Neg(this=number))

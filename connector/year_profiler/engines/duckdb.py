@@ -69,11 +69,12 @@ class DuckDBDialect(Dialect):
             day = min(max(day, date(1678, 1, 1)), date(2262, 1, 1))
         return super().midnight(day, column, zone)
 
-    def to_double(self, value: Node) -> Node:
-        return _cast(value, "DOUBLE")
+    def cast(self, value: sql.Operand, data_type: str) -> Node:
+        """sqlglot parses a type's name anew for each cast that it writes for DuckDB."""
+        return call("CAST", exp.Alias(this=sql.literal(value), alias=exp.Var(this=data_type)))
 
     def with_all_digits(self, number: Node) -> Node:
-        return _cast(number, "TEXT")
+        return self.cast(number, "TEXT")
 
     def has_fraction(self, number: Node) -> Node:
         return sql.op(self.to_double(number), exp.NEQ, call("FLOOR", self.to_double(number)))
@@ -81,11 +82,14 @@ class DuckDBDialect(Dialect):
     def estimate_median(self, value: Node) -> Node:
         return call("APPROX_QUANTILE", self.to_double(value), 0.5)
 
+    def quantiles(self, value: Node, shares: Sequence[float]) -> Node:
+        return call("UNNEST", call("QUANTILE_DISC", value, call("LIST_VALUE", *shares)))
+
     def is_among(self, value: Node, options: Sequence[sql.Operand]) -> Node:
         return sql.any_of(*(sql.equal(value, option) for option in options))  # IN becomes a join, at thrice the cost
 
     def log_to_sum(self, number: Node) -> Node:
-        return self.log(sql.op(call("ABS", number), exp.Add, _cast(sql.equal(number, 0), "INT")))
+        return self.log(sql.op(call("ABS", number), exp.Add, self.cast(sql.equal(number, 0), "INT")))
 
     def count_if(self, condition: Node) -> Node:
         return call("COUNT_IF", condition)
@@ -259,11 +263,6 @@ def _unmasked(column: Any) -> Any:
         return np.ma.getdata(column)
     is_short = column.dtype.kind == "f" or (column.dtype.kind in "iu" and column.dtype.itemsize < 8)
     return np.where(column.mask, np.array(np.nan if is_short else None), column.data)
-
-
-def _cast(value: Node, data_type: str) -> Node:
-    """sqlglot parses a type's name anew for each cast that it writes for DuckDB, and a statement has hundreds."""
-    return call("CAST", exp.Alias(this=value, alias=exp.Var(this=data_type)))
 
 
 def _hashable(value: Node, column: Column) -> Node:

@@ -50,11 +50,9 @@ def is_calendar_part(column: ColumnProfile) -> bool:
     parts = words(column.name)
     parts = parts[:-1] if parts[-1:] in (["number"], ["no"], ["nr"], ["num"]) else parts
     real = (year for year in column.years if not WHOLE <= year.year < WHOLE + 100)  # those stand for runs
-    own = sum(year.values_count for year in real if year.median and abs(year.median - year.year) <= 1)
-    if column.kind == "integer" and own > 0.9 * sum(
-        year.values_count for year in column.years
-    ):  # a year, in any language
-        return True
+    own = (year.values_count for year in real if year.median and abs(year.median - year.year) <= 1)
+    if column.kind == "integer" and sum(own) > 0.9 * sum(year.values_count for year in column.years):
+        return True  # a year, in any language
     if not parts or parts[-1] not in _CALENDAR_WORDS or "per" in parts:
         return False
     if column.kind not in NUMBERS:

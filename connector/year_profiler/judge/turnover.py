@@ -101,8 +101,9 @@ class _Turnover:
     def peaks(self) -> Iterator[tuple[float, Peak]]:
         """Give each with its weight."""
         for week in np.flatnonzero(self._is_enough).tolist():
-            share, gained = float(self._share[week]), np.r_[self._gains[:-1, week], 0]
+            share = float(self._share[week])
             if (self._is_stuck[week] or share >= _BEYOND * self._usual(week)) and not self._is_annual(week):
+                gained = np.append(self._gains[:-1, week], 0)
                 labels = self._came[:, week] if self._arrived[week] >= share / 2 else gained >= gained.max() / 4
                 step, stop = self._edges[[week, min(week + self._width, len(self._share))]].tolist()
                 is_swap = bool(self._is_swap[week] and self._novel[week] >= LARGE)
@@ -115,9 +116,9 @@ class _Turnover:
             return 0
         # What the years before can't tell of a table's first ones, those after must.
         later = self._later_moves[week + self._width + year // 6 : self._begins + 2 * year]
-        others = np.r_[self._moves[max(0, end - 2 * year) : end], later]
+        others = np.concatenate((self._moves[max(0, end - 2 * year) : end], later))
         part = 1 if not self._is_swap[week] else 0.5 if self._by_years else 0.9
-        return float(np.quantile(others, part)) if len(others) else 0
+        return float(np.quantile(others, part) if part < 1 and len(others) else others.max(initial=0))
 
     def _is_annual(self, week: int) -> bool:
         """Whether labels come at that date in the year before or after too."""

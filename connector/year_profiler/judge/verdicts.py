@@ -1,6 +1,6 @@
 """Each column's verdict and usable years, such as "empty before 2016; no fault found since, except 2019"."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
 
 from year_profiler.judge import wording
@@ -31,14 +31,21 @@ def with_verdicts(
     profile = table.profile
     columns = tuple(_judged(column, findings, not_judged[column.name]) for column in table.columns)
     if looks:
-        columns = tuple(each.replace(resolution=_resolution(c)) for each, c in zip(columns, table.columns, strict=True))
+        columns = tuple(each.replace(resolution=r) for each, r in zip(columns, _resolutions(table), strict=True))
     skips = [_SAMPLE_SKIP] if profile.sample_percent and _SAMPLE_SKIP not in profile.skips else []
     return profile.replace(columns=columns, skips=(*profile.skips, *skips), not_judged=not_judged[None])
 
 
-def _resolution(column: ColumnContext) -> float | None:
-    nulls = column.timeline.share(Evidence("null")) if column.table.has_days and column.profile.all_years else None
-    return resolution(nulls, column.least(nulls, "missing_share"), column.strictness) if nulls else None
+def _resolutions(table: TableContext) -> Iterator[float | None]:
+    """Of each column. Those that are never null have one series, which is worked through once."""
+    known: dict[Hashable, float | None] = {None: None}
+    for column in table.columns:
+        nulls = column.timeline.share(Evidence("null")) if table.has_days and column.profile.all_years else None
+        least = column.least(nulls, "missing_share") if nulls else 0
+        key = nulls and (nulls.sums.tobytes(), nulls.weighing, least, column.strictness)
+        if nulls and key not in known:
+            known[key] = resolution(nulls, least, column.strictness)
+        yield known[key]
 
 
 def _judged(column: ColumnContext, findings: Sequence[Finding], gaps: tuple[NotJudged, ...]) -> ColumnProfile:

@@ -6,7 +6,7 @@ Each number is tried against the twenty nearest to it in the table, first in a f
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations, permutations
 
 import numpy as np
@@ -94,7 +94,7 @@ class _Search:
         if len(form.weights) > 2 and self._distinct[lead] <= LEAST_HOLDERS + 1:  # flags fit long sums by accident
             return
         choices = pool[_choices(len(pool), form)]
-        terms = [self._terms(form, at)[probes][:, choices[:, at]] for at in range(choices.shape[1])]
+        terms = [self._terms(form, at)[probes].take(choices[:, at], 1) for at in range(choices.shape[1])]
         own, slack = self._own(lead, form, self._unit(lead, form, ()))
         hits = (np.abs(own[probes, None] - _value(form, terms)) <= slack[probes, None]).sum(0)
         best = np.argsort(-hits, kind="stable")[:_MOST_TRIED]
@@ -186,7 +186,8 @@ def _line(factor: float, offset: float) -> _Form:
 
 
 def _value(form: _Form, terms: Sequence[Array]) -> Array:
-    return np.asarray(sum(weight * term for weight, term in zip(form.weights, terms, strict=True)) + form.constant)
+    weighted = (term if weight == 1 else weight * term for weight, term in zip(form.weights, terms, strict=True))
+    return np.asarray(reduce(np.add, weighted) + form.constant)
 
 
 @cache

@@ -1,7 +1,8 @@
 """From a table's parts to its columns' lists, distinct counts and medians, by year and over all years."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,8 @@ _LEAST_PROBED = 50
 class ByYear:
     """Some counts as a row for each year, and a last one for all years. Ties go to the label that sorts first."""
 
-    def __init__(self, counts: Counts, years: Sequence[int]) -> None:
-        order = sorted(range(len(counts.labels)), key=lambda place: str(counts.labels[place]))
+    def __init__(self, counts: Counts, years: Sequence[int], rank: Callable[[Any], Any] = str) -> None:
+        order = sorted(range(len(counts.labels)), key=list(map(rank, counts.labels)).__getitem__)
         self.labels = [counts.labels[place] for place in order]
         own = counts.years
         self.rows = np.searchsorted(years, own)
@@ -55,8 +56,8 @@ class ByYear:
 
 def ranked(counts: Array, most: int, codes_among: float = np.inf) -> Array:
     """The places of the greatest counts. Beyond `most` go those that may be codes among so many rows."""
-    filled = np.flatnonzero(counts)
-    places = filled[np.argsort(-counts[filled], kind="stable")[:ALL_VALUES]]
+    filled = (counts != 0).nonzero()[0]
+    places = filled[(-counts[filled]).argsort(kind="stable")[:ALL_VALUES]]
     return np.asarray(places[(np.arange(len(places)) < most) | (counts[places] * RAREST_CODE >= codes_among)])
 
 
@@ -101,7 +102,7 @@ class ColumnMerge:
         if "heads" in counts:
             self._take_heads(ByYear(counts["heads"], self._years))
         if "middles" in counts:
-            middles = ByYear(counts["middles"], self._years)
+            middles = ByYear(counts["middles"], self._years, float)
             self._take_medians(middles, middles.table(self._scaled(middles)), is_estimated=True)
         if self._parts.frequent is not None:
             self._take_frequent(self._parts.frequent)

@@ -30,11 +30,13 @@ def aggregates(operand: Operand, *, is_varied: bool) -> dict[str, Node]:
     dialect = operand.dialect
 
     def hashed(value: Node) -> Node:
-        return sql.cast(dialect.remainder(sql.literal(dialect.hash([(value, operand.column)])), HASH_RANGE), "BIGINT")
+        return dialect.cast(
+            dialect.remainder(sql.literal(dialect.hash([(value, operand.column)])), HASH_RANGE), "BIGINT"
+        )
 
     number = operand.derive("h", hashed)
     even = (
-        sql.cast(_ALL_BITS, "BIGINT")
+        dialect.cast(_ALL_BITS, "BIGINT")
         if is_varied
         else dialect.any_bits(dialect.bit(sql.op(number, exp.Mod, _EVEN_BITS)))
     )

@@ -49,8 +49,9 @@ def united(sketches: Iterable[Sketch]) -> Sketch:
     parts = list(sketches)
     level = max(each.level for each in parts)
     codes, months = np.concatenate([each.codes for each in parts]), np.concatenate([each.months for each in parts])
-    order = np.argsort(codes)
-    codes, starts = np.unique(codes[order], return_index=True)
+    order = np.argsort(codes, kind="stable")  # it merges runs that are in order already
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    codes = codes[order[starts]]
     while (kept := int(np.searchsorted(codes, (HASH_RANGE.bit_length() + 1 - level) * _CODES))) > _MOST_KEPT:
         level += 1
     return Sketch(level, codes[:kept], np.bitwise_or.reduceat(months[order], starts)[:kept])

@@ -109,7 +109,7 @@ def _counts(slot: Slot, answer: _Answer) -> Counts:
         before, after = (
             np.floor(rows * MIDDLES / answer.totals + 0.5) for rows in (answer.reached - counts, answer.reached)
         )
-        counts = (after - before) * answer.totals / MIDDLES
+        counts = (after - before) * np.rint(answer.totals) / MIDDLES
     if slot.grain != "day" or not raws:
         return Counts(list(places), which, steps, counts)
     counts, days = np.divmod(_numbers(" ".join(answer.items)), 100)

@@ -81,19 +81,21 @@ class SlotQuery:
         texts = [dialect.as_text(key, column) for key, column in labelled if column.kind != "float"]
         floats = [dialect.to_double(key) for key, column in labelled if column.kind == "float"]
         return {
-            _TEXT.name: sql.coalesce(*texts or [sql.cast(None, "TEXT")]),
+            _TEXT.name: sql.coalesce(*texts or [dialect.cast(None, "TEXT")]),
             _FLOAT.name: sql.coalesce(*floats or [dialect.to_double(exp.Null())]),
         }
 
     def _hash_and_months(self, hashed: Node | None, month: Node) -> Node:
         if hashed is None:
-            return sql.cast(None, "BIGINT")
+            return self._dialect.cast(None, "BIGINT")
         months = self._dialect.any_bits(self._dialect.bit(month))
-        return sql.op(sql.op(sql.cast(hashed, "BIGINT"), exp.Mul, MONTH_BITS), exp.Add, months)
+        return sql.op(sql.op(self._dialect.cast(hashed, "BIGINT"), exp.Mul, MONTH_BITS), exp.Add, months)
 
     def _outputs(self, slots: Sequence[tuple[Slot, Node]], number: Node, month: Node) -> dict[str, Node]:
         grouped = {each.name for slot, _ in slots for each in self._rows.periods(slot)}
-        outputs = {each.name: each if each.name in grouped else sql.cast(None, "INT") for each in (YEAR, MONTH)}
+        outputs = {
+            each.name: each if each.name in grouped else self._dialect.cast(None, "INT") for each in (YEAR, MONTH)
+        }
         outputs |= {DAY.name: DAY if DAY.name in grouped else exp.Null()} if DAY in self._rows.outputs else {}
         hashes = [key for slot, key in slots if slot.name == "sketch"]
         item = self._hash_and_months(sql.coalesce(*hashes) if hashes else None, month)
@@ -110,19 +112,24 @@ class SlotQuery:
         return sql.select(outputs, rows, where=self._dialect.hashing_hint(YEAR), group=sets, having=kept)
 
     def _by_branches(self) -> Node:
-        """Each branch reads only its own columns of the table."""
-        branches = [
-            sql.select(
-                self._outputs([(slot, key)], sql.literal(place), MONTH),
-                sql.table([_KEYED]),
-                where=[sql.not_null(key)],
-                group=sql.group_by(*self._rows.periods(slot), key),
-                having=_IS_REPEATED if slot.only_repeats else None,
-            )
-            for place, (slot, key) in enumerate(self._keyed)
-        ]
+        """Each branch reads only its own columns of the table, unless all take so few rows that those can be held."""
+        branches = [self._branch(place, slot, key) for place, (slot, key) in enumerate(self._keyed)]
         every = exp.union(*branches, distinct=False, copy=False) if branches[1:] else branches[0]
-        return every.with_(sql.name(_KEYED), self._rows.select(), materialized=False, copy=False)
+        rows, is_held = self._rows.select(), self._rows.is_thin
+        if is_held:  # a sort packs them, where each branch would else get thousands of all but empty blocks
+            rows.order_by(YEAR, copy=False)
+        return every.with_(sql.name(_KEYED), rows, materialized=is_held, copy=False)
+
+    def _branch(self, place: int, slot: Slot, key: Node) -> exp.Select:
+        outputs, keys = self._outputs([(slot, key)], sql.literal(place), MONTH), [*self._rows.periods(slot), key]
+        shares = [(rank + 0.5) / MIDDLES for rank in range(MIDDLES)]
+        if slot.name == "middles" and (middles := self._dialect.quantiles(key, shares)):  # the windows then sort few
+            outputs |= {_FLOAT.name: middles, _ROWS.name: sql.op(sql.count_rows(), exp.Div, MIDDLES)}
+            keys.remove(key)
+        kept = _IS_REPEATED if slot.only_repeats else None
+        return sql.select(
+            outputs, sql.table([_KEYED]), where=[sql.not_null(key)], group=sql.group_by(*keys), having=kept
+        )
 
     def _by_stack(self) -> Node:
         hashed, periods = (
@@ -147,7 +154,7 @@ class SlotQuery:
 
     def _counted(self) -> Node:
         tally = self._tally
-        if self._dialect.branches_cheaply and tally.reads_many_rows and tally.plan.is_table and not self._rows.is_thin:
+        if self._dialect.branches_cheaply and tally.reads_many_rows and tally.plan.is_table:
             return self._by_branches()
         return self._by_stack() if self._dialect.has_stack else self._by_sets()
 

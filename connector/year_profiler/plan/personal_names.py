@@ -94,6 +94,7 @@ _OF_PEOPLE_ONLY = {
     "people's origin, belief or health": (_set("nationality citizenship"), TEXT),
 }
 """Whole names that are personal in a table of people, and not in one of products or trees."""
+_GLUED = tuple(word for word in (*PEOPLE, *_FILLERS) if len(word) > 2)
 
 
 class PersonalNames:
@@ -124,7 +125,7 @@ class PersonalNames:
     def _categories(self, name: Sequence[str]) -> Iterator[_Category]:
         for before, term in _heads(name):
             # Warehouses glue words together, as in CUSTOMEREMAIL.
-            unglued = (term.removeprefix(word) for word in (*PEOPLE, *_FILLERS) if len(word) > 2)
+            unglued = (term.removeprefix(word) for word in _GLUED) if term.startswith(_GLUED) else ()
             category = _BY_TERM.get(term) or next((_BY_TERM[each] for each in unglued if each in _BY_TERM), None)
             if category and _COUNTING.isdisjoint(before) and not (category.of_animals_too and self._is_of_animals):
                 yield category

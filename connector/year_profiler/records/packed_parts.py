@@ -16,14 +16,21 @@ from year_profiler.records.parts import ColumnParts, Counts, Part, Parts, Sketch
 
 _FORMAT = 2
 _RECORDS: dict[str, Any] = {each.__name__: each for each in (Parts, Part, ColumnParts, Totals, Counts, Sketch)}
-_PLAIN: dict[str, Any] = {"dict": dict, "tuple": tuple, "date": date.fromordinal}
+_PLAIN: dict[str, Any] = {"dict": dict, "tuple": tuple, "date": date.fromordinal, "floats": np.ndarray.tolist}
 _SMALL_TYPES = (np.uint8, np.uint16, np.int32)
 
 
 def pack(parts: Parts) -> bytes:
-    """All arrays of one type lie end to end, and a text in JSON says where each is."""
+    """All arrays of one type lie end to end, and a text in JSON says where each is. Equal ones lie there once."""
     arrays: dict[str, list[Array]] = {}
     ends: dict[str, int] = {}
+    places: dict[tuple[str, bytes], tuple[str, int, int, str]] = {}
+
+    def placed(value: Array) -> tuple[str, int, int, str]:
+        kind = (small := _smallest(value)).dtype.str
+        arrays.setdefault(kind, []).append(small)
+        ends[kind] = ends.get(kind, 0) + len(small)
+        return kind, ends[kind] - len(small), ends[kind], value.dtype.str
 
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.dtype == object:
@@ -31,14 +38,14 @@ def pack(parts: Parts) -> bytes:
                 return {"texts": items}
             return {"numbers": [None if each is None else str(each) for each in items]}
         if isinstance(value, np.ndarray):
-            kind = (small := _smallest(value)).dtype.name
-            arrays.setdefault(kind, []).append(small)
-            ends[kind] = ends.get(kind, 0) + len(small)
-            return {"array": [kind, ends[kind] - len(small), ends[kind], value.dtype.name]}
+            key = value.dtype.str, value.tobytes()
+            return {"array": places.get(key) or places.setdefault(key, placed(value))}
         if is_dataclass(value):
             return {type(value).__name__: [plain(getattr(value, each.name)) for each in fields(value)]}
         if isinstance(value, dict):
             return {"dict": [[key, plain(each)] for key, each in value.items()]}
+        if isinstance(value, list) and set(map(type, value)) == {float}:
+            return {"floats": plain(np.array(value))}
         if isinstance(value, tuple):
             return {"tuple": value}
         return {"date": value.toordinal()} if isinstance(value, date) else value

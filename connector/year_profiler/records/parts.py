@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -92,19 +93,24 @@ class Counts:
 
     def relabelled(self, label: Callable[[Value], Value]) -> "Counts":
         """Labels that no row has any more are dropped."""
-        places: dict[Value, int] = {}
-        used = zip(self.labels, (self.totals() > 0).tolist(), strict=True)
-        moved = [places.setdefault(label(each), len(places)) if is_used else 0 for each, is_used in used]
-        return replace(self, labels=list(places), which=np.array(moved, np.int64)[self.which])
+        return self._under(list(map(label, self.labels)))
+
+    def _under(self, labels: Sequence[Value]) -> "Counts":
+        is_used = self.totals() > 0
+        used, moved = list(compress(labels, is_used.tolist())), np.zeros(len(labels), np.int64)
+        places = dict(zip(dict.fromkeys(used), count(), strict=False))
+        moved[is_used] = list(map(places.__getitem__, used))
+        return replace(self, labels=list(places), which=moved[self.which])
 
     def __add__(self, other: "Counts") -> "Counts":
         """A masked text gets its words back from the other's, where that has it too."""
         if not len(self.steps):
             return other
-        words = {masked(each): each for each in other.labels} if any(map(is_masked, self.labels)) else {}
+        has_masks = isinstance(self.labels[0], str) and any(map(is_masked, self.labels))
+        words = {masked(each): each for each in other.labels} if has_masks else {}
         arrays = ((self.which, other.which + len(self.labels)), (self.steps, other.steps), (self.rows, other.rows))
         whole = Counts([*self.labels, *other.labels], *map(np.concatenate, arrays))
-        return whole.relabelled(lambda label: words.get(label, label))
+        return whole._under(list(map(words.get, whole.labels, whole.labels)))
 
 
 @dataclass(frozen=True)

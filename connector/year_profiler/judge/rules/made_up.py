@@ -136,6 +136,9 @@ def stuck_unseen(column: ColumnContext) -> Iterator[Suspect]:
 @rule("placeholder", "frozen", applies=_has_many_values, needs=[metrics.TOP_VALUES])
 def defaults(column: ColumnContext) -> Iterator[Suspect]:
     """Find any one value that takes over a column of many. Their counts are by year, so the rows must date it."""
+    listed = ((sum(each.count for each in year.top_values or ()), year.values_count) for year in column.years)
+    if all(rows < column.thresholds.value_share * values for rows, values in listed):
+        return
     years = column.by_year
     shares = years.counts / years.values.clip(column.thresholds.min_rows)
     is_whole = np.array([column.table.covers.get(year, 1) > 0.8 for year in years.timeline.axis.years.tolist()])

@@ -89,6 +89,11 @@ class Period:
 CALENDAR_YEAR = Period()
 
 
+def next_month(day: date) -> date:
+    """The first day of the month after."""
+    return (day.replace(day=1) + timedelta(31)).replace(day=1)
+
+
 def day_number(day: date) -> int:
     """The key of a day in SQL, which is the number YYYYMMDD."""
     return day.year * 10_000 + day.month * 100 + day.day

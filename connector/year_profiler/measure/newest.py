@@ -15,7 +15,7 @@ from year_profiler.measure.agreement import require_no_loss, require_same
 from year_profiler.measure.assemble import assemble
 from year_profiler.measure.by_day import days_of
 from year_profiler.measure.tally import Tally
-from year_profiler.periods import Period
+from year_profiler.periods import Period, next_month
 from year_profiler.records.days import Array, Sparse, ordinals
 from year_profiler.records.profile import PLAUSIBLE_YEARS, Skip, TableProfile
 
@@ -90,16 +90,11 @@ def _first_day(
         return needed
     beyond = days[rows > most]
     earliest = date.fromordinal(int(beyond[-1]) + 1 if len(beyond) else int(days[0]))
-    year = period.key_of(earliest - timedelta(1))
-    starts = (
-        period.first_day(year + 1),
-        ((earliest - timedelta(1)).replace(day=28) + timedelta(4)).replace(day=1),
-    )
-    if ((by_years or not has_days) and period.key_of(starts[0]) < period.key_of(newest)) or starts[
-        0
-    ] == needed == newest:
-        return starts[0]
-    return starts[1] if starts[1] <= needed else earliest
+    eve = earliest - timedelta(1)
+    year, month = period.first_day(period.key_of(eve) + 1), next_month(eve)
+    if ((by_years or not has_days) and period.key_of(year) < period.key_of(newest)) or year == needed == newest:
+        return year
+    return month if month <= needed else earliest
 
 
 def _joined(newest: TableProfile, history: TableProfile, tally: Tally) -> TableProfile:

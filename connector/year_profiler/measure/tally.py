@@ -13,7 +13,7 @@ from year_profiler.engines.sql import Node
 from year_profiler.errors import ConnectionLostError, NoRoomError, QueryError
 from year_profiler.measure.personal_values import personal_text
 from year_profiler.metrics.merges import Cell
-from year_profiler.periods import day_number
+from year_profiler.periods import day_number, next_month
 from year_profiler.plan.checks import joined
 from year_profiler.plan.plan import Plan, Target
 from year_profiler.plan.year_column import YearColumn
@@ -165,7 +165,7 @@ class Tally:
         dating, day = self.plan.year_column, self.day()
         firsts = {dating.period.start_of(key) for key in keys if key % 100}
         starts = sorted(first for first in firsts if (first - timedelta(1)).replace(day=1) not in firsts)
-        ends = sorted(end for end in map(_next_month, firsts) if end not in firsts)
+        ends = sorted(end for end in map(next_month, firsts) if end not in firsts)
         # The range of a number or a text may also hold a day that no calendar has.
         is_exact = dating.column.kind in DATES and self.plan.dialect.enforces_types
         is_real = [] if day is None or is_exact else [sql.op(day, exp.NEQ, 0)]
@@ -212,10 +212,6 @@ def _is_plausible(dating: YearColumn) -> Node:
 
 def _day_of(dating: YearColumn) -> Node:
     return sql.coalesce(sql.when(_is_plausible(dating), dating.day()), 0)
-
-
-def _next_month(first: date) -> date:
-    return (first + timedelta(31)).replace(day=1)
 
 
 def reason_for(error: QueryError, *, hide: bool) -> str:

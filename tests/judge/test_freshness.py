@@ -141,6 +141,32 @@ def test_a_deadline_takes_the_place_of_the_rhythm(deadline, told):
     assert alarms(Table(events("hourly", NOW - 9 * DAY)).profile({"freshWithin": "2w"}, now=NOW)) == []
 
 
+@pytest.mark.parametrize(
+    ("changes", "where", "deadline", "since"),
+    [
+        ("d AS d", "d > '2026-06-01'", "2h", "08:56 on 17 June 2026"),
+        ("d::DATE AS d", "d BETWEEN '2026-06-01' AND '2026-06-15 12:00'", "1d", "15 June 2026"),
+        ("DATE '2026-06-15' AS d", "TRUE", "1d", "15 June 2026"),
+    ],
+    ids=["timestamps", "dates", "one date for all rows"],
+)
+def test_a_deadline_holds_for_a_table_that_is_too_young_to_have_a_rhythm(changes, where, deadline, since):
+    table = Table(events("hourly", NOW - 5 * HOUR, where=where, changes=changes, load_column=False))
+    assert alarms(table.profile(now=NOW)) == alarms(table.profile({"freshWithin": "3d"}, now=NOW)) == []
+    (finding,) = table.profile({"freshWithin": deadline}, now=NOW).findings
+
+    assert finding.message.startswith(f"No rows have come since {since}, and freshWithin allows")
+    assert table.rows(finding.sql)
+
+
+def test_a_load_that_stops_at_the_hour_of_the_daily_runs_is_told_on_the_second_day():
+    table = Table("SELECT 1")
+    for now in (NOW - place * DAY for place in range(4, -1, -1)):
+        table.fill(events("hourly", now, load_column=False)).profile(now=now)
+
+    assert [alarms(table.profile(now=NOW + missed * DAY)) for missed in (1, 2)] == [[], ["stale"]]
+
+
 @pytest.mark.parametrize("deadline", ["soon", 2, "0h", "-1h", "99999w"])
 def test_a_deadline_that_is_no_time_is_refused(deadline):
     with pytest.raises(SettingsError, match="such as 90m, 2h"):

@@ -48,7 +48,8 @@ class Loads(NamedTuple):
 def rhythm(table: TableContext, sightings: Sequence[Sighting], *, was_awake: bool) -> dict[str, object]:
     """Give the profile's fields that say when its next rows are due."""
     if not table.has_days or not table.days:
-        return dict.fromkeys(("last_day", "next_day", "overdue_on", "last_at", "overdue_at")) | {"dormant": False}
+        unknown = dict.fromkeys(("last_day", "next_day", "overdue_on", "overdue_at"))
+        return unknown | {"last_at": _reach_if_young(table), "dormant": False}
     axis = table.timeline.axis
     active = active_days(table.days, axis.day(0), table.today)
     last, gaps, ages = date.fromordinal(int(active[-1])), np.diff(active), active[-1] - active[:-1]
@@ -78,11 +79,26 @@ def rhythm(table: TableContext, sightings: Sequence[Sighting], *, was_awake: boo
 def sighted(earlier: Sequence[Sighting], table: TableContext, *, is_overdue: bool) -> tuple[Sighting, ...]:
     """Add this run."""
     reach, now = table.profile.last_at, table.clock.now.replace(second=0, microsecond=0)
-    if reach is None:
+    if reach is None or table.profile.last_day is None:
         return ()
     kept = [each for each in earlier if each.reach <= reach]
     same = kept.pop() if kept and kept[-1].reach == reach else Sighting(reach=reach, first=now, last=now)
     return (*kept, same.replace(last=now, was_overdue=is_overdue or same.was_overdue))[-_KEPT_SIGHTINGS:]
+
+
+def _reach_if_young(table: TableContext) -> datetime | None:
+    """A table of a few weeks has no rhythm yet, but a deadline holds for it too."""
+    dating = next((each for each in table.profile.columns if each.name == table.profile.year_column), None)
+    if not (table.days and table.years and dating):
+        return None
+    active = active_days(table.days, table.period.first_day(table.years[0].year), table.today)
+    if not len(active) or active[-1] - active[0] > 7 * WEEKS:
+        return None
+    own = table.days.columns.get(dating.name) if dating.kind in ("timestamp", "zoned") else None
+    ends = own.metrics.get("max") if own else None
+    moments = (table.clock.moment(text, dating) for text in (ends.numbers[ends.days == active[-1]] if ends else ()))
+    end_of_day = datetime.combine(date.fromordinal(int(active[-1]) + 1), time(), table.clock.zone_of(dating))
+    return max((each for each in moments if each and each.time() > time(0, 1)), default=end_of_day)
 
 
 def _seasonal_gap(gaps: Array, ages: Array) -> int:
@@ -189,7 +205,9 @@ class _Timing:
             return None
         longest = max(each.last - each.reach for each in sound)
         if self._hours is None or (advance >= 0.9 * DAY and _share_an_hour([*(e.reach for e in earlier), self.reach])):
-            return Loads(DAY, max(median_low(each.first - each.reach for each in sound), _MOST_GRACE) - HOUR)
+            lags = [each.first - each.reach for each in sound]
+            # Runs that come right after the load have always found it there, so a grace would only cost a day.
+            return Loads(DAY, min(max(median_low(lags), _MOST_GRACE), max(lags)) - HOUR)
         waits = sorted(each.last - each.reach for each in sound)
         return Loads.with_grace(max(min(advance, DAY, 2 * longest), HOUR), min(waits[-1 - len(waits) // 4], DAY))
 

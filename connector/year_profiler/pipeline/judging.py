@@ -257,11 +257,15 @@ def _basis(suspect: Suspect) -> str:
     return digest(suspect.column, episode.first_day, episode.last_day, round(rows), size)
 
 
+def _clock(now: datetime, origin: Origin) -> Clock:
+    return Clock.of(now, origin.time_zone, engine_named(origin.dialect).usual_zone)
+
+
 def judge_of(measured: Measured, last: LastRun, settings: Settings, rules: str, now: datetime) -> Judge:
     """For a pass, with this run added to the last ones. `rules` is the digest of today's rules."""
     plan, profile, stored = measured.done.plan, measured.profile, last.stored
     origin = origin_of(plan, profile.year_column)
-    clock = Clock.of(now, origin.time_zone, engine_named(origin.dialect).usual_zone)
+    clock = _clock(now, origin)
     if measured.tally is None:
         has_new_rules = stored is not None and stored.rules_digest != rules
         judge = _judge_of_stored(
@@ -356,7 +360,7 @@ def judge_again(
     checks = (c for c in snapshot.learned.checks if not is_ignored(c, ignored) and may_show(c, hidden))
     learned = snapshot.learned.replace(checks=tuple(checks))
     judge = _judge_of_stored(profile, snapshot.origin, learned, last, settings, today, has_new_rules=has_new_rules)
-    judge.table.clock = Clock(moment_of(today, settings))
+    judge.table.clock = _clock(moment_of(today, settings), snapshot.origin)
     findings = [*judge.fresh(judge.untried), *(each for each in last.findings if each.kind in BETWEEN_RUNS)]
     result = table_result(*judge.conclude(findings), learned, settings)
     drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)

@@ -20,14 +20,19 @@ _NEARLY_A_DAY = 20
 _MOST_GAPS = 5
 
 
-@rule("stale", applies=lambda table: table.profile.last_day is not None, least_years=0, counts_rows=True)
+@rule(
+    "stale",
+    applies=lambda table: bool(table.profile.last_day or table.profile.last_at),
+    least_years=0,
+    counts_rows=True,
+)
 def stale(table: TableContext) -> Iterator[Signal]:
     """Find that the newest rows are overdue. It needs no days, so an unchanged table is found with no scan."""
     profile, deadline = table.profile, table.settings.for_table(table.profile.name).fresh_within
     last, overdue, overdue_at = profile.last_day, None if profile.dormant else profile.overdue_on, profile.overdue_at
     if deadline and profile.last_at:
         overdue_at = profile.last_at + deadline
-        overdue = overdue_at.date()
+        last, overdue = last or (profile.last_at - timedelta(minutes=1)).date(), overdue_at.date()
     if not last or not overdue or (table.clock.now < overdue_at if overdue_at else table.today < overdue):
         return
     grace = overdue - last

@@ -6,6 +6,7 @@ import pytest
 
 from tests.judge.shop import ago, changed, shop
 from tests.judge.test_incidents import only_finding
+from tests.pipeline.ledger import rows
 from tests.tables import TODAY, Table
 from year_profiler.records.findings import Condition, Segment
 
@@ -272,6 +273,27 @@ def test_a_large_store_among_many_small_ones_that_stops():
     table = Table(shop(450, 60, ", if(n % 2 = 0, hash(n, 3) % 10, hash(n, 3) % 400)::INT AS store_id"))
     table.db.execute(f"DELETE FROM t WHERE store_id = 7 AND d >= '{ago(30)}'")
     assert told(table).segment == Segment(column="store_id", values=(7,))
+
+
+def test_a_store_that_had_lately_grown_busy_is_missed_as_soon():
+    store = f"if(n % 8 = 0 AND d >= '{ago(36)}' OR n % 3000 = 0, 999, hash(n, 3) % 100)::INT AS store_id"
+    table = Table(f"SELECT * REPLACE ({store}) FROM ({shop(450, 60, ', n, 0 AS store_id')})")
+    table.db.execute(f"DELETE FROM t WHERE store_id = 999 AND d >= '{ago(9)}'")
+    table.profile()
+    assert any('AS "seen"' in text for text in table.sent)
+
+
+@pytest.mark.parametrize("factor", [100, 0.01])
+def test_the_years_after_a_wrong_unit_are_sound_though_the_first_year_had_it_too(factor):
+    table = Table(rows(end=TODAY, changes=f"amount * if(year(d) IN (2017, 2023), {factor}, 1) AS amount"))
+    found = {(f.kind, str(f.first_day), str(f.last_day)) for f in table.profile().findings}
+    assert found == {("scale_change", f"{year}-01-01", f"{year}-12-31") for year in (2017, 2023)}
+
+
+def test_a_unit_that_goes_wrong_again_in_all_rows_is_told_with_its_own_factor():
+    table = Table(rows(end=TODAY, changes="amount / if(year(d) = 2022 OR year(d) > 2023, 100, 1) AS amount"))
+    messages = [each.message for each in table.profile().findings]
+    assert len(messages) == 2 and all("about 100 times too small" in each for each in messages), messages
 
 
 def test_cases_that_are_still_open_after_months_are_the_tail_of_the_usual_wait():

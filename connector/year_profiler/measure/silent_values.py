@@ -23,7 +23,8 @@ from year_profiler.records.days import Sparse, ordinals
 from year_profiler.records.source import Column
 
 READ_DAYS = 400
-_SILENT_DAYS, _LEAST_DAYS, _MOST_VALUES, _LEAST_MISSED = 7, 20, 12, 10
+_SILENT_DAYS, _LEAST_DAYS, _MOST_VALUES = 7, 20, 12
+_LAST_WEEKS = timedelta(35)
 _ROWS, _LAST, _SEEN, _RANK = map(sql.column, ("n", "last", "seen", "rank"))
 
 
@@ -39,12 +40,12 @@ def _paired(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
 
 
 def lives(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
-    """Give the first day, the last day and the rows of each value that is silent now."""
+    """Give the first day, the last day, the rows and the last weeks' rows of each value that is silent now."""
     first, last = call("MIN", DAY), call("MAX", DAY)
     is_silent = sql.op(last, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS)))
     is_known = sql.op(sql.count_rows(), exp.GTE, _LEAST_DAYS)
     return sql.select(
-        [first, last, sql.count_rows()],
+        [first, last, sql.count_rows(), sql.count_if(sql.op(DAY, exp.GT, day_number(newest - _LAST_WEEKS)))],
         _paired(tally, columns, newest),
         where=[sql.not_null(VALUE)],
         group=sql.group_by(SLOT, VALUE),
@@ -52,11 +53,13 @@ def lives(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     )
 
 
-def is_any_missed(rows: Sequence[Row], newest: date) -> bool:
-    """By the answer to `lives`. The rule asks for twice as many rows, but at the rate of a value's last weeks."""
-    firsts, lasts, counts = np.array(rows, np.int64).reshape(-1, 3).T
+def is_any_missed(rows: Sequence[Row], newest: date, least: float) -> bool:
+    """By the answer to `lives`: whether so many rows are due, at a value's mean rate or at that of its last weeks."""
+    firsts, lasts, counts, lately = np.array(rows, np.int64).reshape(-1, 4).T
     firsts, lasts = ordinals(firsts), ordinals(lasts)
-    return bool((counts * (newest.toordinal() - lasts) >= _LEAST_MISSED * (lasts - firsts + 1)).any())
+    days = lasts - np.maximum(firsts - 1, (newest - _LAST_WEEKS).toordinal())
+    rates = np.maximum(counts / (lasts - firsts + 1), lately / np.maximum(days, 1))
+    return bool((rates * (newest.toordinal() - lasts) >= least).any())
 
 
 def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:

@@ -12,7 +12,7 @@ from year_profiler.explain.recount import Recounter, needs_recount
 from year_profiler.explain.search import Searcher
 from year_profiler.judge.context import TableContext
 from year_profiler.judge.roles import typical_distinct
-from year_profiler.judge.rules.feeds import may_hide_feeds
+from year_profiler.judge.rules.feeds import LEAST_MISSED, may_hide_feeds
 from year_profiler.judge.severity import severity_of
 from year_profiler.judge.signal import Suspect
 from year_profiler.measure import silent_values
@@ -66,9 +66,8 @@ class Challenger:
         columns = sorted(feeds, key=typical_distinct)[:_MOST_FEED_COLUMNS]
         newest = table.timeline.axis.last_day(table.timeline.axis.length - 1)
         try:
-            if columns and silent_values.is_any_missed(
-                self._send(silent_values.lives(self.tally, columns, newest)), newest
-            ):
+            lives = self._send(silent_values.lives(self.tally, columns, newest)) if columns else []
+            if silent_values.is_any_missed(lives, newest, LEAST_MISSED / 2):  # its rates are rougher than the rule's
                 rows = self._send(silent_values.statement(self.tally, columns, newest))
                 silent_values.record(self.tally, columns, rows)
         except (QueryError, SkippedError) as error:

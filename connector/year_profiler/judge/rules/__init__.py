@@ -21,7 +21,7 @@ from year_profiler.judge.rules import (
 from year_profiler.judge.signal import Signal, Suspect
 from year_profiler.records.profile import NotJudged
 
-RULES_VERSION = 7
+RULES_VERSION = 8
 """Raised when a rule changes, so that a snapshot without its days is measured and judged afresh."""
 
 TABLE_RULES = (
@@ -85,7 +85,7 @@ def _fitting(table: TableContext) -> Iterator[tuple[Rule[Any], Context]]:
 def reports(table: TableContext) -> Iterator[Suspect | Signal]:
     """Run every rule. One that is switched off still runs, so that no other takes its place."""
     for rule, context in _fitting(table):
-        is_blind = any(gap.reason == "sample" for gap in rule.gaps(context)) and rule.counts_rows
+        is_blind = rule.counts_rows and any(gap.reason == "sample" for gap in rule.gaps(context))
         has_years = table.years or (
             not rule.least_years and (table.profile.year_column or rule is expectations.broken_checks)
         )

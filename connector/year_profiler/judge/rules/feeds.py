@@ -15,7 +15,7 @@ from year_profiler.records.findings import Segment
 from year_profiler.series import Episode, Series
 from year_profiler.series.seasons import is_seasonal
 
-_LEAST_MISSED = 20
+LEAST_MISSED = 20
 _LEAST_DAYS, _LONGER = 20, 4
 _NOTICEABLE = 0.2
 """Without so large a part of its rows, the whole table must have fewer, or they only went to other codes."""
@@ -76,7 +76,7 @@ def _silences(series: Series, strictness: float) -> Iterator[Episode]:
     stops, back = np.r_[steps[1:], axis.length], steps[np.maximum(np.arange(len(steps)) - _LEAST_DAYS, 0)]
     gaps = others[stops] - others[steps + 1]
     missed = gaps * (own[steps + 1] - own[back]) / (others[steps + 1] - others[back]).clip(1)
-    is_long = (missed >= _LEAST_MISSED * strictness) & (stops - steps > axis.week)
+    is_long = (missed >= LEAST_MISSED * strictness) & (stops - steps > axis.week)
     is_long[:_LEAST_DAYS] = False
     resume = 0
     for place in np.flatnonzero(is_long).tolist():
@@ -87,7 +87,7 @@ def _silences(series: Series, strictness: float) -> Iterator[Episode]:
             episode = Episode(series, start, int(stops[place]), series.level(start - axis.baseline, start))
             episode = max(episode, episode.extended(), key=lambda each: each.stop * (each.level <= each.usual / 50))
             resume = episode.stop
-            yield replace(episode, delay=series.steps_holding(_LEAST_MISSED / max(episode.usual, 1e-9), start, 1))
+            yield replace(episode, delay=series.steps_holding(LEAST_MISSED / max(episode.usual, 1e-9), start, 1))
 
 
 def _was_steady(episode: Episode) -> bool:
@@ -100,5 +100,5 @@ def _was_steady(episode: Episode) -> bool:
 def _is_outage(column: ColumnContext, episode: Episode) -> bool:
     share = episode.usual / (1 + episode.usual)
     is_missed = share < _NOTICEABLE or column.table.timeline.growth(episode) <= 1 - share / 3
-    is_long = episode.length >= episode.series.axis.week and episode.excess >= _LEAST_MISSED / 2
+    is_long = episode.length >= episode.series.axis.week and episode.excess >= LEAST_MISSED / 2
     return is_long and is_missed and episode.began_overnight and _was_steady(episode) and not is_seasonal(episode)

@@ -1,7 +1,7 @@
 """Numbers that change their unit, their sign or their level, and texts that change their length."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -89,13 +89,32 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     is_steady = (_is_measure(column) or is_small_count(column.profile)) and not _crosses_zero(column)
     least = max(math.log(column.thresholds.scale_ratio), 0 if is_steady else _GROSS)
     suspects = (_suspect(column, step) for step in _steps(column))
-    found = [each for each in suspects if math.log(NO_UNIT) > abs(math.log(each.factor or 1)) >= least]
-    found = [each for each in found if each.episode.stands_out or each.evidence.test != "sized"]
+    large = [each for each in suspects if math.log(NO_UNIT) > abs(math.log(each.factor or 1)) >= least]
+    found = [each for each in large if each.episode.stands_out or each.evidence.test != "sized"]
     if is_calendar_part(column.profile):  # it falls whenever it starts over, but never leaps
         yield from (each for each in found if each.episode.direction > 0 and each.evidence.test == "sized")
         return
     yield from found
-    yield from (each for each in _outliers(column) if not any(each.episode.touches(told.episode) for told in found))
+    others = (each for each in _outliers(column) if not any(each.episode.touches(told.episode) for told in found))
+    for outlier in _without_ways_back(others):
+        # Where all rows moved, those beyond a bound would overstate the factor.
+        is_above, start, week = (
+            outlier.evidence.test == "above",
+            outlier.episode.start,
+            outlier.episode.series.axis.week,
+        )
+        steps = (each for each in large if (each.episode.direction > 0) == is_above and outlier.variant != "absurd")
+        yield next((each for each in steps if abs(each.episode.start - start) <= week), outlier)
+
+
+def _without_ways_back(outliers: Iterable[Suspect]) -> list[Suspect]:
+    """After a long fault, the sound numbers lie beyond all of the years before too."""
+    kept: list[Suspect] = []
+    for each in sorted(outliers, key=lambda each: each.episode.start):
+        axis, opposite = each.episode.series.axis, (e.episode for e in kept if e.evidence.test != each.evidence.test)
+        if not any(e.length > axis.baseline and abs(e.stop - each.episode.start) <= axis.week for e in opposite):
+            kept.append(each)
+    return kept
 
 
 def _outliers(column: ColumnContext) -> Iterator[Suspect]:

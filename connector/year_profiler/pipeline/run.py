@@ -46,7 +46,7 @@ from year_profiler.schema_changes import LineageCache, SchemaReview, in_a_models
 from year_profiler.settings import Settings
 
 logger = logging.getLogger("year_profiler")
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS, _TABLES_BETWEEN_FULL_COLLECTIONS = 100_000, 10
 
 
 @dataclass(frozen=True)
@@ -297,7 +297,8 @@ def _collecting_seldom() -> Iterator[None]:
     finally:
         if is_raised:
             gc.set_threshold(*usual)
-            gc.collect(1)  # before the table's own garbage grows old
+            # The last statements outlive the table, through the nodes that all share, and so grow old.
+            gc.collect(2 if gc.get_count()[2] >= _TABLES_BETWEEN_FULL_COLLECTIONS else 1)
 
 
 def _cache_after(measured: Measured, last: LastRun, *, was_wanted: bool) -> dict[str, Any]:

@@ -98,13 +98,9 @@ def units(column: ColumnContext) -> Iterator[Suspect]:
     others = (each for each in _outliers(column) if not any(each.episode.touches(told.episode) for told in found))
     for outlier in _without_ways_back(others):
         # Where all rows moved, those beyond a bound would overstate the factor.
-        is_above, start, week = (
-            outlier.evidence.test == "above",
-            outlier.episode.start,
-            outlier.episode.series.axis.week,
-        )
+        is_above, own = outlier.evidence.test == "above", outlier.episode
         steps = (each for each in large if (each.episode.direction > 0) == is_above and outlier.variant != "absurd")
-        yield next((each for each in steps if abs(each.episode.start - start) <= week), outlier)
+        yield next((each for each in steps if abs(each.episode.start - own.start) <= own.series.axis.week), outlier)
 
 
 def _without_ways_back(outliers: Iterable[Suspect]) -> list[Suspect]:

@@ -275,7 +275,7 @@ def test_a_large_store_among_many_small_ones_that_stops():
     assert told(table).segment == Segment(column="store_id", values=(7,))
 
 
-def test_a_store_that_had_lately_grown_busy_is_missed_as_soon():
+def test_a_store_that_had_lately_grown_busy_and_stops_sets_off_the_search():
     store = f"if(n % 8 = 0 AND d >= '{ago(36)}' OR n % 3000 = 0, 999, hash(n, 3) % 100)::INT AS store_id"
     table = Table(f"SELECT * REPLACE ({store}) FROM ({shop(450, 60, ', n, 0 AS store_id')})")
     table.db.execute(f"DELETE FROM t WHERE store_id = 999 AND d >= '{ago(9)}'")

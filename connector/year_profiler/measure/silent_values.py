@@ -39,10 +39,14 @@ def _paired(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     return paired_with_slots(tally, columns, rows, [DAY.name])
 
 
+def _is_silent(last: Node, newest: date) -> Node:
+    return sql.op(last, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS)))
+
+
 def lives(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     """Give the first day, the last day, the rows and the last weeks' rows of each value that is silent now."""
     first, last = call("MIN", DAY), call("MAX", DAY)
-    is_silent = sql.op(last, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS)))
+    is_silent = _is_silent(last, newest)
     is_known = sql.op(sql.count_rows(), exp.GTE, _LEAST_DAYS)
     return sql.select(
         [first, last, sql.count_rows(), sql.count_if(sql.op(DAY, exp.GT, day_number(newest - _LAST_WEEKS)))],
@@ -72,10 +76,7 @@ def statement(tally: Tally, columns: Sequence[Column], newest: date) -> Node:
     dated = sql.select(
         keys | {_LAST.name: sql.over(call("MAX", DAY), feed), _SEEN.name: sql.over(sql.count_rows(), feed)}, by_day
     )
-    is_silent = [
-        sql.op(_LAST, exp.LTE, day_number(newest - timedelta(_SILENT_DAYS))),
-        sql.op(_SEEN, exp.GTE, _LEAST_DAYS),
-    ]
+    is_silent = [_is_silent(_LAST, newest), sql.op(_SEEN, exp.GTE, _LEAST_DAYS)]
     rank = sql.over(call("DENSE_RANK"), [SLOT], [exp.Ordered(this=_SEEN, desc=True, nulls_first=False), VALUE])
     ranked = sql.select(keys | {_RANK.name: rank}, dated, where=is_silent)
     return sql.select(list(keys.values()), ranked, where=[sql.op(_RANK, exp.LTE, _MOST_VALUES)])

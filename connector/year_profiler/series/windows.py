@@ -87,13 +87,8 @@ class Levels:
     def __init__(self, past: Past, length: int, *, is_inverse: bool = False) -> None:
         series, before = (each.inverse if is_inverse else each for each in (past.windows, past.baseline))
         self.series, self.length, self._before, spans = series, length, before, past.spans(length)
-        self.starts, self.first, self._earliest, self.is_known = (
-            spans.starts,
-            spans.first,
-            spans.earliest,
-            spans.is_known,
-        )
-        self.weight, self.usual_weight = spans.weight, spans.usual_weight
+        self.starts, self.first, self._earliest = spans.starts, spans.first, spans.earliest
+        self.weight, self.usual_weight, self.is_known = spans.weight, spans.usual_weight, spans.is_known
         self._held = before.running[0][self.starts], spans.held
         self.level = (series.running[0][1:] - series.running[0][self.starts]) / self.weight
         self.usual = (self._held[0] - before.running[0][spans.low]) / self.usual_weight

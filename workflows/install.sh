@@ -31,7 +31,7 @@ installed = {canonicalize_name(name): version for name, version in installed.ite
 (ours,) = distributions(path=map(str, scratch.glob("*.whl")))
 missing = []
 for need in map(Requirement, ours.requires):
-    if need.marker and not need.marker.evaluate({"extra": ""}):
+    if need.marker and not need.marker.evaluate({"extra": "notify"}):
         continue
     if (version := installed.get(canonicalize_name(need.name))) is None:
         missing.append(f"{need}\n")

@@ -31,7 +31,7 @@ processor:
   type: orm-profiler
   config:
     yearProfile: # every key is in docs/settings.md
-      # Profile each table by the column that looks most like its date. Names below come first.
+      # Profile each table by the column that looks most like its date. Remove this to profile only what is tagged.
       guessYearColumn: true
       # tables:
       #   SALES.ORDERS:
@@ -40,6 +40,7 @@ processor:
       #     yearColumn: EVENT_DAY
       #     yearFormat: "%d.%m.%Y"
       # dryRun: true # log the SQL, sizes and number of prompts; scan and write nothing
+      # notify: ["${SLACK_URL}"] # a digest of each run's news; needs the extra `notify`
       # budget:
       #   maxScans: 1000
       # report:

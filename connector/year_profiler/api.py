@@ -1,5 +1,6 @@
 """The Python API: what the command does, as two functions."""
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -43,6 +44,7 @@ def profile(
         results = tuple(run)
         links, warnings = run.links(), tuple(run.warnings())
     errors = (*choice.errors, *(folder.release() if folder else ()))
+    warnings += tuple(run.notifier.send(links))
     given = [Path(settings)] if isinstance(settings, str | os.PathLike) else []
     inputs = tuple(path.absolute() for path in (*opened.paths, *given, *(folder.files() if folder else ())))
     marked = tuple(links.marked(table).replace(read_from=inputs) for table in results)
@@ -66,7 +68,8 @@ def write(
     outputs = {kind: Path(path) for kind, path in given.items() if path is not None}
     check_outputs(outputs, [path for inputs in {table.read_from for table in result.tables} for path in inputs])
     for kind, path in outputs.items():
-        write_output(kind, path, result.tables, result)
+        for warning in write_output(kind, path, result.tables, result):
+            logging.getLogger("year_profiler").warning("%s", warning)
 
 
 def _settings(given: Mapping[str, Any] | PathLike | None) -> Settings:

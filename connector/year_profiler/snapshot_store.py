@@ -16,6 +16,7 @@ from pathlib import Path
 from year_profiler.atomic import write_atomically
 from year_profiler.errors import InputError
 from year_profiler.records.base import digest
+from year_profiler.records.notices import Notice
 from year_profiler.records.snapshot import Snapshot, SourceMark, load_snapshot
 
 _SUFFIX, _CACHE_SUFFIX = ".snapshot.json", ".days.npz"
@@ -128,6 +129,12 @@ class StateFolder:
         yield from (file for file in dict.fromkeys(likeliest) if file.exists())
         pattern = self._file(table).name.replace(_SUFFIX, f"-*{_SUFFIX}")
         yield from sorted(set(self._folder.glob(pattern)).difference(likeliest))
+
+
+def amend_notices(file: Path, notices: dict[str, Notice]) -> None:
+    """After a digest has gone out. Raises InputError."""
+    if file.exists():
+        write_atomically(file, _read(file).replace(notices=notices).to_json().encode())
 
 
 def _is_same(was: SourceMark, now: SourceMark, table: str) -> bool:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from urllib.parse import quote
 
 from year_profiler.errors import SettingsError, YearProfilerError
 from year_profiler.explain.causes import Links, link_causes
@@ -15,9 +16,12 @@ from year_profiler.records.findings import BETWEEN_RUNS
 from year_profiler.records.job import Job, YearHint
 from year_profiler.records.profile import Skip
 from year_profiler.records.results import TableResult
+from year_profiler.records.snapshot import Snapshot
+from year_profiler.report.digest import TableNews
+from year_profiler.report.notify import Notifier
 from year_profiler.schema_changes import read_view_lineage
 from year_profiler.settings import Settings
-from year_profiler.snapshot_store import StateFolder
+from year_profiler.snapshot_store import Slot, StateFolder, amend_notices
 from year_profiler.sources import OpenOptions, Source
 from year_profiler.sources.neighbours import SourceNeighbours
 from year_profiler.sources.source import DatabaseTable
@@ -66,9 +70,19 @@ def choose_tables(known: Sequence[str], wanted: Sequence[str], excluded: Sequenc
 
 class StandaloneRun:
     def __init__(
-        self, source: Source, choice: Choice, settings: Settings, year_column: str | None, state: StateFolder | None
+        self,
+        source: Source,
+        choice: Choice,
+        settings: Settings,
+        year_column: str | None,
+        state: StateFolder | None,
+        report: str | None = None,
     ) -> None:
-        """Raises SettingsError, before any scan, for a `year_column` that no table has."""
+        """Raises SettingsError, before any scan, for a `year_column` that no table has.
+
+        `report` is the address of the page that the run will write.
+        """
+        self.notifier, self._report = Notifier(settings), settings.notify_link or report
         self._source, self._choice, self._year_column, self._state = source, choice, year_column, state
         self._must_have = set(choice.names) if len(choice.names) == 1 else choice.named
         if year_column and self._must_have.issuperset(choice.names):
@@ -93,6 +107,16 @@ class StandaloneRun:
             return self._profile(name)
         except Exception as error:
             return result_of(error, name)
+
+    @property
+    def named(self) -> set[str]:
+        """The tables that a flag or a setting names, and that of a file which was given alone."""
+        names, keys = self._choice.names, [key for key in self._settings.tables if not is_pattern(key)]
+        tables = self._source.tables.values()
+        is_lone_file = len(tables) == 1 and not any(isinstance(each, DatabaseTable) for each in tables)
+        return self._choice.named | {
+            name for name in names if is_lone_file or any(matches_table(k, name) for k in keys)
+        }
 
     def warnings(self) -> list[str]:
         """After the last table. The source must still be open."""
@@ -128,15 +152,22 @@ class StandaloneRun:
             outcome = self._run.profile(job, opened.warehouse, earlier)
         if in_doubt := _with_unread_dates_as_cause(outcome.result, opened.with_notes(outcome.result.skips), wanted):
             return in_doubt
+        if latest := outcome.snapshot or earlier:
+            self._note_news(outcome.result, latest, slot)
         if self._state and slot and (snapshot := outcome.snapshot):
             profile = snapshot.profile.replace(skips=opened.with_notes(snapshot.profile.skips))
             self._state.keep(slot, snapshot.replace(profile=profile), has_news=_has_news(outcome.result))
         if outcome.result.findings or outcome.result.accepted_findings:
-            latest = outcome.snapshot or earlier
             self._flagged.append(Outline.of(outcome.result, latest.lineage if latest else ()))
         notes = [Skip(reason="other_source", detail=slot.note)] if slot and slot.note else []
         skips = (*opened.with_notes(outcome.result.skips), *notes)
         return outcome.result.replace(skips=skips)
+
+    def _note_news(self, result: TableResult, latest: Snapshot, slot: Slot | None) -> None:
+        name, owner = result.name, self._settings.for_table(result.name).owner
+        link = self._report and f"{self._report}#table/{quote(name, safe='', errors='replace')}"
+        news = TableNews(name, result.findings, latest.notices, [owner] if owner else (), link)
+        self.notifier.add(news, partial(amend_notices, slot.file) if slot else lambda _: None)
 
     def _options(self, name: str) -> OpenOptions:
         own, settings = self._settings.for_table(name), self._settings
@@ -171,7 +202,9 @@ class StandaloneRun:
 
 def _has_news(result: TableResult) -> bool:
     """Whether a run that starts from its snapshot might not say the same again."""
-    return bool(result.gone_findings) or any(f.status == "new" or f.kind in BETWEEN_RUNS for f in result.findings)
+    return bool(result.gone_findings) or any(
+        f.status == "new" or f.rose_from or f.kind in BETWEEN_RUNS for f in result.findings
+    )
 
 
 def _has(columns: Iterable[str], wanted: str) -> bool:

@@ -133,6 +133,7 @@ class Desk(Site):
                 for _, publish in year_run.waiting_views():
                     publish()
                 year_run.finish()
+                year_run.notify()
         run.exit_code = int(run.status.calculate_success() < 80)
         return run
 
@@ -150,6 +151,6 @@ class Desk(Site):
 
         present = {name for (name,) in self.warehouse.connection.execute("SHOW TABLES").fetchall()}
         source = SimpleNamespace(global_profiler_configuration=client.get_profiler_config_settings())
-        for table in self.catalog.listing("/tables", databaseSchema=self.catalog.schema, fields="tableProfilerConfig"):
+        for table in self.catalog.listing("/tables", databaseSchema=self.catalog.schema, fields="*"):
             if table["name"] in present and re.match(only, table["name"]):
                 yield SimpleNamespace(entity=Table.model_validate(table), profiler_source=source)

@@ -54,7 +54,7 @@ def test_a_dry_run_logs_the_plan_and_scans_and_writes_nothing(site, standin):
     site.add("SALES", sales())
     standin.requests.clear()
     run = site.run({**BY_SOLD_ON, "dryRun": True}, stock=True)
-    assert all(words in run.log for words in ("by SOLD_ON", "2,880 rows", "4 prompts", 'FROM "DB"."PUBLIC"."SALES"'))
+    assert all(words in run.log for words in ("by SOLD_ON", "2,880 rows", "5 prompts", 'FROM "DB"."PUBLIC"."SALES"'))
     assert "Only if the table has a new finding, one more scan" in run.log
     assert LEARNING in run.log.partition("Learning is due.")[2]
     assert (all_scans(site), site.snowflake.prompts) == (0, [])

@@ -133,5 +133,5 @@ def test_a_table_with_no_date_is_left_alone_until_it_is_named_and_then_judged_fr
     assert (statuses(site)["KIND"], "SPARE" in told(site, "year_profile_schema")) == ("Failed", True)
     assert not any(case.get("dimensionColumns") for case in cases.values())
     assert values(cases["year_profile"]["testCaseResult"]) == {"rowCount": "2000", "duplicateRows": "0"}
-    assert "2,000 rows, as of 2026-01-09. It has no date" in section
+    assert "On 9 January 2026 it had 2,000 rows. It has no date" in section
     assert not [word for word in ("None", "2000", "Usable years") if word in section + told(site, "KIND")]

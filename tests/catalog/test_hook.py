@@ -66,7 +66,7 @@ def test_the_ui_agent_needs_only_the_tables_profiler_settings(site):
     assert site.catalog.stock_profile("SALES")["ID"]["valuesCount"] == 2880
     assert "2,880 rows" in site.catalog.section("SALES").text
 
-    assert run.warnings == ["Tables with no year column: 1. `year-profiler doctor` says how to have each one profiled."]
+    assert (run.warnings, "no year column and no tag YearProfiler.Profile: 1." in run.log) == ([], True)
     (look_up,) = (statement.sql for statement in site.snowflake.our_statements if "UNDATED" in statement.sql)
     assert "LAST_CHANGE_COMMIT_TIME" in look_up  # It might be a parent. No row of it is read.
     assert not (

@@ -28,7 +28,7 @@ def test_an_unchanged_column_takes_its_description_through_two_steps_and_costs_n
     desk.run()
     draft = catalog.drafts("SALES")["AMOUNT"]
     assert (draft.text.startswith(PRICE), "PUBLIC.RAW.GROSS" in draft.text) == (True, True)
-    assert (prompt_for(desk, "AMOUNT"), len(desk.warehouse.prompts)) == (None, 1)
+    assert (prompt_for(desk, "AMOUNT"), len(desk.warehouse.prompts)) == (None, 2)  # the other column, and the table
     desk.run()
     assert catalog.drafts("SALES")["AMOUNT"] == draft
 

@@ -26,7 +26,7 @@ def has_left(run):
 
 def assert_one_of_each(desk, first, second):
     prompts = second.earlier_prompts + desk.warehouse.prompts
-    assert len(prompts) == len(set(prompts)) == 2
+    assert len(prompts) == len(set(prompts)) == 3
     assert sorted(one.column or "" for one in desk.catalog.suggestions("SALES")) == ["", "AMOUNT", "SOLD_ON"]
     assert len(desk.catalog.results(desk.catalog.cases("SALES")["year_profile"])) == 1
     assert (first.status.failures, second.run.status.failures) == ([], [])

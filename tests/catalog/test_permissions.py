@@ -100,7 +100,7 @@ def test_doctor_gives_a_remedy_for_each_fault(stock_site, monkeypatch):
         "no column 'SOLD'",
     ):
         assert words in text
-    assert "Set its yearColumn to SOLD_ON" in text
+    assert "or set its yearColumn to SOLD_ON" in text
 
 
 def test_doctor_names_bad_settings_a_silent_warehouse_and_a_refused_token(site):

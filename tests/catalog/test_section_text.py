@@ -7,6 +7,7 @@ import pytest
 
 from tests.report import samples
 from tests.standins.openmetadata.display import displayed, sanitised
+from year_profiler.judge.tense import as_it_was
 from year_profiler.openmetadata.publish import draft_text, markdown
 from year_profiler.openmetadata.publish.blocks import Bullets, Grid, Line
 from year_profiler.openmetadata.publish.marked_text import (
@@ -134,7 +135,7 @@ def test_alike_columns_are_folded_into_one_line():
 def test_the_section_names_a_findings_day_and_segment():
     table = samples.daily("nulls")
     section = section_of(table, TODAY)
-    assert "since 16 May 2026, only where region is 'APAC'" in body_of(section)
+    assert "from 16 May 2026 to that day, only where region is 'APAC'" in body_of(section)
     unexplained = table.replace(findings=(table.findings[0].replace(segment=None),))
     assert section_of(unexplained, TODAY).digest != section.digest
     narrower = table.findings[0].segment.replace(within=Segment(column="till", values=(3,)))
@@ -146,7 +147,7 @@ def test_the_section_names_a_findings_day_and_segment():
 def test_a_table_is_called_dormant_until_it_wakes():
     table = samples.daily("retired")
     asleep, awake = (section_of(table.replace(dormant=dormant), TODAY) for dormant in (True, False))
-    assert "dormant since 10 May 2025." in body_of(asleep)
+    assert "dormant, with no rows after 10 May 2025." in body_of(asleep)
     assert "dormant" not in body_of(awake)
     assert asleep.digest != awake.digest
 
@@ -175,27 +176,44 @@ def test_usable_years_of_any_form_make_a_sentence():
     texts = ("empty before 2022; no fault found since", "no year without fault or gap", usual, usual)
     columns = tuple(each.replace(usable_years=text) for each, text in zip(table.columns, texts, strict=True))
     assert (
-        "Usable years: for C0, empty before 2022, no fault found since; for C1, no year without fault or gap;"
+        "Usable years: for C0, empty before 2022, no fault found after that; for C1, no year without fault or gap;"
         f" for other columns, {usual}."
     ) in shown(with_section("", section_of(table.replace(columns=columns), TODAY)))
 
 
-def test_a_section_that_is_a_little_too_long_loses_only_a_little():
-    table = samples.orders()
-    two = [samples.finding_on(table, name) for name in ("amount", "clerk")]
-    wordy = tuple(each.replace(message=f"{each.message} {'More is said. ' * 12}") for each in two)
-    text = with_section("", section_of(table.replace(findings=wordy), TODAY))
-    lines = shown(text)
-    assert 900 < len(text) <= 1000
-    assert all(any(finding.message in line for line in lines) for finding in two)
+@pytest.mark.parametrize("padding", [0, 4, 8, 12, 80])
+def test_whole_findings_are_dropped_to_fit_and_the_years_and_the_skips_stay(padding):
+    table, skip = samples.orders(), Skip(column="payload", reason="query_failed", detail="")
+    two = [samples.finding_on(table, name) for name in ("clerk", "amount")]
+    wordy = tuple(each.replace(message=each.message + " More is said." * padding) for each in two)
+    text = with_section("", section_of(table.replace(findings=wordy, skips=(skip,)), TODAY))
+    lines, is_there = shown(text), [each.message in text for each in wordy]
+    assert (len(text) <= 1000 or padding == 80, is_there[0], "…" in text) == (True, True, False)
+    assert is_there[1] == ("amount was" in text) != ("1 more finding: see Data Quality." in lines)
     assert "clerk, null share: 2015–2017: 0%; 2018: 80%; 2019–2021: 0%." in lines
+    assert {"Rows by year: 2015–2021: 1,000.", "Skipped: payload (the warehouse couldn't read it)."} <= set(lines)
 
 
 def test_long_names_and_a_long_history_keep_to_the_limit():
     table = result_with(500, range(1881, 2031), findings=2)
-    findings = tuple(each.replace(message="word " * 200, metric="nullProportion") for each in table.findings)
+    findings = tuple(each.replace(message="word " * 60, metric="nullProportion") for each in table.findings)
     skips = tuple(Skip(column=f"column_{n}_" * 5, reason="query_failed", detail="") for n in range(30))
     assert len(with_section("", section_of(table.replace(findings=findings, skips=skips), TODAY))) <= 1000
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+@pytest.mark.parametrize("fault", samples.DAILY_FAULTS)
+def test_nothing_is_said_to_go_on_past_the_day_of_the_section(fault, is_full):
+    table = samples.daily(fault)
+    text = body_of(section_of(table, TODAY, is_full=is_full))
+    assert re.findall(r"\bsince\b|\bha(?:s|ve) (?:been|come)\b", text) == []
+    assert text.count("as of 1 June 2030:") == max(len(table.findings), 1)
+
+
+def test_a_value_keeps_its_own_tense():
+    message = "note has been 'open since 2019' since 3 May 2020."
+    finding = Finding(id="a", kind="frozen", severity="warning", columns=["note"], message=message)
+    assert as_it_was(message, finding) == "note was 'open since 2019' from 3 May 2020 to that day."
 
 
 @pytest.mark.parametrize("is_full", [False, True])

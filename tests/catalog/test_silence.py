@@ -80,7 +80,7 @@ def test_one_slow_table_costs_no_other_and_a_silent_catalog_is_tried_again_later
         assert catalog.get("/permissions")["data"]
 
 
-@pytest.mark.parametrize("pattern", ["GET /databaseSchemas/", "PUT /tables/.*/tableProfile"])
+@pytest.mark.parametrize("pattern", ["GET /databaseSchemas/.*ProfilerConfig", "PUT /tables/.*/tableProfile"])
 def test_what_we_send_through_the_stock_client_or_its_sink_has_the_limit(site, standin, hang, pattern):
     site.add("SALES", SMALL)
     hang(pattern)

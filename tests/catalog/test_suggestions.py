@@ -10,7 +10,7 @@ from tests.standins.catalog_client import stored
 from year_profiler.openmetadata.admin.setup import grant_permissions
 
 TITLE = "Profile by year, from year-profiler"
-NO_FINDINGS = "<strong>Findings:</strong> none"
+NO_FINDINGS = ":</strong> none."
 COLUMNS = {"ID", "SOLD_ON", "REGION", "AMOUNT"}
 
 
@@ -35,12 +35,13 @@ def test_no_draft_is_paid_for_where_a_person_has_spoken(desk):
     catalog.edit("SALES", "ID", description="The till's receipt number.")
     catalog.suggest("SALES", "REGION", "Where it was sold.")
     desk.run()
-    assert len(desk.warehouse.prompts) == 2
+    assert len(desk.warehouse.prompts) == 3  # with the table's own
     drafts = catalog.drafts("SALES")
     assert len(catalog.suggestions("SALES")) == 4
     assert drafts["REGION"].text == "Where it was sold."
 
     catalog.review(drafts["AMOUNT"], accept=False)
+    catalog.review(catalog.section("SALES"), accept=False)
     catalog.edit("SALES", "SOLD_ON", description="The day of payment.")
     catalog.edit("SALES", "REGION", description="The shop's area.")
     catalog.send("DELETE", f"/docStore/name/{catalog.snapshot('SALES')['name']}")
@@ -121,7 +122,7 @@ def test_only_so_many_drafts_are_open_and_listings_are_paged(desk, standin):
         return [*desk.catalog.drafts("SALES").values(), *desk.catalog.drafts("SALES_2").values()]
 
     desk.run(settings)
-    assert (len(open_drafts()), len(desk.warehouse.prompts)) == (5, 5)
+    assert (len(open_drafts()), len(desk.warehouse.prompts)) == (5, 6)  # with the first table's own
     desk.run(settings)
     assert (len(open_drafts()), len(desk.warehouse.prompts)) == (5, 0)
     for draft in open_drafts()[:2]:
@@ -145,13 +146,13 @@ def test_odd_names_reach_their_own_column_or_get_a_skip(each_desk):
         name: f"Marks the {word} grove that supplied the goods." for name, word in zip(names, words, strict=True)
     }
     for name, text in expected.items():
-        desk.warehouse.answer(text, when=re.escape(f"to describe: {json.dumps(name)}\n"))
+        desk.warehouse.answer(text, when=re.escape(f"to describe: {json.dumps(name)},"))
     run = desk.run({**BY_SOLD_ON, "testCases": "all"})
     assert run.status.failures == []
 
     unreachable = "A.B" if catalog.has_tasks else "A|B"
     del expected[unreachable]
-    assert len(desk.warehouse.prompts) == len(expected)
+    assert len(desk.warehouse.prompts) == len(expected) + 1
     assert any(f"can't apply a suggestion to a column named {unreachable}" in warning for warning in run.warnings)
     for draft in catalog.drafts("ODD").values():
         catalog.review(draft, accept=True)
@@ -252,3 +253,34 @@ def test_our_suggestions_are_still_ours_after_the_servers_upgrade(open_desk, sta
         assert NO_FINDINGS not in catalog.section("SALES").text
         assert catalog.section("EDITED").text.startswith("One row for each sale.")
         assert catalog.drafts("EDITED")["ID"].text == "A person's words."
+
+
+@pytest.mark.parametrize("accept", [True, False])
+def test_a_table_with_no_description_gets_one_draft_above_its_summary(desk, accept):
+    catalog, draft = desk.catalog, "Goods sold in the shops."
+    desk.warehouse.answer(draft, when="Table to describe")
+    desk.run()
+    first = catalog.section("SALES")
+    assert first.text.startswith(f"<p>{draft}</p>")
+    desk.run()
+    assert catalog.section("SALES") == first
+    catalog.review(first, accept=accept)
+    desk.blank_out("SALES", "AMOUNT", YEARS[2])
+    desk.run()
+    assert (catalog.section("SALES").text.count(draft), desk.warehouse.prompts) == (int(accept), [])
+
+
+def test_a_table_that_people_described_gets_no_draft(desk):
+    desk.catalog.edit("SALES", description="Ours.")
+    desk.run()
+    assert not any("Table to describe" in prompt for prompt in desk.warehouse.prompts)
+
+
+def test_a_change_that_only_one_run_tells_is_news_when_it_comes_and_not_when_it_goes(desk):
+    desk.run()
+    desk.warehouse.execute(f"UPDATE SALES SET AMOUNT = AMOUNT + 9 WHERE YEAR(SOLD_ON) = {YEARS[2]}")
+    desk.run()
+    section = desk.catalog.section("SALES")
+    assert "changed between two runs" in section.text
+    desk.run({**BY_SOLD_ON, "skipUnchanged": False})
+    assert desk.catalog.section("SALES") == section

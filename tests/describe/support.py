@@ -29,4 +29,4 @@ def facts(subject=None, **fields):
 def briefing(subject=None, *siblings, job=JOB, with_values=False, **fields):
     subject = subject or column()
     profile = table(subject, *siblings, **fields)
-    return brief(facts_about(subject, profile), profile, job, with_values=with_values)
+    return brief(facts_about(subject, profile), profile, (), job, with_values=with_values)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.describe.support import JOB, briefing, column
-from year_profiler.describe.check import is_unknown, objection, tidy
+from year_profiler.describe.check import is_unknown, objection, tidy, without_guesses
 
 SMALL_MODEL = yaml.safe_load((Path(__file__).parent / "data/small_model.yaml").read_text(encoding="utf-8"))
 
@@ -50,7 +50,7 @@ def test_a_plain_description_passes(name, text):
         ("Amount due within thirty days.", "a number"),
         ("The amount.", "repeats the name"),
         ("An integer column that stores the amount value in the orders table.", "repeats the name"),
-        ("Amount billed, with 500 different values.", "recites"),
+        ("Amount billed, whose values repeat.", "recites"),
         ("", "repeats the name"),
     ],
 )
@@ -98,3 +98,16 @@ def test_a_description_may_hold_the_word_unknown():
 )
 def test_no_answer_makes_the_check_fail(answer):
     assert objection(tidy(f"Amount {answer}"), briefing()) != ""
+
+
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [
+        ('The "amount" column represents the wind speed in miles per hour.', "The wind speed."),
+        ('"amount" represents the size of a box, usually measured in inches.', "The size of a box."),
+        ("Amount: The kind of till, such as a kiosk or a desk.", "The kind of till."),
+        ("amount refers to the shop in the town.", "Refers to the shop in the town."),
+    ],
+)
+def test_a_preamble_and_a_guessed_ending_are_dropped(answer, kept):
+    assert without_guesses(tidy(answer, "amount"), briefing()) == kept

@@ -25,17 +25,17 @@ def drafter(**drafts):
 
 def test_a_tables_prompts_go_in_one_statement(snowflake, warehouse):
     snowflake.answer('Second "thing" kept.', when='describe: "B"')
-    result = drafter().draft(PROFILE, JOB, warehouse, Drafts())
+    result = drafter().draft(PROFILE, (), JOB, warehouse, Drafts())
     assert [(draft.column, draft.model, draft.region) for draft in result.drafts] == [
         (name, "llama3.1-8b", "AWS_US_WEST_2") for name in "ABC"
     ]
     assert result.drafts[1].text == 'Second "thing" kept.'
-    assert (len(snowflake.our_statements), result.model_calls) == (1, 3)
+    assert (len(snowflake.our_statements), result.model_calls, result.table.region) == (1, 4, "AWS_US_WEST_2")
 
 
 def test_names_reach_the_model_as_text(snowflake, warehouse):
     name = "it's 100% \\ \"x\"'); --\né"
-    (draft,) = drafter().draft(table(column(name)), JOB, warehouse, Drafts()).drafts
+    (draft,) = drafter().draft(table(column(name)), (), JOB, warehouse, Drafts()).drafts
     assert draft.column == name
     assert json.dumps(name, ensure_ascii=False) in snowflake.prompts[0]
 
@@ -59,7 +59,7 @@ def test_the_command_uses_cortex_only_when_asked(warehouse):
 def test_a_refusal_is_met_and_said_once_with_the_remedy(snowflake, warehouse, caplog, cause, remedy):
     snowflake.refuse_cortex(cause)
     one = drafter()
-    for result in [one.draft(PROFILE, JOB, warehouse, Drafts()) for _ in range(3)]:
+    for result in [one.draft(PROFILE, (), JOB, warehouse, Drafts()) for _ in range(3)]:
         (skip,) = result.skips
         assert (skip.reason, remedy in skip.detail) == ("draft_unavailable", True)
         assert (result.model_calls, result.lasting_skips) == (0, ())
@@ -70,19 +70,18 @@ def test_a_refusal_is_met_and_said_once_with_the_remedy(snowflake, warehouse, ca
 def test_a_retired_default_gives_way_to_the_second_but_a_chosen_model_does_not(snowflake, warehouse, caplog):
     snowflake.retire_model("llama3.1-8b")
     one = drafter()
-    drafts = [draft for _ in range(2) for draft in one.draft(PROFILE, JOB, warehouse, Drafts()).drafts]
-    assert (
-        [draft.model for draft in drafts] == [call["model"] for call in snowflake.model_calls] == ["llama3.3-70b"] * 6
-    )
+    drafts = [draft for _ in range(2) for draft in one.draft(PROFILE, (), JOB, warehouse, Drafts()).drafts]
+    assert [draft.model for draft in drafts] == ["llama3.3-70b"] * 6
+    assert {call["model"] for call in snowflake.model_calls} == {"llama3.3-70b"}
     assert (len(snowflake.our_statements), caplog.text.count("llama3.3-70b is used")) == (3, 1)
 
-    (skip,) = drafter(model="llama3.1-8b").draft(PROFILE, JOB, warehouse, Drafts()).skips
+    (skip,) = drafter(model="llama3.1-8b").draft(PROFILE, (), JOB, warehouse, Drafts()).skips
     assert skip.reason == "draft_unavailable"
 
 
 def test_a_row_that_fails_costs_no_other_and_is_tried_next_run(snowflake, warehouse):
     snowflake.answer(None, when='describe: "B"', error="internal error")
-    result = drafter().draft(PROFILE, JOB, warehouse, Drafts())
+    result = drafter().draft(PROFILE, (), JOB, warehouse, Drafts())
     assert [draft.column for draft in result.drafts] == ["A", "C"]
     assert ([skip.reason for skip in result.skips], result.lasting_skips) == (["draft_failed"], ())
 
@@ -90,7 +89,7 @@ def test_a_row_that_fails_costs_no_other_and_is_tried_next_run(snowflake, wareho
 def test_a_timeout_costs_one_table_its_drafts(snowflake, warehouse):
     snowflake.fail("AI_COMPLETE", 630, "Statement reached its statement or warehouse timeout", "57014", times=1)
     one = drafter()
-    assert [len(one.draft(PROFILE, JOB, warehouse, Drafts()).drafts) for _ in range(2)] == [0, 3]
+    assert [len(one.draft(PROFILE, (), JOB, warehouse, Drafts()).drafts) for _ in range(2)] == [0, 3]
 
 
 def test_a_model_without_structured_output_is_asked_plainly(snowflake, warehouse):

@@ -1,10 +1,12 @@
 """Drafts through the pipeline, on DuckDB and an OpenAI-compatible stand-in."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.describe.support import column, table
+from tests.learn import star
 from tests.standins.openai import DEFAULT_ANSWER
 from year_profiler.describe import Drafter, Drafts
 from year_profiler.engines.duckdb import DuckDBWarehouse, connect
@@ -62,18 +64,19 @@ def test_each_column_gets_a_draft_and_a_second_run_pays_for_none(run, openai):
     assert [(draft.column, draft.text, draft.model) for draft in first.drafts] == [
         (name, DEFAULT_ANSWER, "m") for name in COLUMNS
     ]
-    assert first.cost.model_calls == 5
+    assert (first.table_draft.text, first.cost.model_calls) == (DEFAULT_ANSWER, 6)
     second = run()
     assert (second.drafts, second.cost.model_calls, openai.requests) == (first.drafts, 0, [])
+    assert second.table_draft == first.table_draft
 
 
 def test_the_prompt_gives_the_facts_the_table_and_the_siblings(run, openai):
     run(table_description="Orders of the web shop.")
     prompts = dict(zip(COLUMNS, openai.prompts, strict=True))
     assert "Every value is unique." in prompts["order_id"]
-    assert "977 different values. Values repeat." in prompts["customer_key"]
+    assert "Many rows share each value." in prompts["customer_key"]
     assert "It is empty before 2016." in prompts["tip"]
-    assert 'shaped like "A-9"' in prompts["status"]
+    assert "There is one row for each order_id." in prompts["status"]
     assert all("Orders of the web shop." in prompt and '"placed"' in prompt for prompt in openai.prompts)
 
 
@@ -108,7 +111,8 @@ def test_a_refused_draft_is_retried_once_with_the_objection(run, openai):
 
 
 @pytest.mark.parametrize(
-    ("answer", "reason", "calls"), [("Gratuity in dollars.", "draft_refused", 2), ("UNKNOWN", "draft_unknown", 1)]
+    ("answer", "reason", "calls"),
+    [("Dollars left as a gratuity.", "draft_refused", 2), ("UNKNOWN", "draft_unknown", 1)],
 )
 def test_a_column_that_the_model_fails_is_not_paid_for_again_until_there_is_more_to_go_on(
     run, openai, answer, reason, calls
@@ -147,20 +151,46 @@ def test_the_budget_stops_the_calls_and_the_next_run_goes_on(run):
     result = run({"budget": {"maxModelCalls": 3}})
     assert (len(result.drafts), reasons(result)) == (3, [(None, "draft_budget")])
     result = run({"budget": {"maxModelCalls": 3}})
-    assert (len(result.drafts), result.cost.model_calls, reasons(result)) == (5, 2, [])
+    assert (len(result.drafts), result.cost.model_calls, reasons(result)) == (5, 3, [])
+
+
+def test_a_prompt_has_the_key_the_formula_and_when_a_column_is_filled_but_no_code(tmp_path, openai):
+    kind = "['CANARY', 'b', 'c'][1 + (hash(order_id, 8) % 3)::INT]"
+    rows = f"SELECT *, {kind} AS kind, if(kind = 'CANARY', order_id % 17, NULL) AS refund FROM ({star.orders()})"
+    tables = star.Star(tmp_path, orders=rows, customers=star.CUSTOMERS).run({"drafts": {"endpoint": openai.url}})
+    prompts = {re.search('to describe: "(.*?)"', each)[1]: each for each in openai.prompts if '"orders"' in each}
+    assert "customer_id refers to customer_id of customers." in prompts["customer_id"]
+    assert "line_total is quantity × unit_price" in prompts["line_total"]
+    assert "refund is filled only for some values of kind." in prompts["refund"]
+    assert all(words in prompts["orders"] for words in ("one row for each order_id", 'tables: "customers"'))
+    assert any("CANARY" in each.sentence for each in tables["orders"].expectations)
+    assert "CANARY" not in "".join(openai.prompts)
+
+
+def test_a_tables_draft_that_states_a_count_is_refused_and_not_paid_for_again(run, openai):
+    openai.answer("The 1,000 purchases of a shop.")
+    for calls in (2, 0):
+        result = run(draft_columns=(None,))
+        assert (result.table_draft, reasons(result), result.cost.model_calls) == (
+            None,
+            [(None, "draft_refused")],
+            calls,
+        )
 
 
 def test_threads_share_one_budget(openai, warehouse):
     settings = parse_settings({"drafts": {"endpoint": openai.url}, "budget": {"maxModelCalls": 7}})
     drafter, profile = Drafter(settings, cortex_by_default=False), table(column("a"), column("b"))
     with ThreadPoolExecutor(4) as pool:
-        results = pool.map(lambda _: drafter.draft(profile, Job(name="t", path=("t",)), warehouse, Drafts()), range(8))
+        results = pool.map(
+            lambda _: drafter.draft(profile, (), Job(name="t", path=("t",)), warehouse, Drafts()), range(8)
+        )
     assert sum(result.model_calls for result in results) == len(openai.requests) == 7
 
 
 def test_a_dry_run_counts_the_calls_and_sends_none(run, openai):
     run(draft_columns=("tip",))
-    assert (run({"dryRun": True}).dry_run.model_calls, openai.requests) == (4, [])
+    assert (run({"dryRun": True}).dry_run.model_calls, openai.requests) == (5, [])
 
 
 def test_a_run_with_drafts_off_asks_nothing_and_forgets_nothing(run, openai):

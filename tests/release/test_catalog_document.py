@@ -71,7 +71,7 @@ def test_later_workflow_runs_continue_from_the_document(released):
         sales = run(released, SALES)
         assert lost({each["id"]: carried_over(each) for each in stored["findings"]}, by_id(sales)) == []
         assert drafts_of(stored).items() <= drafts_of(sales).items()
-        assert released.snowflake.prompts == []
+        assert [prompt for prompt in released.snowflake.prompts if "Column to describe" in prompt] == []
 
     suggested = {column: suggestion.text for column, suggestion in catalog.drafts(SALES).items()}
     assert lost({draft["column"]: draft["text"] for draft in stored["drafts"]}, suggested) == []

@@ -25,8 +25,6 @@ def test_it_opens_on_the_ranked_findings_each_with_its_year_marked_and_its_query
     page.get_by_role("button", name="Copy query").first.click()
     expect(page.get_by_role("status")).to_have_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == orders().findings[0].sql
-    page.get_by_role("button", name="Accept").first.click()
-    expect(page.locator(".drawer pre")).to_contain_text(f'id: "{orders().findings[0].id}"')
 
 
 def test_the_heat_map_marks_flagged_cells_and_switches_metrics(show):

@@ -3,32 +3,20 @@
 import re
 
 import pytest
-import yaml
 
 from tests.report import samples
 from tests.report.chromium import PHONE, expect, go
 from tests.report.samples import orders, run_of, weekly, with_years
 from tests.tables import Table, by_year
-from year_profiler.settings.load import load_settings
+from year_profiler.explain.causes import link_causes
+from year_profiler.explain.upstream import Outline
+from year_profiler.records.profile import Skip
 
 pytestmark = pytest.mark.browser
 
 
 def pressed(page):
     return page.locator("main [aria-pressed=true]")
-
-
-@pytest.mark.parametrize(("place", "words"), [("The command", "--config"), ("A workflow", "workflow's file")])
-def test_two_accepted_findings_paste_as_one_block_that_says_where_it_goes(show, tmp_path, place, words):
-    page = show(run_of(orders()))
-    for card in page.locator(".finding").all()[:2]:
-        card.get_by_role("button", name="Accept").click()
-    drawer = page.locator(".drawer").first
-    drawer.get_by_role("button", name=place).click()
-    expect(drawer).to_contain_text(words)
-    (file := tmp_path / "settings.yaml").write_text(drawer.locator("pre").inner_text())
-    assert [entry.id for entry in load_settings(file).accepted] == [each.id for each in orders().findings[:2]]
-    assert ("processor" in yaml.safe_load(file.read_text())) == (place == "A workflow")
 
 
 def test_a_reload_keeps_the_metric_and_the_filters_even_under_a_column(show):
@@ -130,3 +118,70 @@ def test_a_table_says_what_was_not_judged_and_why(show):
     for text in ("Placeholder", "pay", table.column("pay").not_judged[0].detail):
         expect(gaps).to_contain_text(text)
     expect(gaps).not_to_contain_text("Scale change")  # which needs no value
+
+
+def test_what_has_ended_and_what_is_closed_have_headings_of_their_own(show):
+    page = show(weekly())
+    expect(page.locator(".state")).to_have_text(["Still broken", "Ended or one-off, and still in the data"])
+    go(page, "#search/sales")
+    expect(page.locator(".state")).to_have_text(["Still broken", re.compile("^Ended"), "Accepted", "Gone"])
+    expect(show(run_of(samples.daily("nulls"))).locator(".state")).to_have_count(0)
+
+
+def one_cause_in(count):
+    finding = samples.daily("nulls").findings[0]
+    tables = [
+        samples.daily("nulls").replace(name=f"t{n}_", findings=(finding.replace(id=f"f{n}"),)) for n in range(count)
+    ]
+    links = link_causes(list(map(Outline.of, tables)))
+    return run_of(*map(links.marked, tables)).replace(causes=links.causes)
+
+
+@pytest.mark.parametrize(("count", "where"), [(8, ".story"), (30, ".tables")])
+def test_a_cause_names_every_table_that_it_has(show, count, where):
+    text = show(one_cause_in(count)).locator(f".cause {where}").inner_text()
+    assert [n for n in range(count) if f"t{n}_" not in text] == []
+
+
+def test_the_cards_that_printing_unfolds_have_their_charts_at_once(show):
+    page = show(one_cause_in(8))
+    page.wait_for_timeout(500)
+    printed = """() => {
+        dispatchEvent(new Event("beforeprint"));
+        return [...document.querySelectorAll(".finding")].map((card) => card.querySelectorAll(".chart").length);
+    }"""
+    assert page.evaluate(printed) == [1] * 8
+
+
+def test_coverages_counts_lead_to_their_columns(show):
+    page = show(weekly(), "#coverage")
+    page.locator(".account tr", has_text="Not measured").get_by_role("link").click()
+    expect(page.locator("main tbody th")).to_have_text(["payload"])
+    page.go_back()
+    page.get_by_role("group", name="Columns by table").locator("tr", has_text="young").get_by_role("link").nth(
+        1
+    ).click()
+    expect(page.locator("main tbody td .name")).to_have_text(["young"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("sales.amount", ["1 column", "2 findings"]),
+        ("sales.payload", ["1 column", "1 skip"]),
+        ("amount 2017", ["1 column", "1 finding"]),
+        ("big 2016", ["1 column"]),
+        ("big 1995", []),
+    ],
+)
+def test_a_search_takes_a_column_with_its_table_or_a_year(show, query, found):
+    page = show(weekly())
+    go(page, f"#search/{query}")
+    expect(page.locator("main h2")).to_have_text(found)
+
+
+def test_a_phone_shows_the_whole_detail_of_a_skip(show):
+    skip = Skip(column="amount", reason="query_failed", detail="The warehouse said: " + "no such thing, " * 9)
+    page = show(run_of(orders().replace(skips=(skip,))), "#coverage", **PHONE)
+    edge = page.get_by_role("group", name="Skips").locator(".prose").bounding_box()
+    assert edge["x"] + edge["width"] <= 360

@@ -111,6 +111,16 @@ class CatalogClient:
         patch = [{"op": "add", "path": f"{prefix}/{key}", "value": value} for key, value in fields.items()]
         self.send("PATCH", f"/tables/{entity['id']}", patch)
 
+    def tag(self, asset, *names, column=None):
+        """Replace the tags of a table or its column, or of "service", "database" or "schema"."""
+        labels = [SENSITIVE | {"tagFQN": name} for name in names]
+        parents = {"service": "/services/databaseServices", "database": "/databases", "schema": "/databaseSchemas"}
+        if asset not in parents:
+            return self.edit(asset, column, tags=labels)
+        name = ".".join(self.schema.split(".")[: list(parents).index(asset) + 1])
+        entity = self.get(f"{parents[asset]}/name/{encode(name)}")
+        return self.send("PATCH", f"{parents[asset]}/{entity['id']}", [{"op": "add", "path": "/tags", "value": labels}])
+
     def set_profiler_config(self, table, **config):
         self.send("PUT", f"/tables/{self.table(table)['id']}/tableProfilerConfig", config)
 
@@ -154,19 +164,26 @@ class CatalogClient:
         )
         return readable("\n".join(versions))
 
-    def suggestions(self, table, status="Open"):
+    def suggestions(self, table, status="Open", kind="Description"):
         """Each as its id, its column (None for the table) and its text."""
         if self.has_tasks:
-            tasks = self.listing("/tasks", aboutEntity=self.fqn(table), status=status, fields="payload,about")
             return [
                 Suggested(task["id"], column_of(task["payload"]["fieldPath"]), task["payload"]["suggestedValue"])
-                for task in tasks
-                if task["type"] == "Suggestion" and task.get("about", {}).get("fullyQualifiedName") == self.fqn(table)
+                for task in self._tasks(table, status, "Suggestion")
+                if task["payload"]["suggestionType"] == kind
             ]
         return [
-            Suggested(one["id"], one["entityLink"][:-1].partition("::columns::")[2] or None, one["description"])
+            Suggested(one["id"], one["entityLink"][:-1].partition("::columns::")[2] or None, one.get("description"))
             for one in self.listing("/suggestions", entityFQN=self.fqn(table), status=status)
+            if one["type"].startswith(f"Suggest{kind}")
         ]
+
+    def offers(self, table, status="Open"):
+        return [Suggested(task["id"], None, task["description"]) for task in self._tasks(table, status, "CustomTask")]
+
+    def _tasks(self, table, status, kind):
+        tasks = self.listing("/tasks", aboutEntity=self.fqn(table), status=status, type=kind, fields="payload,about")
+        return [task for task in tasks if task.get("about", {}).get("fullyQualifiedName") == self.fqn(table)]
 
     def drafts(self, table):
         return {one.column: one for one in self.suggestions(table) if one.column}
@@ -198,10 +215,24 @@ class CatalogClient:
             self.send("PUT", f"/suggestions/{suggestion.id}/{'accept' if accept else 'reject'}")
 
     def cases(self, table):
-        """By the column they are on, or by their own name for those on the table."""
+        """Ours, by the column they are on, or by their own name for those on the table.
+
+        One that follows a failed one of a column is under that column's name and "_latest".
+        """
+
+        def key(case):
+            column = case["entityLink"][:-1].partition("::columns::")[2]
+            return column + case["name"].removeprefix("year_profile") if column else case["name"]
+
+        return {key(case): case for case in self._cases(table) if case["name"].startswith("year_profile")}
+
+    def native_cases(self, table):
+        """By their titles."""
+        return {case["displayName"]: case for case in self._cases(table) if not case["name"].startswith("year_profile")}
+
+    def _cases(self, table):
         query = {"entityLink": f"<#E::table::{self.fqn(table)}>", "includeAllTests": "true"}
-        cases = self.listing(CASES, **query, fields="testCaseResult,testDefinition,testSuite")
-        return {case["entityLink"][:-1].partition("::columns::")[2] or case["name"]: case for case in cases}
+        return self.listing(CASES, **query, fields="testCaseResult,testDefinition,testSuite")
 
     def results(self, case):
         return self.get(f"{CASES}/testCaseResults/{encode(case['fullyQualifiedName'])}")["data"]

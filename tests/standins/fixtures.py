@@ -19,3 +19,12 @@ def snowflake():
 def _reset_snowflake(request):
     if "snowflake" in request.fixturenames:
         request.getfixturevalue("snowflake").reset()
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    from tests.standins.receivers import webhook
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with webhook() as opened:
+        yield opened

@@ -31,15 +31,22 @@ Json = Annotated[Path | None, _option("--json", "FILE", "Write the whole result;
 Html = Annotated[Path | None, _option("--html", "FILE", "Write the report, one page that needs no network.")]
 Csv = Annotated[Path | None, _option("--csv", "FILE", "Write one row for each column and year.")]
 Parquet = Annotated[Path | None, _option("--parquet", "FILE", "Write the same rows as Parquet.")]
-Dbt = Annotated[Path | None, _option("--dbt", "FILE", "Write a dbt schema.yml with drafts and recommended tests.")]
+Dbt = Annotated[
+    Path | None, _option("--dbt", "PATH", "Add tests and drafts to this dbt project, or write them as one file.")
+]
 FailOn = Annotated[
     Severity | None,
     typer.Option(
         metavar="SEVERITY", case_sensitive=False, help="Exit 1 on a finding from info, warning or critical up."
     ),
 ]
+OnlyNew = Annotated[
+    bool, typer.Option("--only-new", help="Let --fail-on count only findings that are new in this run.")
+]
 AsOf = Annotated[str | None, _option("--as-of", "DATE", "Run as though today were DATE, such as 2025-03-31.")]
-Workflow = Annotated[Path, _option("--config", "WORKFLOW", "The file that `metadata profile -c` runs.", "-c")]
+Workflow = Annotated[
+    Path | None, _option("--config", "WORKFLOW", "The file that `metadata profile -c` runs, if there is one.", "-c")
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -82,6 +89,7 @@ def profile(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and its SQL; scan nothing.")] = False,
     as_of: AsOf = None,
     fail_on: FailOn = None,
+    only_new: OnlyNew = False,
 ) -> int:
     """Profile tables by year, and show the findings.
 
@@ -91,14 +99,14 @@ def profile(
       year-profiler profile exports/ --exclude 'tmp_*' --year-column created_at
       year-profiler profile postgresql://me@localhost/shop --table 'sales.*'
       year-profiler profile snowflake://my_connection/DB/SALES --dry-run
-      year-profiler profile shop.duckdb --state .profiles --fail-on critical
+      year-profiler profile shop.duckdb --state .profiles --fail-on warning --only-new
 
-    Exit 0: it ran. 1: a finding at or above --fail-on. 2: bad usage, settings or input. 3: a table failed.
+    Exit 0: it ran. 1: it didn't pass --fail-on. 2: bad usage, settings or input. 3: a table failed.
     """
     from year_profiler.cli.profiling import Request, run_profile
 
     outputs = {"json": json, "html": html, "csv": csv, "parquet": parquet, "dbt": dbt}
-    request = Request.of(table, exclude, config, outputs, fail_on and fail_on.value, as_of)
+    request = Request.of(table, exclude, config, outputs, fail_on and fail_on.value, as_of, only_new=only_new)
     return run_profile(source, request, year_column, state, dry_run=dry_run)
 
 
@@ -115,6 +123,7 @@ def judge(
     dbt: Dbt = None,
     as_of: AsOf = None,
     fail_on: FailOn = None,
+    only_new: OnlyNew = False,
 ) -> int:
     """Judge stored profiles again, with no connection.
 
@@ -125,7 +134,9 @@ def judge(
     from year_profiler.cli.profiling import Request, run_judge
 
     outputs = {"json": json, "html": html, "csv": csv, "parquet": parquet, "dbt": dbt}
-    return run_judge(state, Request.of(table, exclude, config, outputs, fail_on and fail_on.value, as_of))
+    return run_judge(
+        state, Request.of(table, exclude, config, outputs, fail_on and fail_on.value, as_of, only_new=only_new)
+    )
 
 
 @app.command()
@@ -153,12 +164,13 @@ def init(
 
 @app.command()
 def setup(
-    config: Workflow,
+    config: Workflow = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes; make none.")] = False,
 ) -> int:
-    """Give the catalog's profiler bot its permissions.
+    """Create our tags, and give the profiler bot its permissions.
 
-    Needed once. It takes an admin's token from OPENMETADATA_ADMIN_TOKEN, or else uses the workflow's.
+    Needed once. It takes an admin's token from OPENMETADATA_ADMIN_TOKEN, or else uses the workflow's. With no workflow,
+    OPENMETADATA_URL names the catalog.
 
     \b
     Example:
@@ -170,8 +182,11 @@ def setup(
 
 
 @app.command()
-def doctor(config: Workflow) -> int:
+def doctor(config: Workflow = None) -> int:
     """Check that a workflow can run, and say what to mend.
+
+    With no workflow, it checks the UI's agent for the service that OPENMETADATA_URL, OPENMETADATA_TOKEN and
+    OPENMETADATA_SERVICE name.
 
     Exit 0: no check failed. 2: one did.
 

@@ -1,6 +1,5 @@
 """The command `init`: a workflow, or a settings file, that names each table's year column."""
 
-import os
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,44 +7,17 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from year_profiler.atomic import write_atomically
-from year_profiler.cli.admin import quiet_client
+from year_profiler.cli.admin import STARTER, opened_workflow
 from year_profiler.cli.messages import OK, complain
 from year_profiler.errors import InputError
 from year_profiler.report.summary import why_no_date
 from year_profiler.report.write import is_stream, replacing, require_writable
 from year_profiler.report.yaml_text import quoted
-from year_profiler.scratch import temporary_folder
 from year_profiler.settings import Settings
 from year_profiler.settings.load import ENVIRONMENT_VARIABLE, WORKFLOW_KEY
 from year_profiler.sources import open_source
 from year_profiler.standalone import StandaloneRun, choose_tables
 
-_VARIABLES = ("OPENMETADATA_URL", "OPENMETADATA_TOKEN", "OPENMETADATA_SERVICE")
-_STARTER = """\
-# OpenMetadata fills each variable in from the environment, and uses the connection that it stores for the service.
-source:
-  type: snowflake
-  serviceName: "${OPENMETADATA_SERVICE}"
-  sourceConfig:
-    config:
-      type: Profiler
-      threadCount: 1
-
-processor:
-  type: orm-profiler
-
-sink:
-  type: metadata-rest
-  config: {}
-
-workflowConfig:
-  openMetadataServerConfig:
-    hostPort: "${OPENMETADATA_URL}"
-    authProvider: openmetadata
-    securityConfig:
-      jwtToken: "${OPENMETADATA_TOKEN}"
-"""
 _PLACE = "year-profiler-proposals"
 
 
@@ -69,7 +41,7 @@ def run_init(source: str | None, workflow: Path | None, output: Path) -> int:
         text, command = f"tables:\n{_entries(proposals, indent=2)}\n", "year-profiler profile SOURCE --config"
     else:
         proposals = _from_catalog(workflow)
-        text = with_proposals(workflow.read_text(encoding="utf-8-sig") if workflow else _STARTER, proposals)
+        text = with_proposals(workflow.read_text(encoding="utf-8-sig") if workflow else STARTER, proposals)
         command = "year-profiler doctor -c"
     with replacing(output) as draft:
         draft.write_text(text, encoding="utf-8")
@@ -99,16 +71,10 @@ def _from_source(source: str) -> list[Proposal]:
 
 
 def _from_catalog(workflow: Path | None) -> list[Proposal]:
-    if workflow is None:
-        if missing := [name for name in _VARIABLES if not os.environ.get(name)]:
-            raise InputError(f"Set {', '.join(missing)}; or give a workflow with --config, or a SOURCE.")
-        with temporary_folder() as scratch:
-            write_atomically(scratch / "workflow.yaml", _STARTER.encode())
-            return _from_catalog(scratch / "workflow.yaml")
-    with quiet_client(workflow):
+    with opened_workflow(workflow) as file:
         from year_profiler.openmetadata.admin.propose import propose_year_columns
 
-        found = propose_year_columns(workflow)
+        found = propose_year_columns(file)
         return [Proposal(each.table, each.column, each.reason, each.is_guessed, each.has_no_date) for each in found]
 
 

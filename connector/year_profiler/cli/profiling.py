@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
+from year_profiler.cli.gate import Gate
+from year_profiler.cli.messages import complain
 from year_profiler.cli.results import Results
 from year_profiler.errors import InputError, SettingsError
 from year_profiler.explain.causes import link_causes
@@ -18,7 +20,7 @@ from year_profiler.plan.inventory import Inventory
 from year_profiler.records.profile import Skip
 from year_profiler.records.results import TableResult
 from year_profiler.records.snapshot import Snapshot
-from year_profiler.report.write import Format, check_outputs, require_writable
+from year_profiler.report.write import Format, check_outputs, is_stream, require_writable
 from year_profiler.settings import Settings, load_settings, settings_from_environment
 from year_profiler.settings.base import as_day
 from year_profiler.settings.load import file_from_environment
@@ -36,7 +38,7 @@ class Request:
     settings: Settings
     settings_files: list[Path]
     outputs: dict[Format, Path]
-    fail_on: str | None
+    gate: Gate | None
 
     @classmethod
     def of(
@@ -46,8 +48,12 @@ class Request:
         config: Path | None,
         outputs: Mapping[str, Path | None],
         fail_on: str | None,
-        as_of: str | None = None,
+        as_of: str | None,
+        *,
+        only_new: bool,
     ) -> "Request":
+        if only_new and not fail_on:
+            raise InputError("--only-new narrows --fail-on. Add that, as in --fail-on warning.")
         settings = load_settings(config.expanduser()) if config else settings_from_environment()
         try:
             settings = settings if as_of is None else settings.replace(as_of=as_day(as_of))
@@ -55,25 +61,33 @@ class Request:
             raise SettingsError(f"--as-of {error}.") from None
         file = config.expanduser() if config else file_from_environment()
         named = {cast(Format, kind): path.expanduser() for kind, path in outputs.items() if path}
-        return cls(tables or (), excluded or (), settings, [file] if file else [], named, fail_on)
+        gate = Gate(fail_on, only_new) if fail_on else None
+        return cls(tables or (), excluded or (), settings, [file] if file else [], named, gate)
 
 
 def run_profile(source: str, request: Request, year_column: str | None, state: Path | None, *, dry_run: bool) -> int:
     settings = request.settings.replace(dry_run=dry_run or request.settings.dry_run)
     if settings.dry_run:  # a plan has no metrics to export
         request = replace(request, outputs={k: path for k, path in request.outputs.items() if k in ("json", "html")})
+    if request.gate and request.gate.only_new and not state:
+        raise InputError("--only-new needs to know the last run. Add --state DIR, and keep that folder between runs.")
     folder = StateFolder(state.expanduser()) if state else None
+    page = request.outputs.get("html")
+    report = page.absolute().as_uri() if page and not is_stream(page) else None
     check_outputs(request.outputs, [*request.settings_files, *(folder.files() if folder else ())])
     if state and not settings.dry_run:
         require_writable(state.expanduser() / "snapshot", "--state")
-    with Results(request.outputs, request.fail_on, folder) as results:
+    with Results(request.outputs, request.gate, folder) as results:
         with open_source(source, tables_named(request.tables, request.excluded, settings)) as opened:
             check_outputs(request.outputs, opened.paths)
             choice = choose_tables(list(opened.tables), request.tables, request.excluded, settings)
-            run = StandaloneRun(opened, choice, settings, year_column, folder)
+            run = StandaloneRun(opened, choice, settings, year_column, folder, report)
             _profile_each(run, choice.names, results)
             links, warnings = run.links(), run.warnings()
-        return results.deliver(links, choice.errors, warnings)
+        code = results.deliver(links, choice.errors, warnings, run.named)
+    for warning in run.notifier.send(links):  # last, since its links lead to the report
+        complain(warning, label="Warning: ")
+    return code
 
 
 def _profile_each(run: StandaloneRun, names: Sequence[str], results: Results) -> None:
@@ -114,7 +128,7 @@ def run_judge(state: Path, request: Request) -> int:
     # A configured table may well have no snapshot, so the settings' names aren't checked here.
     choice = choose_tables(names, request.tables, request.excluded, Settings())
     outlines = []
-    with Results(request.outputs, request.fail_on) as results:
+    with Results(request.outputs, request.gate) as results:
         for snapshot in _snapshots(folder, []):
             if snapshot.profile.name in choice.names:
                 check.note(result := _judged(snapshot, request.settings, check))
@@ -125,7 +139,7 @@ def run_judge(state: Path, request: Request) -> int:
                     outlines.append(Outline.of(result, snapshot.lineage))
         errors = [*unreadable, *choice.errors]
         warnings = check.warnings(is_of_all_tables=len(choice.names) == len(names))
-        return results.deliver(link_causes(outlines), errors, warnings)
+        return results.deliver(link_causes(outlines), errors, warnings, choice.named)
 
 
 def _snapshots(folder: StateFolder, errors: list[str]) -> Iterator[Snapshot]:

@@ -1,15 +1,15 @@
 """A run's results on their way to the files, the terminal and the exit code."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from rich.console import Console
 
+from year_profiler.cli.gate import Gate, unjudged
 from year_profiler.cli.messages import BAD_INPUT, FAILED, FINDINGS, OK, complain, say
 from year_profiler.errors import InputError
 from year_profiler.explain.causes import Links
-from year_profiler.records.findings import SEVERITIES
 from year_profiler.records.results import RunResult, TableResult
 from year_profiler.report.kept import KeptResults
 from year_profiler.report.terminal import print_result
@@ -21,8 +21,8 @@ _MOST_COMPLAINTS = 20
 
 
 class Results:
-    def __init__(self, outputs: Mapping[Format, Path], fail_on: str | None, state: StateFolder | None = None) -> None:
-        self._outputs, self._fail_on, self._state = outputs, fail_on, state
+    def __init__(self, outputs: Mapping[Format, Path], gate: Gate | None, state: StateFolder | None = None) -> None:
+        self._outputs, self._gate, self._state = outputs, gate, state
         self._kept = KeptResults()
 
     def __enter__(self) -> "Results":
@@ -34,7 +34,7 @@ class Results:
     def add(self, table: TableResult) -> None:
         self._kept.add(table)
 
-    def deliver(self, links: Links, errors: Sequence[str], warnings: Sequence[str]) -> int:
+    def deliver(self, links: Links, errors: Sequence[str], warnings: Sequence[str], named: Collection[str] = ()) -> int:
         """Write and print all that was asked for, let the state move on if that worked, and give the exit code."""
         run, outputs = self._kept.run(links, errors, warnings), self._outputs
         faults = [
@@ -60,26 +60,30 @@ class Results:
         sys.stdout.flush()
         unstored = self._state.release() if self._state and not unwritten else []
         _complain_of(unstored)
-        return _exit_code(run.tables, bool(faults or unwritten or unstored), self._fail_on)
+        return max(self._verdict(run.tables, named), _code_of_faults(run.tables, bool(faults or unwritten or unstored)))
+
+    def _verdict(self, tables: Sequence[TableResult], named: Collection[str]) -> int:
+        if self._gate is None:
+            return OK
+        _complain_of(doubts := list(unjudged(tables, named)))
+        return FINDINGS if doubts or any(self._gate.stops(f) for table in tables for f in table.findings) else OK
 
     def _write(self, outputs: Mapping[Format, Path], run: RunResult, links: Links) -> tuple[list[Path], list[str]]:
         written, unwritten = [], []
         for kind, path in outputs.items():
             try:
-                write_output(kind, path, self._kept.whole(links), run)
+                for warning in write_output(kind, path, self._kept.whole(links), run):
+                    complain(warning, label="Warning: ")
                 written.append(path)
             except InputError as error:
                 unwritten.append(str(error))
         return written, unwritten
 
 
-def _exit_code(tables: Sequence[TableResult], has_faults: bool, fail_on: str | None) -> int:
+def _code_of_faults(tables: Sequence[TableResult], has_faults: bool) -> int:
     if any(table.status == "failed" for table in tables):
         return FAILED
-    if has_faults:
-        return BAD_INPUT
-    failing = SEVERITIES[SEVERITIES.index(fail_on) :] if fail_on else ()
-    return FINDINGS if any(f.severity in failing for table in tables for f in table.findings) else OK
+    return BAD_INPUT if has_faults else OK
 
 
 def _complain_of(faults: Sequence[str]) -> None:

@@ -20,6 +20,9 @@ from year_profiler.records.base import digest
 from year_profiler.records.findings import Cause, Finding
 from year_profiler.records.results import TableResult
 
+_MOST_NAMED = 20
+"""Tables in a sentence. The report lists them all."""
+
 
 @dataclass(frozen=True)
 class Links:
@@ -93,17 +96,18 @@ def _cause(group: _Group, upstream: str | None, period: Period) -> Cause:
     eldest = min(members, key=lambda each: each.finding.first_seen or date.max)
     days = _first_days(group.origins) or _first_days(group.following)
     first_day = median_low(days[:1] if group.recurs else days) if days else None  # a sparse table's day is a little off
-    tables, downstream = _tables(members), _tables(group.following)
+    tables = _tables(members)
+    downstream = wording.listed([name for name in _tables(group.following) if name != upstream], _MOST_NAMED)
 
     when = f" on {wording.day(first_day)}" if first_day else ""
     if len(tables) == 1:
         message = _in_one_table(group, first_day, period)
         members.sort(key=lambda each: each.finding.rank)
     elif upstream and len(_tables(group.origins)) == 1:
-        message = f"A change in {upstream}{when} also shows downstream, in {wording.listed(downstream)}."
+        message = f"A change in {upstream}{when} also shows downstream, in {downstream}."
     else:
-        message = f"{len(tables):,} tables changed together{when}: {wording.listed(tables, most=5)}."
-        message += f" From {upstream} it reached {wording.listed(downstream)}." if upstream else ""
+        message = f"{len(tables):,} tables changed together{when}: {wording.listed(tables, _MOST_NAMED)}."
+        message += f" From {upstream} it reached {downstream}." if upstream and downstream else ""
     return Cause(
         id=digest("cause", eldest.finding.id),
         message=message,

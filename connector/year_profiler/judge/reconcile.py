@@ -82,8 +82,12 @@ def reconcile(
             unclaimed.remove(alias)
             finding = finding.replace(id=alias)
         before = known.get(finding.id)
+        severity = _severity(finding, before, today) if before else _of_a_new_one(finding, earlier)
         finding = finding.replace(
-            severity=_severity(finding, before, today) if before else _of_a_new_one(finding, earlier),
+            severity=severity,
+            rose_from=before.severity
+            if before and before.severity in SEVERITIES[: SEVERITIES.index(severity)]
+            else None,
             status="ongoing" if before and before.status != "accepted" else "new",
             first_seen=before.first_seen if before else today,
             after_first_run=before.after_first_run if before else earlier is not None,

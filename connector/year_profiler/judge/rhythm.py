@@ -3,6 +3,9 @@
 Rows of every hour may still be loaded once a night or once a week. So the beat of the loads is taken from a load
 column, or else from how far the rows reached in earlier runs. They are overdue once two loads have been missed. With
 neither, only a long silence counts.
+
+Timestamps are judged by the hour of the week, so a table that sleeps at night isn't late then. Those with no zone get
+the benefit of the doubt, unless `timeZone` is set.
 """
 
 from collections.abc import Sequence
@@ -48,7 +51,7 @@ class Loads(NamedTuple):
 def rhythm(table: TableContext, sightings: Sequence[Sighting], *, was_awake: bool) -> dict[str, object]:
     """Give the profile's fields that say when its next rows are due."""
     if not table.has_days or not table.days:
-        unknown = dict.fromkeys(("last_day", "next_day", "overdue_on", "overdue_at"))
+        unknown = dict.fromkeys(("last_day", "next_day", "overdue_on", "overdue_after_days", "overdue_at"))
         return unknown | {"last_at": _reach_if_young(table), "dormant": False}
     axis = table.timeline.axis
     active = active_days(table.days, axis.day(0), table.today)
@@ -71,6 +74,7 @@ def rhythm(table: TableContext, sightings: Sequence[Sighting], *, was_awake: boo
         "next_day": following,
         "last_at": timing.reach,
         "overdue_on": None if is_planned else overdue,
+        "overdue_after_days": None if is_planned else (by_days - last).days,
         "overdue_at": None if is_planned else overdue_at,
         "dormant": not was_awake and (table.today - last).days > _DORMANT_DAYS,
     }

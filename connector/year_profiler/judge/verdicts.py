@@ -1,4 +1,8 @@
-"""Each column's verdict and usable years, such as "empty before 2016; no fault found since, except 2019"."""
+"""Each column's verdict and usable years, such as "empty before 2016; no fault found since, except 2019".
+
+A year is left out if it is nearly empty, wasn't judged, or lies inside an alarm, even an accepted one. Up to three
+faults of a month or less are named by their days instead, and their years stay usable.
+"""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date

@@ -1,4 +1,4 @@
-"""The query that shows a finding's rows. It is for people to run; the product never sends it."""
+"""The queries that show a finding's rows, or test a check. They are for people to run; the product never sends them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,11 +12,12 @@ from year_profiler.engines.sql import Node, call
 from year_profiler.measure.slot_sql import VALUE_LENGTH
 from year_profiler.metrics.operand import Operand
 from year_profiler.periods import Period, day_number
-from year_profiler.plan.checks import CheckWriter, joined
+from year_profiler.plan.checks import CheckWriter, joined, step_of
 from year_profiler.plan.plan import Plan
 from year_profiler.plan.year_column import NO_COLUMN, YearColumn
 from year_profiler.records.base import Value
 from year_profiler.records.evidence import Evidence
+from year_profiler.records.expectations import Check
 from year_profiler.records.findings import Segment
 from year_profiler.records.profile import TableProfile
 from year_profiler.records.shapes import SHAPED_LENGTH
@@ -62,9 +63,8 @@ class EvidenceWriter:
         if segment := evidence.segment:
             where.append(self.inside(segment))
         if evidence.check:
-            columns = {each.name: each for each in (self._year.column, *self._profile.columns)}
-            outcome = CheckWriter(self._dialect, columns, self._rows, self._year).outcome(evidence.check)
-            statement = joined(sql.select([exp.Star()], self._rows, where=[*where, sql.op(outcome, exp.GT, 0)]))
+            is_broken = sql.op(self._outcome(evidence.check), exp.GT, 0)
+            statement = joined(sql.select([exp.Star()], self._rows, where=[*where, is_broken]))
         elif evidence.test == "rows_by_period" and not self._year.name:
             statement = sql.select({"row_count": sql.count_rows()}, self._rows)
         elif evidence.test == "rows_by_day" and (day := self._year.day()):
@@ -92,6 +92,22 @@ class EvidenceWriter:
             test = self.test(evidence)
             statement = sql.select([exp.Star()], self._rows, where=where if test is None else [*where, test])
         return self._dialect.render(statement)
+
+    def count_of_breaks(self, check: Check, allowed: float) -> str:
+        """For a test: the rows that break it, or 0 while they are within the `allowed` share of those checked."""
+        outcome, where = self._outcome(check), []
+        count = call("COUNT", sql.when(sql.op(outcome, exp.GT, 0), 1))
+        if allowed:
+            is_over = sql.op(count, exp.GT, sql.op(call("COUNT", self._outcome(check)), exp.Mul, allowed))
+            count = sql.when(is_over, count.copy(), 0)
+        if check.kind == "total":  # a mart's newest day or month is still open
+            own, newest = (step_of(self._year, by_month=check.by_month) for _ in range(2))
+            where = [sql.op(own, exp.LT, exp.Subquery(this=sql.select([call("MAX", newest)], self._rows)))]
+        return self._dialect.render(joined(sql.select({"broken_rows": count}, self._rows, where=where)))
+
+    def _outcome(self, check: Check) -> Node:
+        columns = {each.name: each for each in (self._year.column, *self._profile.columns)}
+        return CheckWriter(self._dialect, columns, self._rows, self._year).outcome(check)
 
     def inside(self, segment: Segment) -> Node:
         columns = ((self._profile.column(part.column), part.values) for part in segment.parts)

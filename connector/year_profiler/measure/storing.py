@@ -1,4 +1,9 @@
-"""Taking out of a table's parts all that the cache may not hold."""
+"""Taking out of a table's parts all that the cache may not hold.
+
+A rare text is kept as its hash and its shape, so that it can be counted when it comes again. A sensitive column keeps
+counts and shapes. With hundreds of values in over a million rows it also keeps 14 bits of some hashes, for its
+distinct count.
+"""
 
 from collections import Counter
 from collections.abc import Collection

@@ -79,6 +79,7 @@ class Catalog:
         self._client = type(metadata.client)(config)
         TimeLimit().put_on(self._client)
         self._metadata, self._sink = metadata, sink
+        self.address = str(config.base_url)
         self._user: Json | None = None
         self._page_sizes: dict[tuple[str, bool], int] = {}
         """By path and whether columns are asked for, where a full page took too long."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from year_profiler.openmetadata.api import Catalog
 
-SETUP_COMMAND = "year-profiler setup -c workflow.yaml"
+SETUP_COMMAND = "year-profiler setup"
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,11 @@ class CatalogTable:
     def description(self) -> str:
         return self.entity.get("description") or ""
 
+    @property
+    def owners(self) -> list[str]:
+        """It must have been read with that field."""
+        return [owner.get("displayName") or owner["name"] for owner in self.entity.get("owners") or ()]
+
     @cached_property
     def columns(self) -> dict[str, Json]:
         return {revert_separators(column["name"]): column for column in self.entity["columns"]}

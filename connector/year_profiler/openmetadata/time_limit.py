@@ -1,4 +1,7 @@
-"""How long the catalog may stay silent, and not asking again once it has gone quiet."""
+"""How long the catalog may stay silent, and not asking again once it has gone quiet.
+
+A request waits 30 seconds. After four silences in a row none of that kind is sent for ten minutes, and after five none.
+"""
 
 import re
 import time

@@ -1,4 +1,8 @@
-"""Paying for the narrow statements that look closer: one for stopped feeds, and two for suspects that are news."""
+"""Paying for the narrow statements that look closer: one for stopped feeds, and two for suspects that are news.
+
+The search for a segment runs once for new suspects, even if they turn out to be none. The recount runs again while a
+finding's rows change. The search for stopped values reads the last 400 days, twice if it misses one.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace

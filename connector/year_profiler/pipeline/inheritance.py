@@ -1,6 +1,9 @@
 """Following sensitivity along lineage: what is made from a sensitive column is sensitive, under any name.
 
 The lineage is that of a view's SQL, of a `profileQuery`, and of the catalog. Counting a column passes nothing on.
+
+If the catalog's lineage can't be read, what it gave the last run stands, and a first run waits with the skip
+`sources_unknown`. What is made from a listed or tagged column is lifted only by its own name under `notSensitive`.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence

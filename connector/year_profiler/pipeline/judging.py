@@ -365,4 +365,4 @@ def judge_again(
     result = table_result(*judge.conclude(findings), learned, settings)
     drafts = tuple(each for each in snapshot.drafts if each.cell_values == "unseen" or each.column not in hidden)
     skips = (*result.skips, *notes_on_guesses(profile), *([_QUOTED_SENSITIVE] if last.forgotten else []))
-    return result.replace(status="unchanged", drafts=drafts, skips=skips)
+    return result.replace(status="unchanged", drafts=drafts, table_draft=snapshot.table_draft, skips=skips)

@@ -80,7 +80,9 @@ class LastRun:
 
     @property
     def drafts(self) -> Drafts:
-        return Drafts(kept=self.stored.drafts, lasting_skips=self.stored.draft_skips) if self.stored else Drafts()
+        if self.stored is None:
+            return Drafts()
+        return Drafts(kept=self.stored.drafts, table=self.stored.table_draft, lasting_skips=self.stored.draft_skips)
 
     def comparable_to(self, profile: TableProfile, renames: Mapping[str, str]) -> "LastRun":
         """Give the columns their new names, and forget the findings that may quote one whose sensitivity changed."""

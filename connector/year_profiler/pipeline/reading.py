@@ -4,6 +4,9 @@ Each later scan's counts are compared with those of the first. A table that was 
 one that got rows, but without the days that are still open. If it keeps changing, only the first scan is judged. If
 it lost over 1% of its rows, nothing is judged or stored. An update that keeps every count goes unnoticed on an
 engine with no change token.
+
+Snowflake and BigQuery hold a version by time travel, which doesn't cover parents. PostgreSQL, DuckDB and SQLite hold
+a transaction.
 """
 
 from collections.abc import Callable

@@ -26,6 +26,7 @@ from year_profiler.pipeline.judging import judge_of, moment_of, rules_digest, st
 from year_profiler.pipeline.last_run import LastRun
 from year_profiler.pipeline.learning import Agenda, Learner
 from year_profiler.pipeline.measuring import Measured
+from year_profiler.pipeline.news import noted
 from year_profiler.pipeline.passes import Pass, choose_pass, keeping_guess, keeping_text_form
 from year_profiler.pipeline.privacy import notes_on_guesses
 from year_profiler.pipeline.reading import Reading
@@ -36,6 +37,7 @@ from year_profiler.pipeline.settings_check import SettingsCheck
 from year_profiler.plan.inventory import Inventory
 from year_profiler.plan.neighbours import Neighbours
 from year_profiler.plan.plan import Plan, plan_table
+from year_profiler.records.expectations import Check
 from year_profiler.records.job import Job
 from year_profiler.records.profile import ColumnProfile, Skip, TableProfile
 from year_profiler.records.results import Cost, DryRun, Status, TableResult
@@ -54,6 +56,8 @@ class Outcome:
     result: TableResult
     snapshot: Snapshot | None = None
     """None where the stored one is to stay as it is: on a skip, a failure or a dry run."""
+    checks: tuple[Check, ...] = ()
+    """With the codes that a snapshot with no values lacks, if this run had them."""
 
 
 class Run:
@@ -170,13 +174,13 @@ class Run:
 
         # Describe
         described = job.column_descriptions | {draft.column: draft.text for draft in review.drafts}
-        drafts = self.drafter.draft(
-            profile.as_shown(), job.replace(column_descriptions=described), warehouse, last.drafts, before_paying
-        )
+        job, checks = job.replace(column_descriptions=described), measured.learned.checks
+        drafts = self.drafter.draft(profile.as_shown(), checks, job, warehouse, last.drafts, before_paying)
 
         result = table_result(profile, state, measured.learned, settings).replace(
             status="unchanged" if measured.is_unchanged else "profiled",
             drafts=(*review.drafts, *drafts.drafts),
+            table_draft=drafts.table,
             skips=(
                 *profile.skips,
                 *measured.notes,
@@ -210,9 +214,11 @@ class Run:
             learned=measured.learned,
             baseline=review.baseline,
             drafts=drafts.kept,
+            table_draft=drafts.table,
             draft_skips=drafts.lasting_skips,
+            notices=noted(last.stored.notices if last.stored else {}, result, len(settings.notify)),
         )
-        return Outcome(result, snapshot if job.snapshot_holds_values else without_values(snapshot))
+        return Outcome(result, snapshot if job.snapshot_holds_values else without_values(snapshot), checks)
 
     def _plan(self, job: Job, warehouse: Warehouse, last: LastRun, reading: Reading) -> Plan:
         known = last.columns
@@ -280,7 +286,9 @@ class Run:
                 learning_sql=tuple(map(plan.dialect.render, samples)),
                 choice=choice,
                 explain_sql=planned_search(plan, self._budget_tracker) if statements else None,
-                model_calls=self.drafter.planned_calls(columns, job, warehouse, learner.last.drafts),
+                model_calls=self.drafter.planned_calls(
+                    columns, agenda.learned.checks, job, warehouse, learner.last.drafts
+                ),
             ),
         )
         return planned.replace(skips=tuple(notes_on_guesses(planned)))

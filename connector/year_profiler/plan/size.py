@@ -1,6 +1,10 @@
 """How much of a table is read: all of it, a sample, or the newest days that fit the size guard.
 
 Where the engine can't tell the size, the rows are counted first, and the count stops at the guard.
+
+A table of unknown size is held to `maxRows` alone. The size comes from the listing on Snowflake, BigQuery, DuckDB and
+MySQL, from statistics on PostgreSQL, Spark, SQL Server and Oracle, from the file on SQLite,
+or from a view's plan.
 """
 
 from dataclasses import dataclass

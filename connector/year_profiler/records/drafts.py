@@ -18,8 +18,16 @@ class Draft(Record):
     """Whether the prompt carried any of the column's values, and whether the text repeats one."""
 
 
+class TableDraft(Record):
+    """Of the table's own description. Its prompt never carries a value."""
+
+    text: str
+    model: str
+    region: str | None = None
+
+
 class DraftSkip(Skip):
-    """A column that the model couldn't describe."""
+    """A column that the model couldn't describe, or with no column the table."""
 
     asked: str = ""
     """Stands for the model and what it was told. It is asked again once that differs."""

@@ -151,10 +151,19 @@ class Finding(Record):
     aliases: SkipJsonSchema[tuple[str, ...]] = Field((), exclude=True)
     """The ids that it may have had in earlier runs."""
 
+    rose_from: SkipJsonSchema[Severity | None] = Field(None, exclude=True)
+    """Its severity in the last run, if that was lower."""
+
     @property
     def is_still_broken(self) -> bool:
         """Whether it is a fault, and not only news, that hasn't ended."""
         return self.severity != "info" and (self.lasting or self.year is None or self.kind == "history_changed")
+
+    @property
+    def lapses(self) -> bool:
+        """Whether it is told by one run only, and is then gone though nothing was mended."""
+        is_loss = self.severity == "critical" or (bool(self.focus.rows_before) and self.severity != "info")
+        return self.kind == "history_changed" and not is_loss
 
     @property
     def years(self) -> list[int]:

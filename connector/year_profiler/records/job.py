@@ -78,7 +78,7 @@ class Job(Record):
     column_descriptions: dict[str, str] = {}
     knowledge: dict[str, Knowledge] = {}
     """By column, for the drafts."""
-    draft_columns: tuple[str, ...] | None = None
-    """The columns worth paying a draft for. None means all that have no description."""
+    draft_columns: tuple[str | None, ...] | None = None
+    """The columns worth paying a draft for, with None for the table itself. Unset: all that have no description."""
     snapshot_holds_values: bool = True
     """False for a store that the table's access policies don't cover."""

@@ -174,6 +174,8 @@ class TableProfile(Record):
     """The first day after it that should have rows."""
     overdue_on: date | None = None
     """The day from which the next rows are overdue, by the table's own rhythm."""
+    overdue_after_days: int | None = None
+    """So many days with no rows would be overdue on any day of the week."""
     last_at: datetime | None = None
     """The minute by which its newest rows had come, by its load column or else by its year column."""
     overdue_at: datetime | None = None

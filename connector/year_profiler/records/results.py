@@ -7,7 +7,7 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from year_profiler.records.base import Record
-from year_profiler.records.drafts import Draft
+from year_profiler.records.drafts import Draft, TableDraft
 from year_profiler.records.expectations import Expectation
 from year_profiler.records.findings import Cause, Finding, RecommendedTest
 from year_profiler.records.profile import TableProfile
@@ -61,6 +61,7 @@ class TableResult(TableProfile):
     expectations: tuple[Expectation, ...] = ()
     recommended_tests: tuple[RecommendedTest, ...] = ()
     drafts: tuple[Draft, ...] = ()
+    table_draft: TableDraft | None = None
     cost: Cost = Cost()
     dry_run: DryRun | None = None
     read_from: SkipJsonSchema[tuple[Path, ...]] = Field((), exclude=True, repr=False)

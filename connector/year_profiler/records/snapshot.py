@@ -8,10 +8,11 @@ from pydantic import Field, ValidationError
 
 from year_profiler.errors import InputError
 from year_profiler.records.base import Record
-from year_profiler.records.drafts import Draft, DraftSkip
+from year_profiler.records.drafts import Draft, DraftSkip, TableDraft
 from year_profiler.records.expectations import Counts, Learned
 from year_profiler.records.findings import Acceptance, Finding
 from year_profiler.records.migrations import FORMAT_VERSION, migrated
+from year_profiler.records.notices import Notice
 from year_profiler.records.profile import Metrics, TableProfile
 from year_profiler.records.schema import Lineage, SchemaBaseline
 from year_profiler.records.source import Column, TextForm
@@ -130,8 +131,11 @@ class Snapshot(Record):
     learned: Learned = Learned()
     baseline: SchemaBaseline | None = None
     drafts: tuple[Draft, ...] = ()
+    table_draft: TableDraft | None = None
     draft_skips: tuple[DraftSkip, ...] = ()
     """Columns that the model couldn't describe, so that it isn't paid to fail again."""
+    notices: dict[str, Notice] = {}
+    """By finding id."""
     publisher: dict[str, Any] = {}
     """The catalog publisher's own notes. The pipeline never reads them."""
 

@@ -8,6 +8,7 @@ from rich.console import Console
 
 from year_profiler.judge import wording
 from year_profiler.periods import Period
+from year_profiler.records.drafts import Draft, TableDraft
 from year_profiler.records.findings import SEVERITIES, Cause, Finding
 from year_profiler.records.profile import Skip
 from year_profiler.records.results import RunResult, TableResult
@@ -126,11 +127,14 @@ def _print_finding(bullet: str, table: TableResult, finding: Finding, lines: Lin
 
 
 def _print_drafts(tables: Sequence[TableResult], lines: Lines) -> None:
-    drafts = [(table, draft) for table in tables for draft in table.drafts]
+    drafts: list[tuple[str, Draft | TableDraft]] = []
+    for table in tables:
+        drafts += [(table.name, table.table_draft)] if table.table_draft else []
+        drafts += [(f"{table.name}.{draft.column}", draft) for draft in table.drafts]
     if drafts:
         lines.heading("Drafted descriptions")
-    for table, draft in drafts[:_MOST_DRAFTS]:
-        lines.add((f"{table.name}.{draft.column}", "bold"), f": {draft.text}", (f" ({draft.model})", "dim"), indent=2)
+    for name, draft in drafts[:_MOST_DRAFTS]:
+        lines.add((name, "bold"), f": {draft.text}", (f" ({draft.model})", "dim"), indent=2)
     _print_rest(len(drafts) - _MOST_DRAFTS, "draft", lines)
 
 

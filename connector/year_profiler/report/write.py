@@ -13,7 +13,9 @@ import duckdb
 from year_profiler.atomic import DRAFTS, drafted, unwritable
 from year_profiler.errors import InputError
 from year_profiler.records.results import RunResult, TableResult
-from year_profiler.report.dbt import FIRST_LINE, write_dbt
+from year_profiler.report.dbt.into_project import write_into_project
+from year_profiler.report.dbt.own_file import FIRST_LINE, write_own_file
+from year_profiler.report.dbt.project import Project
 from year_profiler.report.export import write_csv, write_parquet
 from year_profiler.report.json_result import write_json
 from year_profiler.scratch import SET_TMPDIR, held_folder, lack_of_room, temporary_folder
@@ -32,11 +34,14 @@ def check_outputs(outputs: Mapping[Format, Path], inputs: Sequence[Path] = ()) -
         if is_stream(path):
             continue
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-            raise InputError(f"--{kind}: {path} is a folder. Name a file.")
+            if kind != "dbt":
+                raise InputError(f"--{kind}: {path} is a folder. Name a file.")
+            Project(path)
+            continue
         require_writable(path, f"--{kind}")
         _require_apart(path, inputs, f"--{kind}")
         if kind == "dbt" and path.exists() and not path.read_bytes().startswith(FIRST_LINE[:26].encode()):
-            raise InputError(f"--dbt: {path} may hold someone's own work. Name a new file, and copy from it.")
+            raise InputError(f"--dbt: {path} may hold someone's own work. To add to it, name the project's folder.")
 
 
 def require_writable(path: Path, flag: str) -> None:
@@ -73,17 +78,30 @@ def is_stream(path: Path) -> bool:
     return os.path.exists(path) and not path.is_file() and not path.is_dir()  # noqa: PTH110
 
 
-def write_output(kind: Format, path: Path, tables: Iterable[TableResult], run: RunResult) -> None:
-    """`tables` are the run's own in full, and are read one at a time. Those in `run` need no metrics."""
+def write_output(kind: Format, path: Path, tables: Iterable[TableResult], run: RunResult) -> list[str]:
+    """Give a warning for what was left out.
+
+    `tables` are the run's own in full, and are read one at a time. Those in `run` need no metrics.
+    """
+    if kind == "dbt":
+        return _write_dbt(tables, run, path)
     writers: dict[Format, Callable[[Path], object]] = {
         "json": lambda draft: write_json(tables, run, draft),
         "html": lambda draft: _write_html(tables, run, draft),
         "csv": lambda draft: write_csv(tables, draft),
         "parquet": lambda draft: _write_parquet(tables, draft),
-        "dbt": lambda draft: write_dbt(tables, draft),
     }
     with replacing(path) as draft:
         writers[kind](draft)
+    return []
+
+
+def _write_dbt(tables: Iterable[TableResult], run: RunResult, path: Path) -> list[str]:
+    names = [table.name for table in run.tables if table.columns]
+    if path.is_dir():
+        return write_into_project(tables, names, path)
+    with replacing(path) as draft:
+        return write_own_file(tables, names, None if is_stream(path) else Project.around(path), draft)
 
 
 def _write_parquet(tables: Iterable[TableResult], path: Path) -> None:

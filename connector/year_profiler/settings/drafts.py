@@ -38,4 +38,6 @@ class DraftSettings(Section):
     api_key_env: Name = Field("YEAR_PROFILER_API_KEY", description="The variable that holds the endpoint's key.")
     max_tokens: Count = Field(500, description="For each answer. A reasoning model needs a few thousand.")
     timeout_seconds: Count = Field(120, description="For each request to the endpoint.")
-    max_open: CountOrZero = Field(100, description="Most of our drafts that may await review in the catalog.")
+    max_open: CountOrZero = Field(
+        100, description="Most drafts that may await review in the catalog; likewise tags, and offers."
+    )

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from year_profiler.names import is_pattern, matches_table
 from year_profiler.records.profile import MetricGroup
@@ -93,6 +93,7 @@ class TableSettings(ScanSettings):
     year_format: Annotated[str, AfterValidator(_date_format)] | None = Field(
         None, description="For a text year column that is no ISO date or label: its format, such as `%d.%m.%Y`."
     )
+    owner: Name | None = Field(None, description="Named in the digest, if the catalog knows none.")
     include_columns: Names | None = Field(None, description="Names or patterns. Unset: all.")
     exclude_columns: Names = Field((), description="Names or patterns.")
     sensitive_columns: Names = Field((), description="Names or patterns, beside the top-level ones.")
@@ -121,14 +122,14 @@ class Settings(ScanSettings):
         {}, description="By table name or pattern. Leading parts of a name may be left out."
     )
     guess_year_column: bool | None = Field(
-        None, description="Guess where nothing names a year column. Unset: on for the command, off in a workflow."
+        None, description="Guess where nothing names a year column. Unset: for the command, and for tagged tables."
     )
     sensitivity: Sensitivity = Field("normal", description="`high` finds smaller changes, and more false ones.")
     thresholds: Thresholds = Field(default_factory=Thresholds, description="For all tables.")
     rules: tuple[RuleSettings, ...] = Field((), description="Thresholds and rules by table or column.")
     accepted: tuple[AcceptedFinding, ...] = Field((), description="Findings that stay quiet until their numbers move.")
     recommend_share: Share = Field(0.9, description="Recommend a not-null or unique test that this share passes.")
-    sensitive_columns: Names = Field((), description="Patterns of columns whose values are never shown or stored.")
+    sensitive_columns: Names = Field((), description="Columns whose values are never shown or stored.")
     not_sensitive: Names = Field((), description="Patterns of columns that aren't personal, though they look so.")
     send_values: bool = Field(False, description="Let prompts carry frequent values, minimum and maximum.")
     drafts: DraftSettings = Field(default_factory=DraftSettings, description="Drafted descriptions.")
@@ -140,6 +141,11 @@ class Settings(ScanSettings):
         "brief", description="The form of the table's suggestion. `full` has a grid of all columns by year."
     )
     replace_stock_scans: bool = Field(False, description="Fill OpenMetadata's own profile from our scans.")
+    offer_tests: bool = Field(True, description="Offer each table's expectations as the catalog's own tests.")
+    notify: Annotated[tuple[SecretStr, ...], BeforeValidator(as_list)] = Field(
+        (), description="Apprise URLs that get a digest of each run's news."
+    )
+    notify_link: Name | None = Field(None, description="For its links: where people open the catalog, or the report.")
     source_name: Name | None = Field(
         None, description="Under `--state`: what tells this source from others, if its path or URL varies."
     )

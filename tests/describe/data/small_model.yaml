@@ -28,12 +28,12 @@
   column: make
   metrics: {kind: text, min_length: 3, max_length: 34}
   answer: The "make" column represents the manufacturer of the vehicle, with values repeating and a length of 3 to 34.
-  objection: recites
+  objection: states a number
 - table: epa_vehicles
   column: cyl
   metrics: {distinct_count: 9}
   answer: The "cyl" column in the "epa_vehicles" table represents the number of cylinders in each vehicle, with a repeating pattern of 9 different values.
-  objection: recites
+  objection: states a number
 - table: epa_vehicles
   column: displ
   answer: The "displ" column in the "epa_vehicles" table represents the displacement of vehicles in cubic meters, a unique identifier and a repeating null value.

@@ -3,7 +3,7 @@
 import re
 from contextlib import nullcontext
 
-from . import history, lineage
+from . import history, lineage, tags
 from .access import patch, require, require_put
 from .core import RefusalError, accept, child_name, new_id, now, page, reference, reply, route
 
@@ -17,7 +17,16 @@ ASSETS = {
     "dashboards": ("dashboard", "data", "dashboardService", "service"),
 }
 PATHS = f"/({'|'.join(ASSETS)})"
-OPTIONAL = ["owners", "tags", "tableProfilerConfig", "customMetrics", "tableConstraints", "joins", "profile"]
+OPTIONAL = [
+    "owners",
+    "tags",
+    "tableProfilerConfig",
+    "customMetrics",
+    "tableConstraints",
+    "joins",
+    "profile",
+    "testSuite",
+]
 REGEX_FILTERS = {"databaseRegex": None, "tableRegex": None, "databaseSchemaRegex": "databaseSchema"}
 
 
@@ -148,7 +157,7 @@ def get_asset(state, request, path, key):
 @route("PATCH", PATHS + "/([^/]+)")
 def patch_asset(state, request, path, entity_id):
     with history.versioned(state, entity_id, request.user) if path == "tables" else nullcontext():
-        return patch(state, request, ASSETS[path][0], model_names(path)[1], entity_id)
+        return patch(state, request, ASSETS[path][0], model_names(path)[1], entity_id, tags.check_labels)
 
 
 @route("DELETE", PATHS + "/([^/]+)")

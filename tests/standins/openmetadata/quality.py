@@ -10,6 +10,22 @@ CASES = "/dataQuality/testCases"
 OPTIONAL = ["testCaseResult", "testDefinition", "testSuite", "owners", "incidentId"]
 
 
+def seed(state):
+    """Those of the server's own definitions that we use."""
+    parameters = [
+        {"name": "sqlExpression", "required": True},
+        *({"name": n} for n in ("strategy", "operator", "threshold")),
+    ]
+    kinds = {"tableCustomSQLQuery": "TABLE", "columnValuesToBeNotNull": "COLUMN", "columnValuesToBeUnique": "COLUMN"}
+    for name, kind in kinds.items():
+        definition = {"name": name, "fullyQualifiedName": name, "description": name, "entityType": kind}
+        definition |= {"testPlatforms": ["OpenMetadata"], "parameterDefinition": parameters * (kind == "TABLE")}
+        definition["validatorClass"] = f"{name[0].upper()}{name[1:]}Validator"
+        state.put(
+            "testDefinition", definition | {"enabled": True, "supportedDataTypes": ["DECIMAL", "VARCHAR", "DATE"]}
+        )
+
+
 def check_name(name):
     if re.search(r'::|[>"\x00-\x1f]', name) or len(name) > 256:
         raise RefusalError(400, "name must match the pattern for entity names")
@@ -32,7 +48,7 @@ def put_definition(state, request):
     return reply(DEFINITION, state.put("testDefinition", body | {"fullyQualifiedName": body["name"], "enabled": True}))
 
 
-@route("GET", "/dataQuality/testDefinitions/name/([^/]+)")
+@route("GET", "/dataQuality/testDefinitions/(?:name/)?([^/]+)")
 def get_definition(state, request, name):
     return reply(DEFINITION, state.get("testDefinition", name), request)
 
@@ -42,6 +58,7 @@ def patch_definition(state, request, definition_id):
     return patch(state, request, "testDefinition", DEFINITION, definition_id)
 
 
+@route("POST", CASES)
 @route("PUT", CASES)
 def put_case(state, request):
     body = accept("api.tests.createTestCase.CreateTestCaseRequest", request.body)
@@ -53,13 +70,24 @@ def put_case(state, request):
     require(
         state, request, "CreateTests" if state.has_tasks and not state.find("testCase", name) else "EditTests", "table"
     )
+    if request.method == "POST" and state.find("testCase", name):
+        raise RefusalError(409, "Entity already exists")
     if (definition["entityType"] == "COLUMN") != bool(column):
         raise RefusalError(400, f"The entity link doesn't suit a {definition['entityType']} test definition")
     check_columns(state, body)
     declared = {parameter["name"] for parameter in definition.get("parameterDefinition", [])}
     if {parameter["name"] for parameter in body.get("parameterValues", [])} - declared:
         raise RefusalError(400, "Parameter Values doesn't match Test Definition Parameters")
-    suite = {"id": table["id"], "type": "testSuite", "fullyQualifiedName": f"{table_name}.testSuite"}
+    required = {
+        parameter["name"] for parameter in definition.get("parameterDefinition", []) if parameter.get("required")
+    }
+    if missing := required - {parameter["name"] for parameter in body.get("parameterValues", [])}:
+        raise RefusalError(400, f"Required parameter {missing.pop()} is not passed in parameterValues")
+    suite = table["testSuite"] = {
+        "id": table["id"],
+        "type": "testSuite",
+        "fullyQualifiedName": f"{table_name}.testSuite",
+    }
     case = body | {"fullyQualifiedName": name, "entityFQN": target, "testSuite": suite}
     return reply(CASE, state.put("testCase", case | {"testDefinition": reference("testDefinition", definition)}))
 
@@ -67,10 +95,25 @@ def put_case(state, request):
 @route("GET", CASES)
 def list_cases(state, request):
     require(state, request, "ViewTests", "table")
+    if suite := request.query.get("testSuiteId"):
+        own = [case for case in state.all("testCase") if case["testSuite"]["id"] == suite]
+        return page(state, request, own, lambda case: reply(CASE, case, request, OPTIONAL))
     table_name, _ = parse_link(request.query["entityLink"])
     like = re.escape(table_name).replace("_", ".") + (r"(\..*)?" if request.query.get("includeAllTests") else "")
     found = [case for case in state.all("testCase") if re.fullmatch(like, case["entityFQN"])]
     return page(state, request, found, lambda case: reply(CASE, case, request, OPTIONAL))
+
+
+@route("GET", "/dataQuality/testSuites/([^/]+)")
+def get_suite(state, request, suite_id):
+    name = state.get("table", suite_id)["testSuite"]["fullyQualifiedName"]
+    return reply("tests.testSuite.TestSuite", {"id": suite_id, "name": name, "fullyQualifiedName": name}, request)
+
+
+@route("DELETE", CASES + "/([^/]+)")
+def delete_case(state, request, case_id):
+    require(state, request, "Delete", "testCase")
+    return state.entities["testCase"].pop(state.get("testCase", case_id)["id"])
 
 
 @route("PATCH", CASES + "/([^/]+)")
@@ -98,6 +141,8 @@ def add_result(state, request, name):
     if result["timestamp"] == max(earlier["timestamp"] for earlier in results):
         case |= {"testCaseResult": result, "testCaseStatus": result["testCaseStatus"]}
         follow_with_incident(state, case, request.user)
+    if result["testCaseStatus"] == "Failed":
+        state.series["alerts"].append(case["fullyQualifiedName"])
     request.status = 201
     return reply("tests.basic.TestCaseResult", result)
 

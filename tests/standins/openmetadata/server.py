@@ -48,6 +48,7 @@ class OpenMetadataStandIn:
 
     def restart(self):
         access.seed(self.state)
+        quality.seed(self.state)
 
     @staticmethod
     def token(user):
@@ -85,6 +86,11 @@ class OpenMetadataStandIn:
     def upgrade(self):
         """From 1.13 to the version of the installed client."""
         tasks.upgrade(self.state, CLIENT_VERSION)
+
+    @property
+    def alerts(self):
+        """The test cases that a subscription to failed results has fired for. It never looks at earlier results."""
+        return self.state.series["alerts"]
 
     @property
     def events(self):

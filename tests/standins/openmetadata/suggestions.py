@@ -63,5 +63,8 @@ def apply(state, suggestion):
     while pending:
         field = pending.pop()
         if field["fullyQualifiedName"] == ".".join(filter(None, [table_name, column_name])):
-            field["description"] = suggestion["description"]
+            if suggestion["type"] == "SuggestTagLabel":
+                field.setdefault("tags", []).extend(suggestion["tagLabels"])
+            else:
+                field["description"] = suggestion["description"]
         pending += field.get("columns", field.get("children", []))

@@ -1,10 +1,16 @@
 """Suggestions as OpenMetadata 2.x takes them: as tasks. Nothing removes a duplicate."""
 
+import json
+
 from .access import require
 from .core import RefusalError, accept, new_id, now, page, parse_link, reference, reply, route
 from .history import versioned
 
 MODEL = "entity.tasks.task.Task"
+PAYLOADS = {
+    "Suggestion": "type.suggestionPayload.SuggestionPayload",
+    "CustomTask": "type.genericTaskPayload.GenericTaskPayload",
+}
 OPTIONAL = ["payload", "about", "assignees", "createdBy", "resolution"]
 
 
@@ -18,7 +24,7 @@ def tasks_of(state):
 def create_task(state, request):
     tasks = tasks_of(state)
     body = accept("api.tasks.createTask.CreateTaskRequest", request.body)
-    accept("type.suggestionPayload.SuggestionPayload", body.get("payload"))
+    accept(PAYLOADS[body["type"]], body.get("payload"))
     table = state.get("table", parse_link(body["about"])[0])
     require(state, request, "Create", "task")
     require(state, request, "CreateTask", "table")
@@ -65,12 +71,20 @@ def end_task(state, request, task_id, verb):
         raise RefusalError(400, f"Task {task['taskId']} is not open")
     task["status"] = "Cancelled" if verb == "close" else request.body["resolutionType"]
     task |= {"updatedBy": request.user, "updatedAt": now()}
-    if task["status"] == "Approved":
-        target = resolve_path(state.get("table", task["about"]["id"]), task["payload"]["fieldPath"])
-        if target is not None:  # A path that leads nowhere is only logged.
-            with versioned(state, task["about"]["id"], request.user):  # It looks for no edit since the filing.
-                target["description"] = task["payload"]["suggestedValue"]
+    if task["status"] == "Approved" and task["type"] == "Suggestion":
+        with versioned(state, task["about"]["id"], request.user):  # It looks for no edit since the filing.
+            apply(state.get("table", task["about"]["id"]), task["payload"])
     return reply(MODEL, task)
+
+
+def apply(table, payload):
+    """A path that leads nowhere is only logged. A tag lands on the table unless its path holds `::`."""
+    path, value = payload["fieldPath"], payload["suggestedValue"]
+    if payload["suggestionType"] == "Tag":
+        labels = [accept("type.tagLabel.TagLabel", label) for label in json.loads(value)]
+        (resolve_path(table, path) if "::" in path else table).setdefault("tags", []).extend(labels)
+    elif (target := resolve_path(table, path)) is not None:
+        target["description"] = value
 
 
 def upgrade(state, version):
@@ -83,7 +97,10 @@ def upgrade(state, version):
         task |= {"category": "MetadataUpdate", "type": "Suggestion", "createdById": old["createdBy"]["id"]}
         task["status"] = old["status"].replace("Accepted", "Approved")
         task["about"] = reference("table", state.get("table", table))
-        task["payload"] = {"suggestionType": "Description", "suggestedValue": old["description"], "source": "User"}
+        kind, value = (
+            ("Tag", json.dumps(old["tagLabels"])) if "tagLabels" in old else ("Description", old["description"])
+        )
+        task["payload"] = {"suggestionType": kind, "suggestedValue": value, "source": "User"}
         task["payload"]["fieldPath"] = f"columns.{column}" if column else "description"
         state.entities["task"][task["id"]] = task
 

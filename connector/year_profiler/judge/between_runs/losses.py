@@ -26,9 +26,7 @@ class Losses:
 
 def open_losses(findings: Sequence[Finding]) -> list[Finding]:
     changes = (each for each in findings if each.kind == "history_changed" and each.status != "accepted")
-    return [
-        each for each in changes if each.severity == "critical" or (each.focus.rows_before and each.severity != "info")
-    ]
+    return [each for each in changes if not each.lapses]
 
 
 def without_counts(losses: Sequence[Finding]) -> list[Finding]:

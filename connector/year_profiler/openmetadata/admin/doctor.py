@@ -13,7 +13,7 @@ from year_profiler.describe import Drafter
 from year_profiler.engines import sql
 from year_profiler.engines.warehouse import Warehouse
 from year_profiler.errors import InputError, SettingsError, SkippedError, YearProfilerError
-from year_profiler.openmetadata.admin.propose import Proposal, propose
+from year_profiler.openmetadata.admin.propose import Proposal, proposals
 from year_profiler.openmetadata.admin.setup import POLICY
 from year_profiler.openmetadata.admin.workflow_file import WorkflowFile
 from year_profiler.openmetadata.api import Catalog
@@ -21,12 +21,14 @@ from year_profiler.openmetadata.permissions import DROP_SNAPSHOTS, SETUP_COMMAND
 from year_profiler.openmetadata.publish.cases import DEFINITION_NAMES, DEFINITIONS
 from year_profiler.openmetadata.publish.documents import Documents
 from year_profiler.openmetadata.publish.snapshots import Snapshots
+from year_profiler.openmetadata.tags import MEANINGS, PROFILE
 from year_profiler.openmetadata.workflow.cache_store import LASTING_PLACE, CacheStore, cells_lost, cost_of_losing
 from year_profiler.openmetadata.workflow.connection import Connection
 from year_profiler.openmetadata.workflow.hook import DISABLE_VARIABLE, is_disabled, is_hooked
 from year_profiler.openmetadata.workflow.job import name_of
 from year_profiler.openmetadata.workflow.unknown_tables import unknown_tables
 from year_profiler.records.base import Record
+from year_profiler.report.notify import Notifier
 from year_profiler.report.summary import why_no_date
 from year_profiler.settings import Settings
 from year_profiler.settings.load import ENVIRONMENT_VARIABLE, USE_A_FILE
@@ -47,6 +49,7 @@ def run_checks(workflow: Path) -> list[Check]:
     checks = [_hook()]
     try:
         settings = file.settings()
+        Notifier(settings)
         checks.append(_valid_settings(file))
     except SettingsError as error:
         settings = Settings()
@@ -99,6 +102,8 @@ def _permissions(catalog: Catalog) -> Check:
     faults = [f"it may not {', '.join(purposes)}"] if purposes else []
     if not all(catalog.find(DEFINITIONS, name) for name in DEFINITION_NAMES.values()):
         faults.append("our test definitions don't exist")
+    if not all(catalog.find("/tags", name) for name in MEANINGS):
+        faults.append("our tags don't exist")
     user = catalog.user["name"]
     if faults:
         token = (
@@ -132,7 +137,7 @@ def _service_checks(file: WorkflowFile, metadata: Any, catalog: Catalog, setting
             return
         yield Check(name="warehouse", detail="It takes our login and answers.")
         yield _model(warehouse, settings)
-        yield from _year_columns([propose(record, jobs, connection, settings) for record in records])
+        yield from _year_columns(proposals(records, jobs, catalog, connection, settings))
 
 
 def _cache(catalog: Catalog, table_ids: list[str], settings: Settings) -> Check:
@@ -162,20 +167,20 @@ def _model(warehouse: Warehouse, settings: Settings) -> Check:
     return Check(name="model", detail=f"{settings.drafts.model} answers.")
 
 
-def _year_columns(proposals: list[Proposal]) -> Iterator[Check]:
-    configured = sum(proposal.configured for proposal in proposals)
-    dateless = sum(proposal.configured and proposal.column is None for proposal in proposals)
-    summary = f"{configured - dateless} of {len(proposals)} tables have one."
+def _year_columns(proposed: list[Proposal]) -> Iterator[Check]:
+    configured = sum(proposal.configured for proposal in proposed)
+    dateless = sum(proposal.configured and proposal.column is None for proposal in proposed)
+    summary = f"{configured - dateless} of {len(proposed)} tables have one."
     summary += f" With no date, {dateless} more will be judged from run to run." if dateless else ""
     yield Check(name="year columns", state="ok" if configured else "warning", detail=summary)
-    for one in (proposal for proposal in proposals if not proposal.configured):
+    for one in (proposal for proposal in proposed if not proposal.configured):
         if one.error:
             yield _failed("year columns", f"{one.table}: {one.reason}", "Mend that entry, or filter the table out.")
         elif one.column:
-            remedy = f"Set its yearColumn to {one.column} ({one.reason}), or guessYearColumn: true."
+            remedy = f"Tag it with {PROFILE}, or set its yearColumn to {one.column} ({one.reason})."
             yield Check(name="year columns", state="warning", detail=f"{one.table} has none.", remedy=remedy)
         elif one.has_no_date:
-            remedy = "To have it judged from run to run, name it under tables, or set guessYearColumn: true."
+            remedy = f"To have it judged from run to run, tag it with {PROFILE}, or name it under tables."
             yield Check(name="year columns", state="warning", detail=f"{one.table} has no date.", remedy=remedy)
         else:
             remedy = why_no_date(one.reason)

@@ -1,4 +1,4 @@
-"""`year-profiler setup`: grants the profiler's bot the least that we need, in a way that outlasts a restart."""
+"""`year-profiler setup`: creates our tags, and grants the bot the least that we need, so that it outlasts a restart."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +10,7 @@ from year_profiler.openmetadata.admin.workflow_file import WorkflowFile
 from year_profiler.openmetadata.api import Catalog, CatalogError, Json
 from year_profiler.openmetadata.permissions import Need, needs_of
 from year_profiler.openmetadata.publish.cases import DEFINITION_NAMES, DEFINITIONS, create_definition
+from year_profiler.openmetadata.tags import CLASSIFICATION, MEANINGS
 from year_profiler.records.base import Record
 
 POLICY = "YearProfilerPolicy"
@@ -55,6 +56,18 @@ def _changes(catalog: Catalog) -> Iterator[_Change]:
             f"Create the test definition {name}.",
             None if exists else partial(create_definition, catalog, entity_type),
         )
+    yield from _tag_changes(catalog)
+
+
+def _tag_changes(catalog: Catalog) -> Iterator[_Change]:
+    """Those that exist stay as an admin may have reworded them."""
+    about = "Chooses what year-profiler profiles by year. The tag that is nearest to a table decides."
+    wanted = {("/classifications", CLASSIFICATION): {"name": CLASSIFICATION, "description": about}}
+    for tag, meaning in MEANINGS.items():
+        wanted["/tags", tag] = {"name": tag.partition(".")[2], "classification": CLASSIFICATION, "description": meaning}
+    for (path, name), body in wanted.items():
+        action = f"Create the {path.strip('/').removesuffix('s')} {name}."
+        yield action, None if catalog.find(path, name) else partial(catalog.write, "PUT", path, body)
 
 
 def _policy_request(catalog: Catalog, needs: tuple[Need, ...]) -> Callable[[], object] | None:

@@ -9,5 +9,5 @@ of its kind is written for that table. A snapshot that can't be read fails its t
 run. Table policies don't cover the document store, which is why the snapshot holds no values but those of findings.
 
 A test result is sent when it differs from the last, or when that is six days old, since the UI shows the last
-seven.
+seven. A failed one is never repeated: see `alerts`.
 """

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
 
@@ -11,6 +11,8 @@ from year_profiler.explain.upstream import Located
 from year_profiler.judge import wording
 from year_profiler.metrics import METRICS
 from year_profiler.openmetadata.api import Json
+from year_profiler.openmetadata.publish.quotes import Quote
+from year_profiler.openmetadata.publish.sample_data import FREQUENT_VALUES, Alerted, sample_data
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.periods import Period
 from year_profiler.records.findings import Finding
@@ -31,6 +33,7 @@ _IMPACT = {"info": 0.3, "warning": 0.6, "critical": 1.0}
 _MOST_MESSAGES = 20
 _MOST_EXPECTATIONS = 60
 _RECENT_DAYS = 90
+_NO_FINDINGS, _NONE_ON_ROWS = "No findings.", "Nothing was found in whole rows."
 _FINDING_VALUES = ("firstDay", "lastDay", "segment", "sourceTable")
 
 
@@ -44,13 +47,22 @@ class CaseResult:
     """Whether it is worth creating the test case for."""
     years: Sequence[tuple[str, Json, Sequence[Finding]]] = ()
     counts_only: bool = False
-    quotes: str | None = None
-    """For the next run: see `kept_quotes.py`."""
+    failing: Sequence[Finding] = ()
+    shown: frozenset[str] = frozenset()
+    """The columns whose values it holds, unless they are hidden."""
+    quotes: Mapping[str, Quote] = field(default_factory=dict)
+    alerted: Alerted | None = None
+    """These two are for the next run: see `kept_quotes.py` and `alerts.py`."""
+
+    @property
+    def _kept(self) -> str | None:
+        return sample_data(self.quotes, self.alerted)
 
     def body(self, timestamp: int, year_column: str) -> Json:
-        dimensions = [_dimension(timestamp, year_column, *year) for year in self.years]
+        if_none = _NO_FINDINGS if "::columns::" in self.key[0] else _NONE_ON_ROWS
+        dimensions = [_dimension(timestamp, year_column, *year, if_none) for year in self.years]
         summary = {"testCaseStatus": self.status, "result": self.text, "testResultValue": _pairs(self.values)}
-        summary |= {"sampleData": self.quotes} if self.quotes else {}
+        summary |= {"sampleData": kept} if (kept := self._kept) else {}
         return summary | {"timestamp": timestamp, "dimensionResults": dimensions}
 
     def is_part_of(self, stored: Json) -> bool:
@@ -58,7 +70,7 @@ class CaseResult:
 
     def is_same_as(self, stored: Json) -> bool:
         before = (stored.get("testCaseStatus"), stored.get("result"), values_in(stored), stored.get("sampleData"))
-        return before == (self.status, self.text, _texts(self.values), self.quotes)
+        return before == (self.status, self.text, _texts(self.values), self._kept)
 
 
 def values_in(stored: Json) -> Json:
@@ -119,7 +131,8 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int, trail
         by_year = [(label(year), years[year], [one for one, own in flagged if year in own]) for year in sorted(years)]
         status, text = "Failed" if failing else "Success", _messages(findings, trails)
         values = values | _finding_values(failing or findings, trails)
-        return CaseResult(key, status, text, values, bool(findings) or key == (link, BY_YEAR), by_year)
+        is_notable = bool(findings) or key == (link, BY_YEAR)
+        return CaseResult(key, status, text, values, is_notable, by_year, failing=failing, shown=_quoted(findings))
 
     own = [finding for finding in result.findings if case_of(finding, table) == (link, BY_YEAR)]
     rows = {year: {"rowCount": 0} for year in _years_without_rows(own, result)}
@@ -127,7 +140,9 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int, trail
     totals = {"rowCount": result.row_count, "undatedRows": result.undated_rows, "duplicateRows": result.duplicate_rows}
     totals |= {} if result.year_column else {"undatedRows": None}
     whole = judged((link, BY_YEAR), own, totals | {"samplePercent": result.sample_percent}, {**rows, **counts})
-    yield replace(whole, text="\n".join([whole.text, *_expectations(result)]).replace("\0", " "))
+    elsewhere = list(_elsewhere([each for each in result.findings if each not in own], this_year, trails))
+    lines = [*([whole.text] if own or not elsewhere else []), *elsewhere, *_expectations(result)]
+    yield replace(whole, text="\n".join(lines).replace("\0", " "))
 
     yield schema_result(result, table, this_year, trails)
 
@@ -140,14 +155,16 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int, trail
                 findings = [one for one in result.findings if _is_told_on(column, key, one, table)]
                 years = {metrics.year: _values(metrics) for metrics in column.years}
                 case = judged(key, findings, _values(column.all_years), years)
-                yield replace(case, text="\n".join([case.text, *_not_judged(column)]), counts_only=column.sensitive)
+                text, shown = "\n".join([case.text, *_not_judged(column)]), case.shown | {column.name, FREQUENT_VALUES}
+                yield replace(case, text=text, shown=shown, counts_only=column.sensitive)
 
 
 def schema_result(result: TableResult, table: CatalogTable, this_year: int, trails: Trails) -> CaseResult:
     changes = _schema_changes(result)
-    status = "Failed" if any(fails_case(change, trails, this_year) for change in changes) else "Success"
+    failing = [change for change in changes if fails_case(change, trails, this_year)]
+    status, key = "Failed" if failing else "Success", (table.link or "", SCHEMA)
     values = {"schemaChanges": len(changes)} | _finding_values(changes, trails)
-    return CaseResult((table.link or "", SCHEMA), status, _messages(changes, trails), values, notable=bool(changes))
+    return CaseResult(key, status, _messages(changes, trails), values, notable=bool(changes), failing=failing)
 
 
 def closing_results(cases: Mapping[CaseKey, Json], current: Sequence[CaseResult]) -> Iterator[CaseResult]:
@@ -157,6 +174,21 @@ def closing_results(cases: Mapping[CaseKey, Json], current: Sequence[CaseResult]
     for key, case in cases.items():
         if key not in reached and (case.get("testCaseResult") or {}).get("testCaseStatus") in ("Failed", "Aborted"):
             yield CaseResult(key, "Success", text, {}, notable=False)
+
+
+def _elsewhere(findings: Sequence[Finding], this_year: int, trails: Trails) -> Iterator[str]:
+    """For the table's test case. It quotes no value, so that a column's go when its own test case is deleted."""
+    for finding in sorted(findings, key=lambda each: not fails_case(each, trails, this_year))[:_MOST_MESSAGES]:
+        whose = "of schema changes" if finding.kind == "schema_change" else f"of {wording.listed(finding.columns)}"
+        fate = "fails for" if fails_case(finding, trails, this_year) else "has"
+        yield f"The test case {whose} {fate} a finding: {finding.severity} {finding.kind} [{finding.id}]."
+    if rest := findings[_MOST_MESSAGES:]:
+        yield f"The columns' test cases have {len(rest):,} more."
+
+
+def _quoted(findings: Sequence[Finding]) -> frozenset[str]:
+    segments = (part.column for finding in findings if finding.segment for part in finding.segment.parts)
+    return frozenset((*segments, *(name for finding in findings for name in finding.columns)))
 
 
 def _is_told_on(column: ColumnProfile, key: CaseKey, finding: Finding, table: CatalogTable) -> bool:
@@ -240,7 +272,7 @@ def _messages(findings: Sequence[Finding], trails: Trails) -> str:
         lines += _particulars(finding, trails)
     if warning := next((finding for finding in findings if finding.severity != "info"), None):
         lines.append(f"If this is no fault, add to this test case's description: Dismiss {warning.id}: your reason")
-    return "\n".join(lines).replace("\0", " ") or "No findings."
+    return "\n".join(lines).replace("\0", " ") or _NO_FINDINGS
 
 
 def _values(metrics: Metrics) -> Json:
@@ -258,7 +290,7 @@ def _pairs(values: Json) -> list[Json]:
     return [{"name": name, "value": text} for name, text in _texts(values).items()]
 
 
-def _dimension(timestamp: int, column: str, year: str, values: Json, findings: Sequence[Finding]) -> Json:
+def _dimension(timestamp: int, column: str, year: str, values: Json, findings: Sequence[Finding], if_none: str) -> Json:
     return {
         "id": str(uuid.uuid4()),
         "testCaseResultId": str(uuid.uuid4()),  # Required, though the server puts in its own.
@@ -267,7 +299,7 @@ def _dimension(timestamp: int, column: str, year: str, values: Json, findings: S
         "dimensionKey": f"{column}={year}",
         "dimensionValues": [{"name": column, "value": year}],
         "testCaseStatus": "Failed" if findings else "Success",
-        "result": " ".join(finding.message for finding in findings).replace("\0", " ") or "No findings.",
+        "result": " ".join(finding.message for finding in findings).replace("\0", " ") or if_none,
         "testResultValue": _pairs(values | _finding_values(findings, {})),
         "impactScore": max((_IMPACT[finding.severity] for finding in findings), default=0),
     }

@@ -1,9 +1,11 @@
 """Our test definitions and test cases. Only what is missing is created: a repeated PUT undoes what people set."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from year_profiler.openmetadata.api import Catalog, Json, encode
+from year_profiler.openmetadata.publish.alerts import LATEST
 from year_profiler.openmetadata.publish.case_results import BY_YEAR, SCHEMA, CaseKey, CaseResult, metrics_in
 from year_profiler.openmetadata.publish.incidents import resolve_incident
 from year_profiler.openmetadata.table import CatalogTable
@@ -12,6 +14,10 @@ CASES = "/dataQuality/testCases"
 DEFINITIONS = "/dataQuality/testDefinitions"
 DEFINITION_NAMES = {"TABLE": "yearProfilerTable", "COLUMN": "yearProfilerColumn"}
 _TITLES = {BY_YEAR: "Profile by year", SCHEMA: "Schema changes"}
+_TITLES |= {name + LATEST: f"{title}: latest numbers" for name, title in _TITLES.items()}
+_ABOUT_LATEST = (
+    "Kept by year-profiler. It has the latest numbers of a test case that has failed, which then alerts only once."
+)
 _DESCRIPTION = (
     "Kept by year-profiler. A flagged year is a failed dimension. The test fails for a critical finding that is new"
     " or recent, and for a warning that began recently and goes on. To quiet a finding until its numbers move,"
@@ -26,12 +32,14 @@ class Cases:
         self._catalog = catalog
         self._definitions: dict[str, Json] = {}
 
-    def on(self, table: CatalogTable) -> dict[CaseKey, Json]:
-        """Ours, with their latest results."""
+    def on(self, table: CatalogTable) -> tuple[dict[CaseKey, Json], set[tuple[str, str]]]:
+        """Ours, with their latest results. Then the entity link and the definition's name of every other."""
         fields = "testCaseResult,testDefinition,testSuite"
-        cases = self._catalog.listing(CASES, entityLink=table.link, includeAllTests="true", fields=fields)
-        ours = (case for case in cases if case["name"] in _TITLES)
-        return {(case["entityLink"], case["name"]): case for case in ours}
+        cases = list(self._catalog.listing(CASES, entityLink=table.link, includeAllTests="true", fields=fields))
+        ours = {(case["entityLink"], case["name"]): case for case in cases if case["name"] in _TITLES}
+        return ours, {
+            (case["entityLink"], case["testDefinition"].get("name")) for case in cases if case["name"] not in _TITLES
+        }
 
     def create(self, result: CaseResult, year_column: str | None) -> Json | None:
         """None if an admin has disabled the definition."""
@@ -39,24 +47,22 @@ class Cases:
         definition = self._definition("COLUMN" if "::columns::" in link else "TABLE")
         if definition.get("enabled") is False:
             return None
-        case = {"name": name, "displayName": _TITLES[name], "description": _DESCRIPTION, "entityLink": link}
-        dimensions = {"dimensionColumns": [year_column]} if year_column and name == BY_YEAR else {}
+        about = _ABOUT_LATEST if name.endswith(LATEST) else _DESCRIPTION
+        case = {"name": name, "displayName": _TITLES[name], "description": about, "entityLink": link}
+        dimensions = {"dimensionColumns": [year_column]} if year_column and name.removesuffix(LATEST) == BY_YEAR else {}
         return self._catalog.write("PUT", CASES, {**case, **dimensions, "testDefinition": definition["name"]})
 
     def report(
-        self, table: CatalogTable, case: Json, result: CaseResult, year_column: str | None, may_carry_over: bool
+        self, table: CatalogTable, case: Json, result: CaseResult, year_column: str | None, sources: Sequence[Json]
     ) -> None:
-        """The result goes last, so that a run cut short before it repeats the other steps."""
+        """The result goes last, so that a run cut short before it repeats the other steps. See `completed`."""
         latest = case.get("testCaseResult")
         now = time.time_ns() // 1_000_000
-        # The snapshot keeps no ranges or frequent values, so those of an unchanged table come from its last result.
-        carries_over = bool(latest and may_carry_over and result.is_part_of(latest))
-        if latest and carries_over:
-            result = replace(result, values=metrics_in(latest) | result.values)
-        if latest and result.is_same_as(latest) and now - latest["timestamp"] < _REPEAT_AFTER_MS:
+        result, source = completed(result, sources)
+        if is_current(case, result):
             return
-        if carries_over and result.years:
-            result = self._with_earlier_years(case, result)
+        if source and result.years:
+            result = self._with_earlier_years(source, result)
         changes: Json = {}
         if self._catalog.has_tasks and not latest and not case.get("autoCloseIncident"):
             changes["autoCloseIncident"] = True  # A request to create has no such field.
@@ -92,6 +98,22 @@ class Cases:
                 self._catalog, entity_type
             )
         return self._definitions[name]
+
+
+def completed(result: CaseResult, sources: Sequence[Json]) -> tuple[CaseResult, Json | None]:
+    """The snapshot keeps no ranges or frequent values, so those of an unchanged table come from an earlier result.
+
+    Give also the test case among `sources` that had them.
+    """
+    for case in sources:
+        if (latest := case.get("testCaseResult")) and result.is_part_of(latest):
+            return replace(result, values=metrics_in(latest) | result.values), case
+    return result, None
+
+
+def is_current(case: Json, result: CaseResult) -> bool:
+    latest, now = case.get("testCaseResult"), time.time_ns() // 1_000_000
+    return bool(latest and result.is_same_as(latest) and now - latest["timestamp"] < _REPEAT_AFTER_MS)
 
 
 def create_definition(catalog: Catalog, entity_type: str) -> Json:

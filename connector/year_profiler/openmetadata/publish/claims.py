@@ -2,6 +2,8 @@
 
 Each claim costs the catalog two change events. So an agent that is alone on its service holds one for the service, and
 claims a table only to file something on it. Two agents claim each table that they scan, and scan at most one twice.
+
+A killed agent's claim lapses within an hour.
 """
 
 import uuid

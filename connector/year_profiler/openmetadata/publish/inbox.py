@@ -1,5 +1,6 @@
-"""Description suggestions, behind one face: tasks from OpenMetadata 2.0, and /suggestions before."""
+"""Suggestions of descriptions or of tags, behind one face: tasks from OpenMetadata 2.0, and /suggestions before."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from typing import Literal
 from metadata.ingestion.models.custom_basemodel_validation import revert_separators
 
 from year_profiler.openmetadata.api import Catalog, CatalogError, Json, encode
+from year_profiler.openmetadata.publish import rich_text
+from year_profiler.openmetadata.publish.blocks import Line
 from year_profiler.openmetadata.table import CatalogTable
 
 TASK_NAME = "year-profiler"
@@ -19,13 +22,19 @@ _ABOUT_DRAFT = (
 )
 _ABOUT_SECTION = (
     "year-profiler has profiled this table by year. Accept this to put the findings in the table's description,"
-    " beside what people wrote there. Reject it to hear again only when there is news. If the description has been"
+    " beside what people wrote there. If they wrote nothing, a sentence above the findings is a model's draft."
+    " Reject it to hear again only when there is news. If the description has been"
     " edited since this was filed, wait for the next run, since accepting would undo the edit."
 )
 _ABOUT_ERASED = (
     "Accepting a suggestion of year-profiler erased text that was written here after it had been filed."
     " Accept this to get that text back, or reject it to leave it out for good."
 )
+_ABOUT_TAG = (
+    "year-profiler treats this column as personal, since {}. Accept this to tag it so. If it isn't, reject this."
+    " Its values then still stay hidden, until the setting notSensitive lists it."
+)
+Kind = Literal["Description", "Tag"]
 State = Literal["open", "accepted", "rejected", "withdrawn"]
 
 
@@ -54,8 +63,9 @@ class Suggestion:
 
 
 class Inbox(ABC):
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
+    def __init__(self, catalog: Catalog, kind: Kind) -> None:
+        """Its listings hold only that kind."""
+        self.catalog, self._kind = catalog, kind
 
     @abstractmethod
     def open(self, table: CatalogTable | None = None) -> Iterator[Suggestion]:
@@ -78,6 +88,9 @@ class Inbox(ABC):
         self, table: CatalogTable, column: str | None, text: str, reasoning: str, *, restores: bool = False
     ) -> str:
         """Give its id. With `restores`, it offers erased text back."""
+
+    @abstractmethod
+    def file_tag(self, table: CatalogTable, column: str, label: Json, why: str) -> None: ...
 
     @abstractmethod
     def withdraw(self, suggestion: Suggestion, why: str) -> None: ...
@@ -117,19 +130,26 @@ class Tasks(Inbox):
             "suggestionType": "Description",
             "fieldPath": "description" if column is None else self.address(table, column),
             "suggestedValue": text,
-            "source": "Agent",
             "reasoning": reasoning,
         }
-        task = {"name": TASK_NAME, "category": "MetadataUpdate", "type": "Suggestion", "about": table.link}
-        subject = revert_separators(".".join(filter(None, (table.entity["name"], column))))
-        task["displayName"] = f"{'Describe' if column else 'Profile by year of'} {subject}"
-        task["description"] = _ABOUT_DRAFT if column else _ABOUT_SECTION
+        title, about = ("Describe", _ABOUT_DRAFT) if column else ("Profile by year of", _ABOUT_SECTION)
         if restores:
-            task |= {"displayName": f"Restore the description of {subject}", "description": _ABOUT_ERASED}
-        return str(self.catalog.write("POST", "/tasks", task | {"payload": payload})["id"])
+            title, about = "Restore the description of", _ABOUT_ERASED
+        return self._post(table, f"{title} {_subject(table, column)}", about, payload)
+
+    def file_tag(self, table: CatalogTable, column: str, label: Json, why: str) -> None:
+        # Unless its path holds `::`, a tag lands on the table.
+        payload = {"suggestionType": "Tag", "fieldPath": f"columns::{column}", "suggestedValue": json.dumps([label])}
+        about = rich_text.render([Line(_ABOUT_TAG.format(why))])
+        self._post(table, f"Tag {_subject(table, column)} as personal", about, payload)
+
+    def _post(self, table: CatalogTable, title: str, about: str, payload: Json) -> str:
+        task = {"name": TASK_NAME, "category": "MetadataUpdate", "type": "Suggestion", "about": table.link}
+        task |= {"displayName": title, "description": about}
+        return str(self.catalog.write("POST", "/tasks", task | {"payload": payload | {"source": "Agent"}})["id"])
 
     def withdraw(self, suggestion: Suggestion, why: str) -> None:
-        self.catalog.write("POST", f"/tasks/{suggestion.id}/close?comment={encode(why)}")
+        close_task(self.catalog, suggestion.id, why)
 
     def _list(self, table: CatalogTable | None, **status: str) -> Iterator[Suggestion]:
         query = {"type": "Suggestion", "fields": "payload,about,createdBy", **status}
@@ -138,7 +158,7 @@ class Tasks(Inbox):
             about = task.get("about") or {"deleted": True}  # A task outlives its table.
             name = about.get("fullyQualifiedName", "")
             is_elsewhere = table and (about["id"] != table.id if "id" in about else name != table.name)
-            if payload.get("suggestionType") == "Description" and not about.get("deleted") and not is_elsewhere:
+            if payload.get("suggestionType") == self._kind and not about.get("deleted") and not is_elsewhere:
                 yield Suggestion(
                     table=name,
                     column=_column_of_path(payload.get("fieldPath") or ""),
@@ -161,8 +181,8 @@ class Tasks(Inbox):
 
 
 class Suggestions(Inbox):
-    def __init__(self, catalog: Catalog) -> None:
-        super().__init__(catalog)
+    def __init__(self, catalog: Catalog, kind: Kind) -> None:
+        super().__init__(catalog, kind)
         self._exists: dict[str, bool] = {}
         """By a table's name. A suggestion doesn't tell whether its table was deleted."""
 
@@ -189,6 +209,10 @@ class Suggestions(Inbox):
         body = {"type": "SuggestDescription", "description": text, "entityLink": link}
         return str(self.catalog.write("POST", "/suggestions", body)["id"])
 
+    def file_tag(self, table: CatalogTable, column: str, label: Json, why: str) -> None:
+        body = {"type": "SuggestTagLabel", "tagLabels": [label], "entityLink": self.address(table, column)}
+        self.catalog.write("POST", "/suggestions", body)
+
     def withdraw(self, suggestion: Suggestion, why: str) -> None:
         # Its author may always change it, while /reject is for admins and the table's owners.
         self.catalog.write("PUT", f"/suggestions/{suggestion.id}", suggestion.entity | {"status": "Rejected"})
@@ -211,7 +235,7 @@ class Suggestions(Inbox):
         me = self.catalog.user
         scope = {"entityFQN": table.name} if table else {"userId": me["id"]}
         for entity in self.catalog.listing("/suggestions", status=status, **scope):
-            if entity.get("type") == "SuggestDescription":
+            if entity.get("type") == ("SuggestTagLabel" if self._kind == "Tag" else "SuggestDescription"):
                 yield Suggestion(
                     table=entity["entityLink"][:-1].split("::")[2],
                     column=entity["entityLink"][:-1].partition("::columns::")[2].strip('"') or None,
@@ -222,8 +246,16 @@ class Suggestions(Inbox):
                 )
 
 
-def inbox_of(catalog: Catalog) -> Inbox:
-    return Tasks(catalog) if catalog.has_tasks else Suggestions(catalog)
+def inbox_of(catalog: Catalog, kind: Kind = "Description") -> Inbox:
+    return Tasks(catalog, kind) if catalog.has_tasks else Suggestions(catalog, kind)
+
+
+def close_task(catalog: Catalog, task_id: str, why: str) -> None:
+    catalog.write("POST", f"/tasks/{task_id}/close?comment={encode(why)}")
+
+
+def _subject(table: CatalogTable, column: str | None) -> str:
+    return str(revert_separators(".".join(filter(None, (table.entity["name"], column)))))
 
 
 def _column_of_path(path: str) -> str | None:

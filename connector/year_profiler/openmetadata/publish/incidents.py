@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from year_profiler.openmetadata.api import Catalog, Json
 from year_profiler.openmetadata.publish.case_results import CaseKey, case_of, raises_alarm
 from year_profiler.openmetadata.publish.quotes import of_sizes, rough
+from year_profiler.openmetadata.publish.state import HANDED_ON_KEY, TableState
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.records.findings import Acceptance, Finding
 from year_profiler.records.snapshot import Snapshot
@@ -40,10 +41,12 @@ def false_alarms(
     return alarms
 
 
-def with_notes(snapshot: Snapshot, alarms: Json, unscanned: Sequence[Finding] = ()) -> Snapshot:
-    sized = of_sizes(snapshot.findings)
+def with_notes(snapshot: Snapshot, state: TableState, unscanned: Sequence[Finding] = ()) -> Snapshot:
+    sized, alarms = of_sizes(snapshot.findings), state.false_alarms
     kept = {key: alarm | {"seen": rough(alarm.get("seen"))} if key in sized else alarm for key, alarm in alarms.items()}
     notes: Json = {NOTES_KEY: kept}
+    if state.handed_on:
+        notes[HANDED_ON_KEY] = sorted(state.handed_on)
     if unscanned:
         notes[UNSCANNED_KEY] = [finding.model_dump(mode="json", by_alias=True) for finding in unscanned]
     return snapshot.replace(publisher=notes)

@@ -2,33 +2,29 @@
 
 A result's `sampleData` is the field for rows that failed a test. A run that doesn't read a finding's rows again gets
 the finding's words back from there.
+
+If that test case is deleted, the next run reads the table again. With `testCases: none`, a run that doesn't read a
+finding's rows again can only name its kind, columns and days.
 """
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-
-from pydantic import TypeAdapter, ValidationError
 
 from year_profiler.openmetadata.api import Json
 from year_profiler.openmetadata.publish.case_results import BY_YEAR, CaseKey, CaseResult, case_of
 from year_profiler.openmetadata.publish.quotes import Quote, quote_of, quoting_in
+from year_profiler.openmetadata.publish.sample_data import quotes_in
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.records.findings import Finding
 from year_profiler.records.profile import Skip
 from year_profiler.records.snapshot import Snapshot
 
-_QUOTES = TypeAdapter(dict[str, Quote])
-
 
 def quotes_kept_in(cases: Iterable[Json]) -> dict[str, Quote]:
     results = (case["testCaseResult"] for case in cases if case.get("testCaseResult"))
-    quotes: dict[str, Quote] = {}
-    for result in sorted(results, key=lambda result: result["timestamp"]):
-        with suppress(ValidationError):  # They then count as lost, and the table is read again.
-            quotes |= _QUOTES.validate_json(result.get("sampleData") or "{}")
-    return quotes
+    oldest_first = sorted(results, key=lambda result: result["timestamp"])
+    return {key: quote for result in oldest_first for key, quote in quotes_in(result).items()}
 
 
 def carrying(
@@ -55,5 +51,4 @@ def _home(about: Finding | Skip, table: CatalogTable) -> CaseKey:
 
 def _with(result: CaseResult, own: dict[str, Quote], lost: Container[str]) -> CaseResult:
     quotes = {key: quote for key, quote in own.items() if key not in lost}
-    text = _QUOTES.dump_json(quotes, by_alias=True, exclude_defaults=True).decode() if quotes else None
-    return replace(result, quotes=text, notable=result.notable or bool(own))
+    return replace(result, quotes=quotes, notable=result.notable or bool(own))

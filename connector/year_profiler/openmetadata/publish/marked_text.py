@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from year_profiler.openmetadata.publish import markdown, rich_text
-from year_profiler.openmetadata.publish.blocks import Block
+from year_profiler.openmetadata.publish.blocks import Block, Line
 from year_profiler.records.base import digest
 
 TITLE = "Profile by year, from year-profiler"
 _END = "End of the year-profiler section. The next one replaces it. Ref"
+_STANDING = 8
+"""So many characters of a reference stand for the news that doesn't lapse."""
 _START_PATTERN = re.compile(rf"(?:<h\d[^>]*>|(?:<p>)?#+ *)?(?:<strong>|\*\*)?{re.escape(TITLE)}")
 _MARKDOWN_TITLE = re.compile(rf"# \**{re.escape(TITLE)}")
 _END_PATTERN = re.compile(rf"{re.escape(_END)} ([0-9a-f]{{12}})-([0-9a-f]{{6}})\.?[*_]?(?:</em>)?(?:</p>)?")
@@ -23,16 +25,30 @@ class Section:
     blocks: Sequence[Block]
     digest: str
     """Stands for what is worth a person's review. The blocks also hold numbers that move with every load."""
+    opening: str = ""
+    """A draft that goes above it, where people have written nothing. Once accepted, it counts as theirs."""
+    lapsing: str = ""
+    """Stands for the findings that the next run won't have. They are news when they come, and not when they go."""
+
+    @property
+    def mark(self) -> str:
+        return (self.digest[:_STANDING] + self.lapsing)[: len(self.digest)] if self.lapsing else self.digest
+
+    def is_told_in(self, text: str) -> bool:
+        found = digest_in(text) or ""
+        return found == self.mark if self.lapsing else found[:_STANDING] == self.digest[:_STANDING]
 
 
 def with_section(description: str, section: Section) -> str:
     """The section in the place of the last one, or else after the text, in the form that suits what people wrote."""
     before, after = _around(description)
+    if section.opening and not without_section(description):
+        before, after = rich_text.render([Line(section.opening)]), ""
     form = rich_text if rich_text.goes_with_html(before + after) else markdown
     body = form.render(section.blocks)
     for mark in (TITLE, _END):  # A value mustn't pass for one, and an entity wouldn't outlast the editor.
         body = body.replace(mark, mark.replace("-", "\N{NON-BREAKING HYPHEN}"))
-    text = form.framed(TITLE, body, f"{_END} {section.digest}-{_own_digest(description)}.")
+    text = form.framed(TITLE, body, f"{_END} {section.mark}-{_own_digest(description)}.")
     return _joined(before, text, after)
 
 
@@ -54,7 +70,8 @@ def digest_in(description: str) -> str | None:
 def shows(description: str, section: Section) -> bool:
     """Whether it holds this section in a form that the UI renders. Markdown beside finished HTML shows raw."""
     is_raw = bool(_MARKDOWN_TITLE.search(description)) and rich_text.is_finished_html(without_section(description))
-    return digest_in(description) == section.digest and not is_raw
+    lacks_opening = bool(section.opening) and not without_section(description)
+    return section.is_told_in(description) and not is_raw and not lacks_opening
 
 
 def is_offer_of(suggested: str, section: Section, description: str) -> bool:
@@ -66,6 +83,10 @@ def rests_on(suggested: str, description: str) -> bool:
     """Whether `suggested` was made from what people have written as of now."""
     match = _END_PATTERN.search(suggested)
     return match is not None and match[2] == _own_digest(description)
+
+
+def has_opening(suggested: str) -> bool:
+    return rests_on(suggested, "") and bool(without_section(suggested))
 
 
 def reference_in(description: str) -> tuple[str, str] | None:

@@ -8,6 +8,7 @@ A view may come before its source. So if it has findings, its test results and i
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -15,13 +16,12 @@ from year_profiler.errors import InputError
 from year_profiler.explain.upstream import Located, Outline, trace_upstream
 from year_profiler.judge import wording
 from year_profiler.openmetadata.ancestry import Ancestry
-from year_profiler.openmetadata.api import Catalog, CatalogError, Json
+from year_profiler.openmetadata.api import Catalog, CatalogError
 from year_profiler.openmetadata.keys import declared_keys, seen_joins
 from year_profiler.openmetadata.permissions import DROP_SNAPSHOTS, FILE_SUGGESTIONS, STORE_SNAPSHOTS, missing_needs
 from year_profiler.openmetadata.publish import incidents, outdated
 from year_profiler.openmetadata.publish.attempts import (
     CLEAN_UP,
-    CREATE_CASES,
     READ_INCIDENTS,
     REMEMBER,
     REPORT,
@@ -30,7 +30,6 @@ from year_profiler.openmetadata.publish.attempts import (
     Attempts,
 )
 from year_profiler.openmetadata.publish.case_results import (
-    CaseResult,
     Trails,
     case_results,
     closing_results,
@@ -40,22 +39,27 @@ from year_profiler.openmetadata.publish.case_results import (
 from year_profiler.openmetadata.publish.cases import Cases
 from year_profiler.openmetadata.publish.claims import TableClaims, TakenError
 from year_profiler.openmetadata.publish.documents import Documents
+from year_profiler.openmetadata.publish.handing_on import HandingOn
 from year_profiler.openmetadata.publish.inbox import Suggestion, inbox_of
 from year_profiler.openmetadata.publish.kept_quotes import carrying
 from year_profiler.openmetadata.publish.knowledge import KnowledgeReader, steps_by_column
 from year_profiler.openmetadata.publish.lineage import LineageReader
 from year_profiler.openmetadata.publish.marked_text import without_section
+from year_profiler.openmetadata.publish.offers import Offers
 from year_profiler.openmetadata.publish.quotes import without_quotes
+from year_profiler.openmetadata.publish.reporting import Reporter
 from year_profiler.openmetadata.publish.safeguard import Safeguard
 from year_profiler.openmetadata.publish.section import section_of
 from year_profiler.openmetadata.publish.snapshots import Snapshots
-from year_profiler.openmetadata.publish.state import REFUSED_KEY, TableState
+from year_profiler.openmetadata.publish.state import HANDED_ON_KEY, REFUSED_KEY, TableState
 from year_profiler.openmetadata.publish.suggestions import TableSuggestions
 from year_profiler.openmetadata.publish.sweep import sweep
+from year_profiler.openmetadata.publish.tag_suggestions import TagSuggestions
 from year_profiler.openmetadata.publish.waiting import WaitingViews
 from year_profiler.openmetadata.status import YearStatus
 from year_profiler.openmetadata.table import CatalogTable
 from year_profiler.periods import Period
+from year_profiler.records.expectations import Check
 from year_profiler.records.findings import Acceptance
 from year_profiler.records.job import Job
 from year_profiler.records.profile import TableProfile
@@ -78,6 +82,10 @@ class Publisher:
         self.ancestry = Ancestry(catalog)
         self._knowledge = KnowledgeReader(catalog)
         self._attempts = Attempts(catalog, status)
+        self._reporter = Reporter(self._cases, self._attempts, covers_all_columns=settings.test_cases == "all")
+        self._tag_suggestions = TagSuggestions(catalog, settings.drafts.max_open)
+        offers, may_offer = Offers(catalog, settings.drafts.max_open), settings.offer_tests and catalog.has_tasks
+        self._handing_on = HandingOn(offers, self._attempts) if may_offer else None
         self._documents = Documents(catalog)
         self._snapshots = Snapshots(self._documents)
         self.claims = TableClaims(self._documents, self._snapshots, status, service)
@@ -97,7 +105,7 @@ class Publisher:
 
     def read_state(self, table_id: str, job: Job) -> TableState:
         """Raises CatalogError if the table or its snapshot can't be read: that must not pass for a first run."""
-        table = CatalogTable.read(self._catalog, table_id, "joins")
+        table = CatalogTable.read(self._catalog, table_id, "joins", "owners")
         job = job.replace(
             listed_columns=tuple(table.columns),
             sensitive_columns=table.sensitive_columns,
@@ -114,7 +122,11 @@ class Publisher:
                 raise
             self._attempts.refused.add(REMEMBER)
             self._documents.may_create = False
-        state.false_alarms = dict(state.previous.publisher.get(incidents.NOTES_KEY, {})) if state.previous else {}
+        notes = state.previous.publisher if state.previous else {}
+        state.false_alarms, state.handed_on = (
+            dict(notes.get(incidents.NOTES_KEY, {})),
+            set(notes.get(HANDED_ON_KEY, ())),
+        )
         if state.table.link is None:
             self._status.say_once(
                 "The catalog can't link to a table with this name, so nothing is filed.", state.table.name
@@ -124,10 +136,12 @@ class Publisher:
         claim = partial(self.claims.claim, state)
         read = partial(TableSuggestions, self._inbox, table, self._safeguard.offers, claim)
         state.suggestions = self._attempts.run(SUGGEST, state, read)
-        if self._settings.test_cases != "none":
-            state.cases = self._attempts.run(REPORT, state, self._cases.on, state.table)
+        if self._settings.test_cases != "none" and (cases := self._attempts.run(REPORT, state, self._cases.on, table)):
+            state.cases, state.other_tests = cases
         state.recall_quotes(Acceptance(**each.model_dump(exclude={"table"})) for each in self._settings.accepted)
         self._read_false_alarms(state)
+        if self._handing_on:
+            self._handing_on.read_approvals(state)
         return state
 
     def complete(self, state: TableState, *, has_model: bool) -> Job:
@@ -138,9 +152,10 @@ class Publisher:
         steps = steps_by_column(edges)
         fed = {name for name, column in table.columns.items() if column["fullyQualifiedName"] in steps}
         may_draft = has_model or (self._settings.drafts.enabled is not False and fed - table.descriptions.keys())
-        wanted = self._attempts.run(SUGGEST, state, self._draft_columns, state, job) if may_draft else None
+        wanted = self._attempts.run(SUGGEST, state, self._draft_columns, state, job, has_model) if may_draft else None
+        columns = [name for name in wanted or () if name is not None]
         try:
-            knowledge = self._knowledge.about(table, wanted, edges) if wanted else {}
+            knowledge = self._knowledge.about(table, columns, edges) if columns else {}
         except CatalogError as error:
             self._status.say_once(f"Its drafts wait for the next run: {error}", table.name)
             wanted, knowledge = None, {}
@@ -160,7 +175,9 @@ class Publisher:
         will_file = state.previous is None or not hopeless.issuperset(job.draft_columns or ())
         (self.claims.claim if will_file else self.claims.watch)(state)
 
-    def publish(self, state: TableState, result: TableResult, snapshot: Snapshot | None) -> None:
+    def publish(
+        self, state: TableState, result: TableResult, snapshot: Snapshot | None, checks: Sequence[Check]
+    ) -> None:
         """Raises TakenError if another agent has come first."""
         waits = bool(state.table.is_view and result.findings and snapshot and state.cases is not None)
         if not waits:
@@ -171,8 +188,9 @@ class Publisher:
         if state.suggestions and (result.status != "skipped" or state.previous is None):
             self._publish_suggestions(state, state.suggestions, result)
         if snapshot:
+            self._publish_offers(state, result, snapshot, checks)
             self._note_published(state, snapshot)
-            snapshot = incidents.with_notes(snapshot, state.false_alarms)
+            snapshot = incidents.with_notes(snapshot, state)
             if waits:
                 try:
                     self._waiting.add(state, result, snapshot)
@@ -231,8 +249,8 @@ class Publisher:
         has_changes = result.findings or result.accepted_findings or incidents.UNSCANNED_KEY in previous.publisher
         if state.cases is not None and has_changes and result.status != "failed":
             case = schema_result(result, state.table, self._this_year(result), {})
-            self._publish_case(state, state.cases.get(case.key), case, result)
-            snapshot = incidents.with_notes(snapshot, state.false_alarms, result.findings)
+            self._reporter.report(state, [case], result)
+            snapshot = incidents.with_notes(snapshot, state, result.findings)
         if state.suggestions:
             unfit = self._quoting(state, state.suggestions, result)
             if any(column.name.casefold() in newly for column in previous.profile.columns):
@@ -281,8 +299,7 @@ class Publisher:
                 lost = () if result.status == "profiled" else state.lost_quotes
                 cases = carrying(cases, snapshot, state.table, lost, is_skip=result.status == "skipped")
             closing = [] if result.status == "skipped" else list(closing_results(state.cases, cases))
-            for case in (*cases, *closing):
-                self._publish_case(state, state.cases.get(case.key), case, result)
+            self._reporter.report(state, [*cases, *closing], result)
 
     def _this_year(self, profile: TableProfile) -> int:
         return Period.of(profile).key_of(self._today)
@@ -307,8 +324,10 @@ class Publisher:
             elif state.interrupted:
                 state.cases = None  # A result could reopen what a steward has just dismissed.
 
-    def _draft_columns(self, state: TableState, job: Job) -> tuple[str, ...]:
-        wanted = state.suggestions.wanted_drafts() if state.suggestions else []
+    def _draft_columns(self, state: TableState, job: Job, has_model: bool) -> tuple[str | None, ...]:
+        wanted: list[str | None] = [*state.suggestions.wanted_drafts()] if state.suggestions else []
+        if has_model and not (state.previous and state.previous.table_draft) and self._wants_opening(state):
+            wanted.append(None)
         room = self._room() if wanted else 0
         if len(wanted) > room:
             self._status.say_once(
@@ -317,7 +336,7 @@ class Publisher:
         if state.previous and len(wanted) > room:
             # Those that will get no draft mustn't keep the others out.
             hopeless = {skip.column for skip in state.previous.draft_skips}
-            measured = {column.name for column in state.previous.profile.columns if column.all_years}
+            measured = {None, *(column.name for column in state.previous.profile.columns if column.all_years)}
             wanted.sort(key=lambda name: name in hopeless or name not in measured or name in job.excluded_columns)
         return tuple(wanted[:room])
 
@@ -326,18 +345,20 @@ class Publisher:
             self._open_drafts = sum(one.ours and one.column is not None for one in self._inbox.open())
         return max(0, self._settings.drafts.max_open - self._open_drafts)
 
-    def _publish_case(self, state: TableState, case: Json | None, outcome: CaseResult, result: TableResult) -> None:
-        year_column = state.table.stored_name(result.year_column) if result.year_column else None
-        is_column = outcome.key[0] != state.table.link
-        if case is None and (outcome.notable or (is_column and self._settings.test_cases == "all")):
-            case = self._attempts.run(CREATE_CASES, state, self._cases.create, outcome, year_column)
-            state.lacks_result |= case is None
-        if case is not None:
-            may_carry_over = result.status == "unchanged" and not state.job.hide_values and not outcome.counts_only
-            self._attempts.run(
-                REPORT, state, self._cases.report, state.table, case, outcome, year_column, may_carry_over
-            )
-            state.lacks_result |= REPORT in state.given_up
+    def _wants_opening(self, state: TableState) -> bool:
+        return bool(state.suggestions and self._attempts.run(SUGGEST, state, state.suggestions.wants_opening))
+
+    def _publish_offers(
+        self, state: TableState, result: TableResult, snapshot: Snapshot, checks: Sequence[Check]
+    ) -> None:
+        """Of tags and tests. The catalog's listings are their memory, so a failure needn't hold the snapshot back."""
+        if state.suggestions is None:
+            return
+        tags, claim = self._tag_suggestions, partial(self.claims.claim, state)
+        self._attempts.run(SUGGEST, state, tags.suggest, state.table, result, claim, is_vital=False)
+        self._attempts.run(WITHDRAW, state, tags.withdraw_needless, state.table, result, claim, is_vital=False)
+        if self._handing_on and state.cases is not None:
+            self._handing_on.hand_on(state, result, snapshot, checks, claim)
 
     def _publish_suggestions(self, state: TableState, suggestions: TableSuggestions, result: TableResult) -> None:
         stale = suggestions.stale_drafts()
@@ -352,6 +373,8 @@ class Publisher:
             self._status.say_once(f"{message} Write its description there.", state.table.name)
         is_full = self._settings.section == "full"
         section = section_of(result, self._today, hides_values=state.job.hide_values, is_full=is_full)
+        if result.table_draft and self._wants_opening(state):
+            section = replace(section, opening=result.table_draft.text)
         if not (state.lost_quotes and state.interrupted):  # The next run may have the findings' words.
             state.has_section = bool(self._attempts.run(SUGGEST, state, suggestions.offer_section, section))
         for draft in self._attempts.run(SUGGEST, state, suggestions.fileable, result.drafts) or ():

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from year_profiler.openmetadata.api import Json
 from year_profiler.openmetadata.publish.documents import PREFIX, Documents
 from year_profiler.openmetadata.publish.quotes import without_quotes
+from year_profiler.records.notices import Notice
 from year_profiler.records.snapshot import Snapshot, load_snapshot
 
 _MOST_WRITTEN = 200_000
@@ -73,6 +74,12 @@ class Snapshots:
         if last.version <= 0.1 and (forgotten := documents.find(name + _SPARE)):
             documents.remove(forgotten["id"])
         documents.put(name, data | {"written": written})
+
+    def amend_notices(self, table_id: str, notices: dict[str, Notice]) -> None:
+        """After a digest has gone out."""
+        snapshot, stored = self.read(table_id)
+        if snapshot and snapshot.notices != notices:
+            self.write(table_id, snapshot.replace(notices=notices), stored)
 
     def _find(self, table_id: str) -> Json | None:
         return self._documents.find(PREFIX + table_id) or self._documents.find(PREFIX + table_id + _SPARE)

@@ -15,6 +15,7 @@ from year_profiler.records.job import Job
 from year_profiler.records.snapshot import Snapshot
 
 REFUSED_KEY = "resultsRefused"
+HANDED_ON_KEY = "handedOn"
 
 
 @dataclass
@@ -28,6 +29,12 @@ class TableState:
     stored: Stored | None = None
     suggestions: TableSuggestions | None = None
     cases: dict[CaseKey, Json] | None = None
+    other_tests: set[tuple[str, str]] = field(default_factory=set)
+    """The entity link and the definition's name of each test case that isn't ours."""
+    approved: set[str] = field(default_factory=set)
+    """The keys of the tests that an owner has approved, and that are yet to be created."""
+    handed_on: set[str] = field(default_factory=set)
+    """Those that have been dealt with, so that a test which people delete stays deleted."""
     false_alarms: Json = field(default_factory=dict)
     given_up: set[str] = field(default_factory=set)
     """The kinds of request that were refused or went unanswered here, and aren't tried again."""

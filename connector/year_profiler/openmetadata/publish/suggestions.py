@@ -48,6 +48,15 @@ class TableSuggestions:
         reviewed = {suggestion.column for suggestion in self._reviewed} if stored else set()
         return [name for name, column in stored.items() if column not in reviewed]
 
+    def wants_opening(self) -> bool:
+        """Whether people have written nothing about the table, and have never answered a draft of that."""
+        if marked_text.without_section(self._table.description):
+            return False
+        if any(marked_text.has_opening(one.text) for one in self.open_sections()):
+            return True
+        answered = (one for one in self._reviewed if one.column is None and one.state != "withdrawn")
+        return not any(marked_text.has_opening(one.text) for one in answered)
+
     def unreachable(self) -> list[str]:
         """The undescribed columns whose names no suggestion can address."""
         columns = _undescribed(self._table).items()
@@ -112,7 +121,7 @@ class TableSuggestions:
         self._before_writing()
         self._withdraw(ours[1:], "It is out of date.")
         text = marked_text.with_section(self._latest.description, section)
-        reasoning = "From year-profiler: the present description, unchanged, and the table's profile by year."
+        reasoning = "From year-profiler: the present description, unchanged, or else a draft, and the profile by year."
         if ours:
             self._inbox.replace(ours[0], self._table, text, reasoning)
         else:
@@ -121,7 +130,7 @@ class TableSuggestions:
     def _was_declined(self, section: Section) -> bool:
         """Rejected since the last one was accepted, or accepted and then deleted from the description."""
         sections = [one for one in self._reviewed if one.column is None]
-        same = [one for one in sections if marked_text.digest_in(one.text) == section.digest]
+        same = [one for one in sections if section.is_told_in(one.text)]
         last_accepted = max((one.filed_at for one in sections if one.state == "accepted"), default=0)
         if any(one.state == "rejected" and one.filed_at >= last_accepted for one in same):
             return True

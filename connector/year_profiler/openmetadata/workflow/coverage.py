@@ -16,12 +16,8 @@ class Coverage:
     def __init__(self, source_config: Any) -> None:
         self._source = source_config
 
-    @property
-    def fields(self) -> list[str]:
-        """Those that a listing must have for `of`."""
-        return ["tableProfilerConfig", *(["tags"] if self._source.classificationFilterPattern else [])]
-
     def of(self, table: Json) -> Standing:
+        """It must have been listed with its tags and its profiler settings."""
         filters = [(pattern, names) for pattern, names in self._filters(table) if pattern]
         if any(_fits(pattern.excludes, names) for pattern, names in filters):
             return "excluded"

@@ -6,6 +6,7 @@ that under `python -S` or from a `pip install --target` folder, which `doctor` c
 
 import functools
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import ModuleType
@@ -20,6 +21,8 @@ def join(profiler: ModuleType) -> None:
     with _or_stay_out():
         if not is_hooked(profiler.ProfilerWorkflow):
             hook(profiler.ProfilerWorkflow)
+        # `metadata --debug` logs the whole workflow file before the workflow is made.
+        getattr(sys.modules.get("metadata.utils.logger"), "REDACTED_KEYS", set[str]()).add("notify")
 
 
 def is_disabled() -> bool:

@@ -9,6 +9,7 @@ from metadata.sampler import config as stock
 from metadata.utils.profiler_utils import get_context_entities
 
 from year_profiler.names import find_name, is_pattern
+from year_profiler.openmetadata.tags import PROFILE, Tagging, Tags
 from year_profiler.openmetadata.workflow.stock_config import TIME_TYPES
 from year_profiler.records.job import Job, RowFilter, Sample, YearHint
 from year_profiler.records.profile import MetricGroup
@@ -47,13 +48,18 @@ class JobBuilder:
     def is_switched_off(self, entity: Any) -> bool:
         return not self._is_on("computeTableMetrics", entity) and not self._is_on("computeColumnMetrics", entity)
 
-    def may_have_year_column(self, entity: Any, settings: Settings) -> bool:
-        """False only where it is certain, and so needs no request and no query."""
-        keys = settings.entries_for(name_of(entity))
-        named = any(settings.tables[key].year_column or not is_pattern(key) for key in keys)
-        return bool(named or settings.guess_year_column or entity.tablePartition or any(self._year_hints(entity)))
+    def is_named(self, entity: Any, settings: Settings) -> bool:
+        """Whether a partition or a setting was written for this very table, which then wins over any tag."""
+        return any(self._stated_hints(entity)) or not all(map(is_pattern, settings.entries_for(name_of(entity))))
 
-    def build(self, entity: Any, global_config: Any) -> Job:
+    def is_reached(self, entity: Any, settings: Settings) -> bool:
+        """Whether it may be profiled with no tag. False only where that is certain, and so needs no query."""
+        by_pattern = any(settings.tables[key].year_column for key in settings.entries_for(name_of(entity)))
+        return bool(
+            by_pattern or settings.guess_year_column or entity.tablePartition or self.is_named(entity, settings)
+        )
+
+    def build(self, entity: Any, global_config: Any, tagging: Tagging) -> Job:
         """`global_config` is the catalog's profiler configuration, or None."""
         entry = self._entry(entity)
         included = stock.get_include_columns(entity, entry) or []
@@ -62,11 +68,14 @@ class JobBuilder:
         by_type = {rule.dataType: rule for rule in getattr(global_config, "metricConfiguration", None) or []}
         rules = {column.name.root: by_type[column.dataType] for column in entity.columns if column.dataType in by_type}
         excluded = [*map(revert_separators, stock.get_exclude_columns(entity, entry) or [])]
+        excluded += [name for name in tagging.skipped_columns if name not in names]
+        tagged = (YearHint(column=name, origin=f"its tag {PROFILE}") for name in tagging.year_columns)
         sample_data: Any = getattr(global_config, "sampleDataConfig", None)
         return Job(
             name=name_of(entity),
             path=(entity.database.name, entity.databaseSchema.name, entity.name.root),
-            year_hints=tuple(self._year_hints(entity)),
+            year_hints=(*self._stated_hints(entity), *tagged, *_partition_hints(entity)),
+            guess_year_column=tagging.choice == "profile",
             included_columns=chosen if self._is_on("computeColumnMetrics", entity) else (),
             excluded_columns=(*excluded, *(name for name, rule in rules.items() if rule.disabled)),
             disabled_metrics=self._disabled_metrics(entity),
@@ -84,15 +93,12 @@ class JobBuilder:
         found = find_name(entity.fullyQualifiedName.root, entries)
         return entries[found] if found else stock.get_config_for_table(entity, self._processor)
 
-    def _year_hints(self, entity: Any) -> Iterator[YearHint]:
+    def _stated_hints(self, entity: Any) -> Iterator[YearHint]:
         entry = self._entry(entity)
         if column := _time_column(entry and entry.partitionConfig):
             yield YearHint(column=column, origin=f"partitionConfig of {entry.fullyQualifiedName.root} in the workflow")
         if column := _time_column(_stored_partition(entity)):
             yield YearHint(column=revert_separators(column), origin="the table's profiler settings in the catalog")
-        for part in (entity.tablePartition and entity.tablePartition.columns) or []:
-            if part.columnName and _value(part.intervalType) == "TIME-UNIT":
-                yield YearHint(column=revert_separators(part.columnName), origin="the table's partition")
 
     def _is_on(self, switch: str, entity: Any) -> bool:
         return all(getattr(config, switch, None) is not False for config in (self._source, entity.tableProfilerConfig))
@@ -117,6 +123,18 @@ class JobBuilder:
 
 def name_of(entity: Any) -> str:
     return str(revert_separators(entity.fullyQualifiedName.root))
+
+
+def tagging_of(entity: Any, tags: Tags) -> Tagging:
+    labels = {"tags": {"__all__": {"tagFQN", "labelType", "state"}}}
+    parts = labels | {"columns": {"__all__": {"name": True, **labels}}, "databaseSchema": True, "database": True}
+    return tags.on(entity.model_dump(mode="json", include=parts | {"service": True}))
+
+
+def _partition_hints(entity: Any) -> Iterator[YearHint]:
+    for part in (entity.tablePartition and entity.tablePartition.columns) or []:
+        if part.columnName and _value(part.intervalType) == "TIME-UNIT":
+            yield YearHint(column=revert_separators(part.columnName), origin="the table's partition")
 
 
 def _value(member: Any) -> Any:

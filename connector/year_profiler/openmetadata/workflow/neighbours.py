@@ -2,6 +2,7 @@
 
 A schema is listed once, when it is first needed. The whole database is listed only for a key that leaves its schema.
 While the catalog doesn't answer, a parent is taken to be there but isn't read, so that its key stays for the next run.
+A table that is profiled only for its tag leads to no scan of an untagged one.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,7 @@ from year_profiler.names import find_name
 from year_profiler.openmetadata.api import Catalog, CatalogError, Json
 from year_profiler.openmetadata.full_names import full_name, parts_of
 from year_profiler.openmetadata.status import YearStatus
+from year_profiler.openmetadata.tags import Choice, Tags
 from year_profiler.openmetadata.workflow.coverage import Coverage, Standing
 from year_profiler.plan.neighbours import MOST_NEIGHBOURS, Neighbour, Neighbours, in_warehouse, nearest
 from year_profiler.records.job import Job
@@ -25,6 +27,7 @@ from year_profiler.records.source import TablePath
 class _Table(NamedTuple):
     path: TablePath
     standing: Standing
+    choice: Choice | None
 
 
 class _Listing(NamedTuple):
@@ -35,19 +38,21 @@ class _Listing(NamedTuple):
 
 
 class CatalogNeighbours(Neighbours):
-    def __init__(self, catalog: Catalog, source_config: Any, status: YearStatus) -> None:
+    def __init__(self, catalog: Catalog, source_config: Any, tags: Tags, status: YearStatus) -> None:
+        self._tags, self._needs_tag = tags, False
         self._catalog, self._coverage, self._status = catalog, Coverage(source_config), status
         self._database = self._schema = ""
         self._listings: dict[str, _Listing] = {}
 
-    def turn_to(self, entity: Any) -> None:
+    def turn_to(self, entity: Any, *, is_by_tag: bool) -> None:
         """A workflow never comes back to a database that it has left."""
+        self._needs_tag = is_by_tag
         if entity.database.fullyQualifiedName != self._database:
             self._listings.clear()
         self._database, self._schema = entity.database.fullyQualifiedName, entity.databaseSchema.fullyQualifiedName
 
     def beside(self, job: Job) -> Mapping[str, Sequence[str]]:
-        return self._of_schema().columns
+        return {name: columns for name, columns in self._of_schema().columns.items() if not self.is_excluded(name)}
 
     def find(self, job: Job, wanted: str | TablePath) -> str | None:
         parts = parts_of(wanted) if isinstance(wanted, str) else wanted
@@ -65,7 +70,9 @@ class CatalogNeighbours(Neighbours):
 
     def is_excluded(self, name: str) -> bool:
         table = self._table(name)
-        return table is not None and table.standing == "excluded"
+        if table is None:
+            return False
+        return table.standing == "excluded" or table.choice == "skip" or (self._needs_tag and table.choice is None)
 
     def open(self, name: str, warehouse: Warehouse) -> AbstractContextManager[Neighbour]:
         if table := self._table(name):
@@ -89,7 +96,7 @@ class CatalogNeighbours(Neighbours):
         if place not in self._listings:
             listing, query = (
                 _Listing({}, {}, True),
-                {kind: place, "fields": ",".join([*fields, *self._coverage.fields])},
+                {kind: place, "fields": ",".join([*fields, "tags", "tableProfilerConfig"])},
             )
             try:
                 for table in self._catalog.listing("/tables", **query):
@@ -103,6 +110,6 @@ class CatalogNeighbours(Neighbours):
     def _add(self, table: Json, listing: _Listing, *, with_columns: bool) -> None:
         name, standing = revert_separators(table["fullyQualifiedName"]), self._coverage.of(table)
         path = (table["database"]["name"], table["databaseSchema"]["name"], revert_separators(table["name"]))
-        listing.tables[name] = _Table(path, standing)
+        listing.tables[name] = _Table(path, standing, self._tags.on(table).choice)
         if with_columns and standing == "covered" and len(listing.columns) < MOST_NEIGHBOURS:
             listing.columns[name] = [revert_separators(column["name"]) for column in table.get("columns") or ()]

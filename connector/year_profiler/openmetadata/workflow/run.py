@@ -8,23 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from year_profiler.errors import InputError, SkippedError, YearProfilerError
-from year_profiler.explain.causes import link_causes
+from year_profiler.explain.causes import Links, link_causes
 from year_profiler.explain.upstream import Outline
 from year_profiler.openmetadata import logger
 from year_profiler.openmetadata.api import Catalog
+from year_profiler.openmetadata.permissions import SETUP_COMMAND
 from year_profiler.openmetadata.publish.publisher import Publisher
 from year_profiler.openmetadata.status import YearStatus
+from year_profiler.openmetadata.tags import HOW_TO_START, PROFILE, SKIP, Tagging, Tags
 from year_profiler.openmetadata.workflow.cache_store import LASTING_PLACE, CacheStore, cells_lost, cost_of_losing
 from year_profiler.openmetadata.workflow.connection import Connection
-from year_profiler.openmetadata.workflow.job import JobBuilder, name_of
+from year_profiler.openmetadata.workflow.job import JobBuilder, name_of, tagging_of
 from year_profiler.openmetadata.workflow.neighbours import CatalogNeighbours
+from year_profiler.openmetadata.workflow.news import CatalogNews
 from year_profiler.openmetadata.workflow.unknown_tables import tables_and_columns, unknown_tables
 from year_profiler.pipeline import Run
 from year_profiler.pipeline.learning import NOT_CHECKED, NOT_LEARNED
 from year_profiler.plan.inventory import Inventory
 from year_profiler.records.job import Job
 from year_profiler.records.results import TableResult
-from year_profiler.records.schema import Lineage
 from year_profiler.records.snapshot import Snapshot
 from year_profiler.report.kept import KeptResults
 from year_profiler.report.summary import EXPLAIN_SCAN
@@ -49,7 +51,8 @@ class YearRun:
         today = settings.today()
         self._publisher = Publisher(self._catalog, settings, status, today, workflow.config.source.serviceName)
         inventory = Inventory(tables_and_columns(self._catalog))
-        self._neighbours = CatalogNeighbours(self._catalog, source_config, status)
+        self._tags, self._news = Tags(self._catalog), CatalogNews(self._catalog, settings, status)
+        self._neighbours = CatalogNeighbours(self._catalog, source_config, self._tags, status)
         self._pipeline = Run(
             settings,
             keeps_state=True,
@@ -64,8 +67,8 @@ class YearRun:
         self._seen: list[str] = []
         self._counts: Counter[str] = Counter()
         self._reported = KeptResults() if settings.report.html or settings.report.json_file else None
-        self._lineage: dict[str, tuple[Lineage, ...]] = {}
-        """Of the tables that have findings, for the causes in a report."""
+        self._flagged: list[Outline] = []
+        """For the causes in a report or a digest."""
 
     def begin(self) -> None:
         self._publisher.begin()
@@ -76,15 +79,14 @@ class YearRun:
         self._seen.append(name)
         if self._jobs.is_switched_off(entity):
             self._status.filter(name, "Table and column metrics are both switched off.")
-        elif not self._jobs.may_have_year_column(entity, self.settings):
-            self._note_no_year_column(name)
-        else:
-            try:
-                return self._profile(record)
-            except SkippedError as skip:
-                self._status.say_once(str(skip))
-            except YearProfilerError as error:
-                self._status.fail(name, f"{error} Its earlier results stay as they were.")
+            return None
+        try:
+            tagging = tagging_of(entity, self._tags)
+            return self._profile(record, tagging) if self._is_chosen(entity, tagging) else None
+        except SkippedError as skip:
+            self._status.say_once(str(skip))
+        except YearProfilerError as error:
+            self._status.fail(name, f"{error} Its earlier results stay as they were.")
         return None
 
     def limiting(self) -> AbstractContextManager[None]:
@@ -100,9 +102,10 @@ class YearRun:
         errors, warnings = self._unknown_tables(), self._pipeline.check.warnings()
         for warning in warnings:
             self._status.say_once(warning, "settings")
-        if count := self._counts[_NO_YEAR_COLUMN]:
-            remedy = "`year-profiler doctor` says how to have each one profiled."
-            self._status.say_once(f"Tables with no year column: {count}. {remedy}")
+        if not (self._counts["taken"] or self._status.failures):
+            self._status.say_once(f"No table was profiled by year. To start, run `{SETUP_COMMAND}`, and {HOW_TO_START}")
+        elif count := self._counts[_NO_YEAR_COLUMN]:
+            logger.info("year-profiler: tables with no year column and no tag %s: %s.", PROFILE, count)
         if self._lost_cells:
             self._status.say_once(f"{cost_of_losing(self._lost_cells)} {LASTING_PLACE}", "cache")
         if self.settings.dry_run:
@@ -112,6 +115,10 @@ class YearRun:
         if self._reported:
             self._write_reports(self._reported, errors, warnings)
 
+    def notify(self) -> None:
+        """Last of all, when each snapshot is stored."""
+        self._news.send(self._links)
+
     def close(self) -> None:
         if self._reported:
             self._reported.close()
@@ -120,27 +127,43 @@ class YearRun:
         self._catalog.close()
         self._connection.close()
 
-    def _profile(self, record: Any) -> tuple[Job, TableResult]:
+    def _is_chosen(self, entity: Any, tagging: Tagging) -> bool:
+        name = name_of(entity)
+        if tagging.choice == "skip" and not self._jobs.is_named(entity, self.settings):
+            self._status.filter(name, f"The tag {SKIP} leaves it out.")
+        elif tagging.choice is None and not self._jobs.is_reached(entity, self.settings):
+            self._note_no_year_column(name)
+        else:
+            if len(tagging.year_columns) > 1:
+                self._status.say_once(f"Several columns have the tag {PROFILE}. Only the first counts.", name)
+            return True
+        return False
+
+    def _profile(self, record: Any, tagging: Tagging) -> tuple[Job, TableResult]:
         warehouse = self._connection.warehouse(record.profiler_source)
         stored = record.profiler_source.global_profiler_configuration
         with self.limiting():
-            job = self._jobs.build(record.entity, stored and stored.config_value)
+            job = self._jobs.build(record.entity, stored and stored.config_value, tagging)
         state = self._publisher.read_state(str(record.entity.id.root), job)
         job = self._publisher.complete(state, has_model=self._pipeline.drafter.model(warehouse) is not None)
-        self._neighbours.turn_to(record.entity)
+        self._neighbours.turn_to(record.entity, is_by_tag=not self._jobs.is_reached(record.entity, self.settings))
         earlier = state.previous and state.previous.replace(cache=partial(self._read_cache, state.table.id))
         outcome = self._pipeline.profile(job, warehouse, earlier, partial(self._publisher.before_paying, state, job))
         self._publisher.claims.confirm(state)
         if outcome.snapshot and outcome.snapshot.cache is not (earlier and earlier.cache):
             self._keep_cache(state.table.id, outcome.snapshot)
         latest = outcome.snapshot or state.previous
-        if self._reported and latest and (outcome.result.findings or outcome.result.accepted_findings):
-            self._lineage[job.name] = latest.lineage
+        if (self._reported or self.settings.notify) and (outcome.result.findings or outcome.result.accepted_findings):
+            self._flagged.append(Outline.of(outcome.result, latest.lineage if latest else ()))
+        if latest:
+            self._news.add(state.table, outcome.result, latest)
         has_results = self._account_for(outcome.result)
         if self.settings.dry_run:
             return job, outcome.result
         if has_results:
-            self._publisher.publish(state, outcome.result, outcome.snapshot and outcome.snapshot.replace(cache=None))
+            self._publisher.publish(
+                state, outcome.result, outcome.snapshot and outcome.snapshot.replace(cache=None), outcome.checks
+            )
         else:
             self._publisher.publish_unscanned(state, outcome.result)
         return job, outcome.result
@@ -167,6 +190,7 @@ class YearRun:
         if result.status == "skipped" and reason == _NO_YEAR_COLUMN:
             self._note_no_year_column(result.name)
             return False
+        self._counts["taken"] += 1
         if self._reported:
             self._reported.add(result)
         cost = result.cost
@@ -206,9 +230,12 @@ class YearRun:
             self._status.fail("settings", message, misconfigured=True)
         return errors
 
+    def _links(self) -> Links:
+        return link_causes(self._flagged)
+
     def _write_reports(self, results: KeptResults, errors: list[str], warnings: list[str]) -> None:
         paths: dict[Format, str | None] = {"json": self.settings.report.json_file, "html": self.settings.report.html}
-        links = link_causes([Outline.of(table, self._lineage.get(table.name, ())) for table in results.summaries])
+        links = self._links()
         run = results.run(links, errors, warnings)
         for kind, path in paths.items():
             try:

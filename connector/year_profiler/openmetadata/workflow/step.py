@@ -64,6 +64,7 @@ class YearProfilerStep(Step):  # type: ignore[misc]
                 yield from self._take(run, record)
             self._guarded("the views", self._publish_views, run)
             self._guarded("the run", run.finish)
+            self._guarded("notify", run.notify)
 
     def _publish_views(self, run: YearRun) -> None:
         for name, publish in run.waiting_views():

@@ -41,7 +41,8 @@ def run_data(result: RunResult) -> Data:
     """Findings point to their table by its place in the list."""
     tables = result.tables
     places = {id(table): place for place, table in enumerate(tables)}
-    closed = [(table, finding) for table in tables for finding in (*table.accepted_findings, *table.gone_findings)]
+    closed = [(table, finding) for table in tables for finding in table.accepted_findings]
+    closed += [(table, finding) for table in tables for finding in table.gone_findings]
     return {
         "tables": [_overview(table) for table in tables],
         "findings": [
@@ -72,8 +73,10 @@ def _finding(finding: Finding, table: str, place: int) -> Data:
     if finding.year is None:
         fields["when"] = _when_undated(finding)
     entry = entry_for(finding, table)
-    fields["entry"] = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items()]
-    return fields | {"table": place, "spans": wording.spans(finding.years)}
+    fields["entry"] = [
+        f"{key}: {quoted(value) if isinstance(value, str) else json.dumps(value)}" for key, value in entry.items()
+    ]
+    return fields | {"table": place, "spans": wording.spans(finding.years), "isStillBroken": finding.is_still_broken}
 
 
 def _when_undated(finding: Finding) -> str:
@@ -140,6 +143,7 @@ def table_data(table: TableResult) -> Data:
         "charts": {finding.id: _chart(finding, table, years) for finding in findings},
         "closeUps": {each.id: _dump(each.focus.close_up) for each in findings if each.focus.close_up},
         "drafts": [_dump(draft) for draft in table.drafts],
+        "tableDraft": table.table_draft and _dump(table.table_draft),
         "tests": [_dump(test) for test in table.recommended_tests],
         "sql": table.dry_run.sql if table.dry_run else (),
         "learningSql": table.dry_run.learning_sql if table.dry_run else (),

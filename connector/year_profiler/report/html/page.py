@@ -15,10 +15,10 @@ from year_profiler.report.html.data import run_data, table_data
 
 _SCRIPTS = (
     *("dom", "format", "address", "data", "metrics", "charts", "close_up", "accept", "findings", "filters"),
-    *("expectations", "layout", "diagram", "keys", "heatmap", "column", "table", "run", "app"),
+    *("expectations", "layout", "diagram", "keys", "heatmap", "column", "table", "run", "search", "app"),
 )
 """Joined in this order into one module, since a page with no network can't import."""
-_STYLES = ("base", "controls", "cards", "lists", "charts", "heatmap", "diagram", "media")
+_STYLES = ("base", "controls", "cards", "picks", "lists", "charts", "heatmap", "diagram", "media")
 _MOST_PLAIN_FINDINGS = 200
 
 

@@ -2,6 +2,11 @@
 
 Reading them so would merge values that differ. A column's name and its other values decide, and a note tells what
 was decided where they leave a doubt.
+
+`1.1` beside `1.10` is text in a column that is named as a version or a code, or that counts from .9 to .10. Among
+numbers and dates, NA, None and a dash are null. Among texts, N/A, NULL and \\N are null, None and a dash are values,
+and NA is a value beside short codes or in a column that is named as a place. If the file also has NA among numbers,
+it takes both.
 """
 
 from collections.abc import Callable, Sequence

@@ -2,6 +2,8 @@
 
 A repeated or blank name beside a sensitive column gives no values. Nor does every column of a file with no header.
 In an uneven row, each value that could have come from a sensitive column counts as null.
+
+A row that both gained and lost a separator looks whole, and isn't caught.
 """
 
 import re

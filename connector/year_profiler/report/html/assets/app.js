@@ -38,6 +38,7 @@ async function navigate() {
   if (table && columnName && !column) show(hash, "tables", () => [absent("column", columnName), tableView(table)]);
   else if (table) show(address("table", table.name) + optionsText(), "tables", () => tableView(table));
   else if (kind === "table") show(hash, "tables", () => [absent("table", name), tablesView()]);
+  else if (kind === "columns") show(hash, "coverage", () => columnsView(name, columnName));
   else if (kind === "search") show(address("search", name), null, () => searchView(name));
   else show(address(tab) + optionsText(), tab, tabView);
   if (column) openOver(table, column, history.state?.columnsOpened ?? 0);
@@ -66,6 +67,7 @@ function show(key, tab, render) {
   const keepsFocus = !shown || document.activeElement.closest("header.top");
   shown = page;
   fill(view, page.node);
+  showPicked(view);
   scrollTo(0, page.top);
   if (!keepsFocus) takeFocus(view);
   for (const link of byId("tabs").children) link.ariaCurrent = link.hash === `#${tab}` ? "page" : null;
@@ -96,6 +98,11 @@ function followOptions() {
 function showEverything() {
   const pending = () => view.querySelector("button.more:not([hidden]), .cause > details:not([open])");
   for (let node = pending(); node; node = pending()) node.showAll();
+}
+
+/** Unpacking takes a moment, and the cards that only printing draws would have none. */
+async function loadForPrinting() {
+  for (const table of run.tables) if (table.findings.length) await load(table);
 }
 
 function searchFor(query) {
@@ -135,7 +142,8 @@ function start() {
   addEventListener("optionchange", followOptions);
   addEventListener("beforeprint", showEverything);
   history.scrollRestoration = "manual";
-  navigate();
+  recallPicks();
+  navigate().then(loadForPrinting);
 }
 
 start();

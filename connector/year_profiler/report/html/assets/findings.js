@@ -3,6 +3,7 @@
 const CARDS_AT_ONCE = 20;
 const MOST_COLUMN_LINKS = 4;
 const MOST_SPANS = 3;
+const STILL_BROKEN = "Still broken";
 const USES = {
   column: "Recorded users",
   table: "Readers of the table",
@@ -18,8 +19,23 @@ function findingList(findings) {
     if (!entries.has(key)) entries.set(key, []);
     entries.get(key).push(finding);
   }
-  const entry = (members) => h("li", members.length > 1 ? causeGroup(members) : findingCard(members[0]));
-  return paged([...entries.values()], CARDS_AT_ONCE, entry, h("ol.findings"));
+  const groups = [...entries.values()];
+  const titles = groups.map(([first]) => stateOf(first));
+  const isMixed = titles.some((title) => title !== STILL_BROKEN);
+  const entry = (place) =>
+    h(
+      "li",
+      isMixed && titles[place] !== titles[place - 1] && h("h3.state", titles[place]),
+      groups[place].length > 1 ? causeGroup(groups[place]) : findingCard(groups[place][0]),
+    );
+  return paged([...groups.keys()], CARDS_AT_ONCE, entry, h("ol.findings"));
+}
+
+/** The findings come in the order of these headings. */
+function stateOf(finding) {
+  if (!isOpen(finding)) return sentenceCase(finding.status);
+  if (finding.isStillBroken) return STILL_BROKEN;
+  return finding.severity === "info" ? "For information" : "Ended or one-off, and still in the data";
 }
 
 /** The finding furthest upstream, or the most urgent of one table, is in view, and the others are drawn on demand. */
@@ -37,6 +53,9 @@ function causeGroup(members) {
     details.open = true;
     draw();
   };
+  // A filter or a table's page may show only some of them.
+  const all = run.findings.filter((finding) => finding.cause === cause && isOpen(finding));
+  const tables = cause.tables.map((name) => run.tables.find((table) => table.name === name));
   return h(
     "div.cause",
     h(
@@ -44,8 +63,11 @@ function causeGroup(members) {
       severityBadge(severity),
       h("h3", "One cause in ", cause.tables.length > 1 ? counted(cause.tables.length, "table") : h("bdi.name", cause.tables[0])),
       h("code.quiet", { title: "The cause's id" }, cause.id),
+      all.length > 1 && pickBox(`Accept all ${whole(all.length)}`, all),
     ),
     h("p.story", cause.message),
+    !cause.tables.every((name) => cause.message.includes(name)) &&
+      h("p.tables", "All its tables: ", joined(tables.filter(Boolean).map(tableLink), ", ")),
     card(first),
     details,
   );
@@ -81,14 +103,17 @@ function findingCard(finding, { inGroup = false } = {}) {
   );
   const figure = (finding.metric || finding.firstDay) && h("div.figure");
   // Some metrics can't be drawn, such as the earliest of a column's dates.
-  const draw = (charts) => (charts.some(Boolean) ? fill(figure, charts) : figure.remove());
-  if (figure) load(table).then(() => draw([closeUpChart(finding), findingChart(finding)]));
-  return h(
-    `article.card.finding.${isOpen(finding) ? finding.severity : "closed"}`,
-    text,
-    figure,
-    findingActions(finding),
-  );
+  function draw() {
+    const charts = [closeUpChart(finding), findingChart(finding)];
+    if (charts.some(Boolean)) fill(figure, charts);
+    else figure.remove();
+  }
+  const kind = isOpen(finding) ? finding.severity : "closed";
+  const card = h(`article.card.finding.${kind}`, text, figure, findingActions(finding));
+  // At once where that is possible, since printing waits for nothing.
+  if (figure && table.detail) draw();
+  else if (figure) load(table).then(draw);
+  return card;
 }
 
 function columnLinks({ table, columns }) {
@@ -105,27 +130,16 @@ function columnLinks({ table, columns }) {
 
 function findingActions(finding) {
   const drawer = h("div.drawer");
-  const toggles = [];
-  function toggle(label, content) {
-    function flip() {
-      const opens = button.getAttribute("aria-expanded") === "false";
-      toggles.forEach((each) => each.setAttribute("aria-expanded", opens && each === button));
-      if (opens && label === "Accept") picked.add(finding);
-      else picked.delete(finding);
-      fill(drawer, opens && content());
-      redrawAcceptances();
-    }
-    const button = h("button.small.toggle", { type: "button", "aria-expanded": false, onclick: flip }, label);
-    toggles.push(button);
-    return button;
+  function flip() {
+    const opens = query.getAttribute("aria-expanded") === "false";
+    query.setAttribute("aria-expanded", opens);
+    fill(drawer, opens && h("pre", { tabindex: 0 }, finding.sql));
   }
+  const query = h("button.small.toggle", { type: "button", "aria-expanded": false, onclick: flip }, "Query");
   const buttons = h(
     "div.actions",
-    finding.sql && [
-      copyButton("Copy query", finding.sql),
-      toggle("Query", () => h("pre", { tabindex: 0 }, finding.sql)),
-    ],
-    isOpen(finding) && toggle("Accept", () => acceptance(finding)),
+    finding.sql && [copyButton("Copy query", finding.sql), query],
+    isOpen(finding) && pickBox("Accept", [finding]),
     h("code.quiet", { title: "The finding's id" }, finding.id),
   );
   return [buttons, drawer];

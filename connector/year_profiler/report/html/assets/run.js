@@ -1,4 +1,4 @@
-// The pages about the whole run: findings, tables, schema changes, coverage, cost and search.
+// The pages about the whole run: findings, tables, schema changes, coverage and cost.
 
 const openFindings = run.findings.filter(isOpen);
 const schemaChanges = run.findings.filter((finding) => finding.schemaChange);
@@ -146,9 +146,17 @@ const MEANINGS = {
   },
 };
 
-function account(title, counts, meanings) {
+const columnsLink = (count, ...parts) =>
+  count ? h("a", { href: address("columns", ...parts) }, whole(count)) : whole(count);
+
+function account(title, counts, meanings, figure = (count) => whole(count)) {
   const line = ([key, count]) =>
-    h("tr", h("th", { scope: "row" }, outcomeBadge(key)), h("td.number", whole(count)), h("td.quiet", meanings[key]));
+    h(
+      "tr",
+      h("th", { scope: "row" }, outcomeBadge(key)),
+      h("td.number", figure(count, key)),
+      h("td.quiet", meanings[key]),
+    );
   const total = h(
     "tr",
     h("th", { scope: "row" }, "In all"),
@@ -170,18 +178,49 @@ function coverageView() {
   const columns = [
     { title: "Table", cell: tableLink },
     { title: "Columns", number: true, cell: (table) => whole(table.columns.length) },
-    ...keys.map((key) => ({ title: outcomeWord(key), number: true, cell: (table) => whole(counts(table)[key]) })),
+    ...keys.map((key) => ({
+      title: outcomeWord(key),
+      number: true,
+      cell: (table) => columnsLink(counts(table)[key], key, table.name),
+    })),
     { title: "Share", cell: (table) => stack(counts(table)) },
   ];
   return [
     h(
       "div.pair",
       account("Tables", run.tableCoverage, MEANINGS.tables),
-      account("Columns of the measured tables", run.columnCoverage, MEANINGS.columns),
+      account("Columns of the measured tables", run.columnCoverage, MEANINGS.columns, columnsLink),
     ),
     section("Skips", skipsOf(run.tables).length ? skipList(run.tables) : nothing("Nothing was skipped.")),
     measured.length > 0 && section("Columns by table", listing("Columns by table", columns, measured)),
   ];
+}
+
+/** The columns that one of Coverage's counts stands for, in all tables or in one. */
+function columnsView(outcome, tableName) {
+  const tables = run.tables.filter((table) => isMeasured(table) && (!tableName || table.name === tableName));
+  const columns = columnsWhere(tables, (_, column) => column.outcome === outcome);
+  return [
+    h("p.crumb", h("a", { href: "#coverage" }, "‹ Coverage")),
+    section(
+      `${outcomeWord(outcome)}: ${counted(columns.length, "column")}`,
+      Object.hasOwn(MEANINGS.columns, outcome) && h("p.quiet", MEANINGS.columns[outcome]),
+      columnHits(columns, 100),
+    ),
+  ];
+}
+
+const columnsWhere = (tables, keep) =>
+  tables.flatMap((table) => table.columns.filter((column) => keep(table, column)).map((column) => ({ table, column })));
+
+function columnHits(columns, size) {
+  const fields = [
+    { title: "Column", cell: ({ table, column }) => columnLink(table, column.name) },
+    { title: "Table", cell: ({ table }) => tableLink(table) },
+    { title: "Verdict", cell: ({ table, column }) => outcomeBadge(isMeasured(table) ? column.outcome : table.status) },
+    { title: "Usable years", cell: ({ column }) => h("div.prose", column.usableYears) },
+  ];
+  return h("div.stacked", listing("Columns", fields, columns, size));
 }
 
 function planView() {
@@ -234,40 +273,4 @@ function costView() {
     "A scan is one reference to the table in a statement, and a sample reads a bounded part of it. The slowest table comes first.",
   );
   return [h("div.tiles", tiles), section("Cost by table", lead, listing("Cost by table", columns, slowest))];
-}
-
-/** Every word must occur. A column is found by its own name, and narrowed by its table's. */
-function searchView(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const holds = (...texts) => {
-    const text = texts.join(" ").toLowerCase();
-    return words.every((word) => text.includes(word));
-  };
-  const isColumnHit = (table, { name }) =>
-    holds(`${table.name}.${name}`) && words.some((word) => name.toLowerCase().includes(word.split(".").at(-1)));
-  const isSkipHit = (skip) => holds(skip.table.name, skip.column, skip.reason, skip.detail);
-  const tables = run.tables.filter((table) => holds(table.name));
-  const columns = run.tables.flatMap((table) =>
-    table.columns.filter((c) => isColumnHit(table, c)).map((column) => ({ table, column })),
-  );
-  const years = ({ spans }) =>
-    spans.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, place) => first + place));
-  const whenAndWhere = (f) => [f.year, ...years(f).map((year) => yearLabel(f.table, year)), f.firstDay, f.segment];
-  const labels = (f) => [f.id, f.cause?.id, f.kind, kindWord(f.kind), f.severity, f.status, ...whenAndWhere(f)];
-  const findings = run.findings.filter((f) => holds(f.table.name, f.message, f.note, ...labels(f), ...f.columns));
-  const columnFields = [
-    { title: "Column", cell: ({ table, column }) => columnLink(table, column.name) },
-    { title: "Table", cell: ({ table }) => tableLink(table) },
-    { title: "Verdict", cell: ({ table, column }) => outcomeBadge(isMeasured(table) ? column.outcome : table.status) },
-    { title: "Usable years", cell: ({ column }) => h("div.prose", column.usableYears) },
-  ];
-  const groups = [
-    [tables.length, "table", () => tableList(tables)],
-    [columns.length, "column", () => h("div.stacked", listing("Columns", columnFields, columns, 15))],
-    [findings.length, "finding", () => findingList(findings)],
-    [skipsOf(run.tables).filter(isSkipHit).length, "skip", () => skipList(run.tables, isSkipHit)],
-  ].filter(([count]) => count);
-  announce(groups.map(([count, noun]) => counted(count, noun)).join(", ") || "Nothing matches");
-  if (!groups.length) return nothing("No table, column, finding or skip matches ", h("bdi.name", query), ".");
-  return groups.map(([count, noun, content]) => section(counted(count, noun), content()));
 }

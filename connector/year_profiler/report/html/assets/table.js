@@ -66,6 +66,7 @@ function tableFacts(table) {
         leading([`${amount(table.samplePercent)}% of the rows`, "counts are scaled up, and are estimates"]),
     ],
     ["Measured", age && leading([age, table.status === "unchanged" && "unchanged since, so not read again"])],
+    ["Draft description", table.detail.tableDraft && draftText(table.detail.tableDraft)],
     ["Would read", plan && planText(plan)],
     ["Cost", leading([counted(table.cost.scans, "scan"), costDetail(table.cost)])],
   ]);
@@ -165,5 +166,5 @@ function skipList(tables, keep = () => true) {
     { title: "Reason", cell: (skip) => h("code", skip.reason) },
     { title: "Detail", cell: (skip) => h("div.prose", skip.detail) },
   ];
-  return listing("Skips", columns, skipsOf(tables).filter(keep));
+  return h("div.stacked", listing("Skips", columns, skipsOf(tables).filter(keep)));
 }

@@ -1,0 +1,47 @@
+"""Whether a finding has got worse. A fault that only goes on hasn't, however many rows it gains."""
+
+from year_profiler.metrics import METRICS
+from year_profiler.records.findings import SEVERITIES, Finding
+from year_profiler.records.notices import Harm
+
+_WORSE = 1.5
+_LEVELS = {metric.key for metric in METRICS if metric.form in ("level", "exact")}
+_GROWING = ("stale", "implausible_date", "history_changed")
+"""Their numbers are counts of days or rows, which grow while the fault stays the same."""
+
+
+def harm_of(finding: Finding) -> Harm:
+    size = _size(finding)
+    return Harm(
+        severity=finding.severity,
+        size=size and float(f"{size:.3g}"),
+        columns=len(finding.columns),
+        segment_values=len(finding.segment.values) or None if finding.segment else None,
+        rows=finding.rows_affected if finding.last_day or finding.kind == "history_changed" else None,
+    )
+
+
+def is_worse(finding: Finding, then: Harm) -> bool:
+    now = harm_of(finding)
+    has_left_segment = finding.segment is None and not finding.focus.awaits_segment and finding.last_day is None
+    return (
+        SEVERITIES.index(now.severity) > SEVERITIES.index(then.severity)
+        or now.columns > then.columns
+        or (then.segment_values is not None and (has_left_segment or (now.segment_values or 0) > then.segment_values))
+        or (then.rows is not None and (finding.rows_affected or 0) > _WORSE * then.rows)
+        or (_is_of_the_same_rows(now, then) and bool(then.size) and (now.size or 0) > _WORSE * (then.size or 0))
+    )
+
+
+def _is_of_the_same_rows(now: Harm, then: Harm) -> bool:
+    """A share rises merely because it is now taken within a segment."""
+    return then.segment_values is not None or now.segment_values is None
+
+
+def _size(finding: Finding) -> float | None:
+    seen, expected = finding.seen, finding.expected
+    if seen is None or finding.kind in _GROWING:
+        return None
+    if finding.metric in _LEVELS:
+        return max(seen / expected, expected / seen) - 1 if expected and seen / expected > 0 else None
+    return abs(seen / expected - 1) if finding.metric == "rowCount" and expected else abs(seen - (expected or 0))

@@ -76,7 +76,11 @@ TABLES: dict[str, Callable[[], Iterable[str]]] = {
 
 
 def refreshed(page: str) -> str:
-    return GENERATED.sub(lambda part: part[1] + "\n".join([*TABLES[part[2]](), "", part[3]]), page)
+    def filled(part: re.Match[str]) -> str:
+        lines = (line.removeprefix("| ").removesuffix(" |") for line in TABLES[part[2]]())
+        return part[1] + "\n".join([*lines, "", part[3]])
+
+    return GENERATED.sub(filled, page)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,10 @@ def test_every_page_is_in_the_readme():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text("README.md")] == []
 
 
+def test_the_manual_stays_short():
+    assert sum(len(text(page).split()) for page in PAGES) < 10_000
+
+
 def test_every_yaml_example_is_valid_settings():
     written = [block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", text(page), re.DOTALL)]
     assert written

@@ -28,7 +28,7 @@ def test_the_commands_run():
     parquet("exports/visits.parquet", "SELECT DATE '2020-01-01' AS created_at")
     database("shop.duckdb", visits="SELECT 2020 AS year")
     saved("stricter.yaml", "sensitivity: high")
-    for line in "".join(blocks("start.md", "sh") + blocks("silence.md", "sh")).splitlines():
+    for line in "".join(blocks("start.md", "sh") + blocks("silence.md", "sh") + blocks("alerts.md", "sh")).splitlines():
         assert command(*shlex.split(line)[1:]).code == 0, line
 
 

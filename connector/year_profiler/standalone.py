@@ -203,7 +203,7 @@ class StandaloneRun:
 def _has_news(result: TableResult) -> bool:
     """Whether a run that starts from its snapshot might not say the same again."""
     return bool(result.gone_findings) or any(
-        f.status == "new" or f.rose_from or f.kind in BETWEEN_RUNS for f in result.findings
+        f.status == "new" or f.rose_from or f.came_back or f.kind in BETWEEN_RUNS for f in result.findings
     )
 
 

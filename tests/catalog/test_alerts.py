@@ -122,3 +122,22 @@ def test_the_stock_commands_debug_log_has_no_url(site, hook):
     program, *rest = site.command(BY_SOLD_ON | {"notify": [hook.url], "replaceStockScans": True})
     run = site.run_command(command=[program, "--debug", *rest])
     assert ("Using workflow config" in run.log, SECRET in run.log, len(hook.received)) == (True, False, 1)
+
+
+def test_a_fault_that_is_half_mended_does_not_alert_again(desk, standin):
+    for columns in (("AMOUNT", "TAX"), ("AMOUNT",)):
+        desk.add("SALES", sales(tax="3 + i * 11 % 17"))
+        for column in columns:
+            desk.blank_out("SALES", column, YEARS[-1])
+        desk.run()
+    assert (len(standin.alerts), result(desk, "year_profile")["testCaseStatus"]) == (1, "Failed")
+
+
+def test_a_fault_that_ended_alerts_when_it_comes_back(desk, standin):
+    sound = f"sold_on BETWEEN DATE '{TODAY}' AND DATE '{TODAY}' + 5"
+    for days_on, alerts in ((0, 1), (6, 1), (8, 2), (9, 2)):
+        amount = f"if({sound}, coalesce(amount, 50 + id % 90), amount)"
+        desk.add("SALES", f"SELECT * REPLACE ({amount} AS amount) FROM ({daily(days_on, 90)})")
+        desk.today = TODAY + timedelta(days_on)
+        desk.run()
+        assert len(standin.alerts) == alerts, days_on

@@ -144,3 +144,13 @@ def test_nothing_is_offered_if_that_is_off_or_the_table_was_read_in_part(desk, s
     shop(desk)
     desk.run(BY_SOLD_ON | settings)
     assert desk.catalog.offers("SALES") == []
+
+
+def test_an_approval_waits_for_an_expectation_that_one_run_lacks(desk):
+    shop(desk)
+    desk.run()
+    answer(desk, accept=True)
+    desk.run(BY_SOLD_ON | {"ignoreExpectations": "references:*"})
+    assert REFERS not in desk.catalog.native_cases("SALES")
+    desk.run()
+    assert REFERS in desk.catalog.native_cases("SALES")

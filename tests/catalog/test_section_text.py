@@ -135,12 +135,12 @@ def test_alike_columns_are_folded_into_one_line():
 def test_the_section_names_a_findings_day_and_segment():
     table = samples.daily("nulls")
     section = section_of(table, TODAY)
-    assert "from 16 May 2026 to that day, only where region is 'APAC'" in body_of(section)
+    assert "from 16 May 2026 to the newest rows, only where region was 'APAC'" in body_of(section)
     unexplained = table.replace(findings=(table.findings[0].replace(segment=None),))
     assert section_of(unexplained, TODAY).digest != section.digest
     narrower = table.findings[0].segment.replace(within=Segment(column="till", values=(3,)))
     narrowed = section_of(table.replace(findings=(table.findings[0].replace(segment=narrower),)), TODAY)
-    assert "region is 'APAC' and till is 3" in body_of(narrowed)
+    assert "region was 'APAC' and till was 3" in body_of(narrowed)
     assert narrowed.digest != section.digest
 
 
@@ -164,7 +164,7 @@ def test_two_findings_take_under_1000_characters_and_show_their_own_numbers():
     text = with_section("", section_of(two, TODAY))
     lines = shown(text)
     assert len(with_section("", section_of(samples.with_years(), TODAY))) < len(text) / 2 <= 500
-    assert all(any(finding.message in line for line in lines) for finding in two.findings)
+    assert all(any(as_it_was(finding.message, finding) in line for line in lines) for finding in two.findings)
     assert "clerk, null share: 2015–2017: 0%; 2018: 80%; 2019–2021: 0%." in lines
     assert any(re.match(r"amount, .* 2017: 5,\d{3};", line) for line in lines)
     assert "Rows by year: 2015–2021: 1,000." in lines
@@ -185,9 +185,9 @@ def test_usable_years_of_any_form_make_a_sentence():
 def test_whole_findings_are_dropped_to_fit_and_the_years_and_the_skips_stay(padding):
     table, skip = samples.orders(), Skip(column="payload", reason="query_failed", detail="")
     two = [samples.finding_on(table, name) for name in ("clerk", "amount")]
-    wordy = tuple(each.replace(message=each.message + " More is said." * padding) for each in two)
+    wordy = tuple(each.replace(message=each.message + " More to say." * padding) for each in two)
     text = with_section("", section_of(table.replace(findings=wordy, skips=(skip,)), TODAY))
-    lines, is_there = shown(text), [each.message in text for each in wordy]
+    lines, is_there = shown(text), [as_it_was(each.message, each) in text for each in wordy]
     assert (len(text) <= 1000 or padding == 80, is_there[0], "…" in text) == (True, True, False)
     assert is_there[1] == ("amount was" in text) != ("1 more finding: see Data Quality." in lines)
     assert "clerk, null share: 2015–2017: 0%; 2018: 80%; 2019–2021: 0%." in lines
@@ -213,7 +213,7 @@ def test_nothing_is_said_to_go_on_past_the_day_of_the_section(fault, is_full):
 def test_a_value_keeps_its_own_tense():
     message = "note has been 'open since 2019' since 3 May 2020."
     finding = Finding(id="a", kind="frozen", severity="warning", columns=["note"], message=message)
-    assert as_it_was(message, finding) == "note was 'open since 2019' from 3 May 2020 to that day."
+    assert as_it_was(message, finding) == "note was 'open since 2019' from 3 May 2020 to the newest rows."
 
 
 @pytest.mark.parametrize("is_full", [False, True])

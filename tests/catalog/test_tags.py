@@ -142,3 +142,28 @@ def test_a_personal_column_gets_one_suggested_tag_that_lands_on_it(each_desk):
     assert (tags, suggested(desk)) == ({"EMAIL": ["PII.Sensitive"], "SSN": ["PII.NonSensitive"]}, {})
     hidden = [each["name"] for each in desk.catalog.snapshot("A")["data"]["profile"]["columns"] if each["sensitive"]]
     assert "LAST_NAME" in hidden
+
+
+def test_a_clustering_key_does_not_open_the_way_to_an_untagged_parent(desk):
+    desk.add("SHOPS", SHOPS)
+    clustered = {"columns": [{"columnName": "REGION", "intervalType": "COLUMN-VALUE"}]}
+    desk.add("SALES", sales(shop_id=SHOP), tablePartition=clustered)
+    desk.catalog.tag("SALES", PROFILE)
+    assert (profiled(desk.run({})), desk.warehouse.scans("SHOPS")) == (["SALES"], 0)
+
+
+def test_a_skipped_column_is_neither_guessed_as_the_year_nor_read_as_a_parents_key(desk):
+    desk.add("SHOPS", SHOPS.replace("shop_id", "id"))
+    desk.add("SALES", f"SELECT * EXCLUDE id FROM ({sales(shop_id=SHOP)})")
+    desk.catalog.tag("schema", PROFILE)
+    desk.catalog.tag("SHOPS", SKIP, column="ID")
+    desk.catalog.tag("SALES", SKIP, column="SOLD_ON")
+    assert profiled(desk.run({})) == ["SALES", "SHOPS"]
+    assert [text for text in desk.warehouse.statements if '"ID"' in text or '"SOLD_ON"' in text] == []
+
+
+def test_a_schema_whose_tags_are_denied_does_not_follow_its_service(desk, standin):
+    desk.add("A", SMALL)
+    desk.catalog.tag("service", PROFILE)
+    standin.fail(r"GET /databaseSchemas/.*fields=tags", 403)
+    assert profiled(desk.run({})) == []

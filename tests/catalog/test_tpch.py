@@ -112,7 +112,7 @@ def test_clean_data_is_not_flagged(tpch):
 
 def test_a_tables_prompts_go_in_one_statement_and_hold_no_cell(tpch):
     assert sum("AI_COMPLETE" in statement.sql for statement in tpch.statements) == 2
-    assert len(tpch.prompts) == 25
+    assert len(tpch.prompts) == 25 + 2  # the columns, and the tables
     assert not any(cell in prompt for prompt in tpch.prompts for cell in ("URGENT", "Clerk#", "TRUCK", "1992-01"))
     assert {(one["model"], one["region"]) for one in tpch.tables[0]["drafts"]} == {("llama3.1-8b", "AWS_US_WEST_2")}
     assert len(tpch.catalog.drafts("ORDERS") | tpch.catalog.drafts("LINEITEM")) == 25

@@ -105,7 +105,7 @@ def break_keys():
 def test_it_adds_where_the_entries_stand_keeps_every_character_and_adds_nothing_twice(project):
     with OpenAI() as model:
         ran = add("-c", saved("s.yaml", f"drafts: {{endpoint: '{model.url}'}}"))
-    assert (ran.code, "No one model or source of the dbt project is scratch." in ran.err) == (0, True)
+    assert (ran.code, "Nothing was added for scratch:" in ran.err) == (0, True)
     text = Path("shop/models/marts.yml").read_text()
     assert is_only_added_to(MODELS.replace("''", ""), text)
     changed = [line for line in difflib.ndiff(MODELS.splitlines(), text.splitlines()) if line.startswith("- ")]
@@ -240,3 +240,42 @@ def test_what_an_anchor_shares_is_not_added_to(project):
     saved("shop/models/marts.yml", shared)
     assert "anchor" in add().err
     assert Path("shop/models/marts.yml").read_text() == shared
+
+
+def test_a_model_with_versions_and_a_snapshot_are_left_alone(project):
+    saved("shop/models/sales_v1.sql", "select 1")
+    saved("shop/models/versions.yml", "models:\n- name: sales\n  versions: [{v: 1}]\nsnapshots:\n- name: past\n")
+    with duckdb.connect("db.duckdb") as db:
+        db.execute("CREATE TABLE sales_v1 AS FROM orders; CREATE TABLE past AS FROM orders")
+    before = Path("shop/models/versions.yml").read_bytes()
+    assert "Nothing was added for past, sales_v1 and scratch" in add().err
+    assert (Path("shop/models/versions.yml").read_bytes(), Path("shop/models/_year_profiler.yml").exists()) == (
+        before,
+        False,
+    )
+
+
+def test_a_key_gets_no_test_against_a_model_that_is_built_from_its_own(project):
+    saved("shop/models/between.sql", "select * from {{ ref('orders') }}")
+    saved("shop/models/dims/customers.sql", "{{ config(alias='dim_customers') }} select * from {{ ref('between') }}")
+    add()
+    assert columns_of(read("marts.yml")["models"][0])["customer_id"]["tests"] == ["not_null"]
+
+
+def test_a_sources_schema_may_come_from_a_variable(project):
+    saved("shop/models/sources.yml", SOURCES.replace("schema: raw", """schema: "{{ env_var('NOT_SET', 'raw') }}" """))
+    add()
+    assert "columns" in read("sources.yml")["sources"][0]["tables"][1]
+    assert "customer_id" in columns_of(read("marts.yml")["models"][0])
+
+
+def test_chance_repeats_make_no_key_and_a_new_code_closes_no_set(project):
+    with duckdb.connect("db.duckdb") as db:
+        db.execute(
+            "CREATE OR REPLACE TABLE orders AS SELECT *, hash(order_id, 4) % 1000000 AS tracking_number FROM orders"
+        )
+        db.execute("UPDATE orders SET status = 'held' WHERE order_id > 8000 AND order_id % 3 = 0")
+        db.execute("UPDATE orders SET order_id = 1 WHERE order_id = 2")
+    add()
+    columns = columns_of(read("marts.yml")["models"][0])
+    assert (columns["tracking_number"]["tests"], len(columns["STATUS"]["tests"])) == (["not_null"], 1)

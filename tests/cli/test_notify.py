@@ -36,7 +36,7 @@ def test_a_finding_is_told_when_it_comes_gets_worse_and_goes_and_no_other_run_se
         assert run(hook.url, **switched).code == 0
     assert titles(hook) == ["1 new", "1 worse", "1 mended"]
     assert [each["type"] for each in hook.received] == ["warning", "warning", "success"]
-    assert hook.received[2]["message"].endswith("The null_spike in x that began on 1 January 2017 is gone.")
+    assert hook.received[2]["message"].endswith("The null_spike finding on x that began on 1 January 2017 is gone.")
 
 
 def test_one_digest_has_the_worst_first_with_its_owner_and_a_link_into_the_report(hook):

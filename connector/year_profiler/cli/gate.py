@@ -16,9 +16,9 @@ class Gate:
     only_new: bool = False
 
     def stops(self, finding: Finding) -> bool:
-        """A finding that has only now reached the severity is new to the gate."""
+        """A finding that has come back, or has only now reached the severity, is new to the gate."""
         failing = SEVERITIES[SEVERITIES.index(self.severity) :]
-        is_new = finding.status == "new" or finding.rose_from not in (None, *failing)
+        is_new = finding.status == "new" or finding.came_back or finding.rose_from not in (None, *failing)
         return finding.severity in failing and (is_new or not self.only_new)
 
 

@@ -20,6 +20,7 @@ from year_profiler.records.days import Array, Sparse
 from year_profiler.series import Episode, Series
 
 _NARROWER = 0.75
+_NEWEST_STEPS, _LEAST_OUTSIDE = 3, 10
 
 
 def needs_recount(suspect: Suspect, table: TableContext) -> bool:
@@ -77,7 +78,10 @@ class Recounter(Challenge):
         if (fitted := _refitted(suspect, series, context)) is None:
             return None
         is_weaker = series.axis is episode.series.axis and fitted.excess < episode.excess / 2
-        if segment and suspect.claim and suspect.needs != "segment" and is_weaker:  # it held only the searched weeks
+        was_known = bool(segment and suspect.known and suspect.known.segment)
+        has_spread = was_known and _has_spread(fitted, self._series(suspect, *(wider[-1] - own)))
+        # A weaker one held only in the searched weeks.
+        if segment and suspect.claim and suspect.needs != "segment" and (is_weaker or has_spread):
             fitted, segment = replace(episode, series=self._series(suspect, *wider[-1])), None
             suspect = replace(suspect, excuse=None)
         else:
@@ -105,6 +109,16 @@ class _Places:
     sums: list[list[int]]
     """Sums and weights: in its segment, in that without its second condition, and in all rows."""
     medians: Sequence[int] = ()
+
+
+def _has_spread(inside: Episode, rest: Series) -> bool:
+    """Whether the newest rows outside its segment have the fault too, beyond what their own share may drift by."""
+    start = max(inside.start, inside.stop - _NEWEST_STEPS)
+    (hits, rows), (own_hits, own_rows) = (each.total(start, inside.stop) for each in (rest, inside.series))
+    usual = rest.level(inside.start - rest.axis.baseline, inside.start, 0)
+    excess, own = ((a - b) * inside.direction for a, b in ((hits, usual * rows), (own_hits, inside.usual * own_rows)))
+    is_clear = excess >= 3 * usual * rows or excess * own_rows >= own * rows / 2
+    return inside.is_lasting and own > 0 and excess >= max(own / 2, _LEAST_OUTSIDE) and is_clear
 
 
 def _refitted(suspect: Suspect, series: Series, context: Context) -> Episode | None:

@@ -40,6 +40,9 @@ def without_echoes(suspects: Sequence[Suspect]) -> list[Suspect]:
     echoes |= {id(each) for each in suspects if is_echo(each, [e for e in suspects if id(e) not in echoes])}
     told = {id(e): (e.known.id, e.column) for e in suspects if e.known and e.known.kind == e.kind}
     claimed = {key for place, key in told.items() if place not in echoes}
+    # A drop of all rows may turn out to be one stopped feed, which then takes its place.
+    feeds = [e for e in suspects if e.kind == "row_drop" and e.evidence.segment and not e.known and id(e) not in echoes]
+    claimed |= {told[id(e)] for e in suspects if id(e) in told and e.kind == "row_drop" and is_echo(e, feeds)}
     return [e for e in suspects if id(e) not in echoes or (id(e) in told and told[id(e)] not in claimed)]
 
 

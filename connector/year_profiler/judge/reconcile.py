@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from year_profiler.judge.acceptance import as_accepted, has_moved, has_outgrown
+from year_profiler.judge.harm import harm_of, has_come_back
 from year_profiler.records.base import digest
 from year_profiler.records.findings import (
     BETWEEN_RUNS,
@@ -88,6 +89,7 @@ def reconcile(
             rose_from=before.severity
             if before and before.severity in SEVERITIES[: SEVERITIES.index(severity)]
             else None,
+            came_back=bool(before and has_come_back(finding, harm_of(before, today - timedelta(1)))),
             status="ongoing" if before and before.status != "accepted" else "new",
             first_seen=before.first_seen if before else today,
             after_first_run=before.after_first_run if before else earlier is not None,

@@ -20,6 +20,8 @@ class CatalogTable:
     """Column names are the warehouse's. The catalog stores `::`, `>` and `"` in them as escapes."""
 
     entity: Json
+    own_findings: frozenset[str] = frozenset()
+    """Those that have failed its own test case. They stay there when only one of their columns is left."""
 
     @classmethod
     def read(cls, catalog: Catalog, table_id: str, *more_fields: str) -> "CatalogTable":

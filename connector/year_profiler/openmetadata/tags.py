@@ -35,6 +35,7 @@ class Tags:
         self._catalog = catalog
         self._choices: dict[str, Choice | None] = {}
         """By id."""
+        self._hidden: set[str] = set()
 
     def on(self, table: Json) -> Tagging:
         """Raises CatalogError if the catalog doesn't answer, since that mustn't pass for no tags."""
@@ -44,14 +45,17 @@ class Tags:
         return Tagging(choice, dating, skipped)
 
     def _of_parents(self, table: Json) -> Iterator[Choice | None]:
+        """Up to the first that the bot may not read, since that may be tagged to be left out."""
         for key, path in _PARENTS.items():
-            if (parent := table[key]["id"]) not in self._choices:
+            if (parent := table[key]["id"]) not in self._choices and parent not in self._hidden:
                 try:
                     self._choices[parent] = _choice(self._catalog.get(f"{path}/{parent}", fields="tags"))
                 except CatalogError as error:
                     if error.is_transient:
                         raise
-                    self._choices[parent] = None
+                    self._hidden.add(parent)
+            if parent in self._hidden:
+                return
             yield self._choices[parent]
 
 

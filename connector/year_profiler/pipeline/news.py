@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from year_profiler.judge import wording
-from year_profiler.judge.harm import harm_of, is_worse
+from year_profiler.judge.harm import followed, harm_of, is_worse
 from year_profiler.periods import Period
 from year_profiler.records.findings import Finding
 from year_profiler.records.notices import News, Notice
@@ -15,11 +15,11 @@ def noted(earlier: Mapping[str, Notice], result: TableResult, receivers: int) ->
     notices, places = {}, range(receivers)
     for finding in result.findings if receivers else ():
         notice, subject = earlier.get(finding.id), _subject(finding, Period.of(result))
-        fresh = Notice(harm=harm_of(finding), subject=subject)
+        fresh = Notice(harm=harm_of(finding, result.last_day), subject=subject)
         if notice and not notice.is_over:
             if finding.severity != "info" and is_worse(finding, notice.harm):
                 notice = fresh.replace(owed={place: notice.owed.get(place, "worse") for place in places})
-            notices[finding.id] = notice
+            notices[finding.id] = notice.replace(harm=followed(notice.harm, finding, result.last_day))
         elif finding.severity != "info":
             notices[finding.id] = fresh.replace(owed=dict.fromkeys(places, "new"))
     # A change of schema also ends when its users move on. A finding that was accepted or switched off isn't mended.
@@ -37,4 +37,5 @@ def noted(earlier: Mapping[str, Notice], result: TableResult, receivers: int) ->
 def _subject(finding: Finding, period: Period) -> str:
     when = f" of {wording.years(finding.years, period)}" if finding.years else ""
     when = f" that began on {wording.day(finding.first_day)}" if finding.first_day else when
-    return f"The {finding.kind} in {wording.listed(finding.columns) or 'whole rows'}{when}"
+    where = f" on {wording.listed(finding.columns)}" if finding.columns else ""
+    return f"The {finding.kind} finding{where}{when}"

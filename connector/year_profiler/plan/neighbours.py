@@ -80,7 +80,8 @@ def nearest(wanted: str, tables: Collection[str], beside: str) -> str | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def in_warehouse(name: str, path: TablePath, warehouse: Warehouse) -> Neighbour:
+def in_warehouse(name: str, path: TablePath, warehouse: Warehouse, without: Collection[str] = ()) -> Neighbour:
     table = warehouse.inspect(path)
+    table = table.replace(columns=tuple(column for column in table.columns if column.name not in without))
     relation, is_small = warehouse.relation(path), table.row_estimate is not None and table.row_estimate <= SMALL_ROWS
     return Neighbour(name, table.change_token, is_small, lambda: table, lambda: relation)

@@ -236,6 +236,7 @@ def _year_columns(
             hints.insert(0, YearHint(column=column, origin=f"tables.{key}.yearColumn"))
     if named := named_year_column(columns, hints, own, engine):
         return [named]
+    columns, shareable = ([c for c in each if c.name not in job.never_guessed] for each in (columns, shareable))
     if job.guess_year_column if settings.guess_year_column is None else settings.guess_year_column:
         if not candidates(shareable) and (hidden := candidates(columns)):
             why = (

@@ -153,6 +153,8 @@ class Finding(Record):
 
     rose_from: SkipJsonSchema[Severity | None] = Field(None, exclude=True)
     """Its severity in the last run, if that was lower."""
+    came_back: SkipJsonSchema[bool] = Field(False, exclude=True)
+    """Whether it had ended by the last run."""
 
     @property
     def is_still_broken(self) -> bool:

@@ -43,6 +43,8 @@ class Job(Record):
     """In order of precedence. The product's own settings for the table come before them all."""
     guess_year_column: bool = False
     """The default for the setting of that name."""
+    never_guessed: tuple[str, ...] = ()
+    """Columns that give the year only if something names them."""
 
     included_columns: tuple[str, ...] | None = None
     excluded_columns: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """What people have been told of a finding, so that they hear of it once, and again only if it gets worse."""
 
+from datetime import date
 from typing import Literal
 
 from year_profiler.records.base import Record
@@ -18,8 +19,9 @@ class Harm(Record):
     columns: int = 0
     segment_values: int | None = None
     """How many values of a column it is confined to."""
+    last_day: date | None = None
     rows: int | None = None
-    """Only for a fault that has ended, since any other gains rows by itself."""
+    """Both only for a fault that has ended, since any other gains rows by itself."""
 
 
 class Notice(Record):

@@ -8,10 +8,11 @@ has alerted of, so that a run which is cut short can neither lose an alert nor r
 from collections.abc import Container, Mapping
 from dataclasses import replace
 
-from year_profiler.judge.harm import harm_of, is_worse
+from year_profiler.judge.harm import followed, harm_of, is_worse
 from year_profiler.openmetadata.api import Json
-from year_profiler.openmetadata.publish.case_results import CaseKey, CaseResult
+from year_profiler.openmetadata.publish.case_results import BY_YEAR, CaseKey, CaseResult
 from year_profiler.openmetadata.publish.sample_data import Alerted, alerted_in
+from year_profiler.openmetadata.table import CatalogTable
 
 LATEST = "_latest"
 """Ends the name of the second test case."""
@@ -25,7 +26,9 @@ def with_alerted(result: CaseResult, hidden: Container[str]) -> CaseResult:
     if not result.failing:
         return result
     shown = tuple(sorted(name for name in result.shown if name not in hidden))
-    return replace(result, alerted=Alerted(harms={each.id: harm_of(each) for each in result.failing}, shown=shown))
+    return replace(
+        result, alerted=Alerted(harms={each.id: harm_of(each, result.newest) for each in result.failing}, shown=shown)
+    )
 
 
 def held_back(result: CaseResult, cases: Mapping[CaseKey, Json], hidden: Container[str]) -> CaseResult | None:
@@ -42,7 +45,15 @@ def held_back(result: CaseResult, cases: Mapping[CaseKey, Json], hidden: Contain
         return None
     if any(each.id not in alerted.harms or is_worse(each, alerted.harms[each.id]) for each in result.failing):
         return None
-    return replace(result, alerted=alerted.replace(harms={each.id: alerted.harms[each.id] for each in result.failing}))
+    harms = {each.id: followed(alerted.harms[each.id], each, result.newest) for each in result.failing}
+    return replace(result, alerted=alerted.replace(harms=harms))
+
+
+def alerted_on_the_table(table: CatalogTable, cases: Mapping[CaseKey, Json]) -> frozenset[str]:
+    """The ids of the findings that its own test case fails for."""
+    result = cases.get((table.link or "", BY_YEAR), {}).get("testCaseResult")
+    alerted = alerted_in(result) if result else None
+    return frozenset(alerted.harms if alerted else ())
 
 
 def in_use(key: CaseKey, cases: Mapping[CaseKey, Json]) -> Json | None:

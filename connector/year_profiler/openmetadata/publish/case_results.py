@@ -48,6 +48,8 @@ class CaseResult:
     years: Sequence[tuple[str, Json, Sequence[Finding]]] = ()
     counts_only: bool = False
     failing: Sequence[Finding] = ()
+    newest: date | None = None
+    """The table's last day with rows."""
     shown: frozenset[str] = frozenset()
     """The columns whose values it holds, unless they are hidden."""
     quotes: Mapping[str, Quote] = field(default_factory=dict)
@@ -113,7 +115,7 @@ def case_of(finding: Finding, table: CatalogTable) -> CaseKey:
     if finding.kind == "schema_change":
         return table.link or "", SCHEMA
     holders = set(map(table.holder, finding.columns))
-    link = table.column_link(holders.pop()) if len(holders) == 1 else None
+    link = table.column_link(holders.pop()) if len(holders) == 1 and finding.id not in table.own_findings else None
     return link or table.link or "", BY_YEAR
 
 
@@ -132,7 +134,17 @@ def case_results(result: TableResult, table: CatalogTable, this_year: int, trail
         status, text = "Failed" if failing else "Success", _messages(findings, trails)
         values = values | _finding_values(failing or findings, trails)
         is_notable = bool(findings) or key == (link, BY_YEAR)
-        return CaseResult(key, status, text, values, is_notable, by_year, failing=failing, shown=_quoted(findings))
+        return CaseResult(
+            key,
+            status,
+            text,
+            values,
+            is_notable,
+            by_year,
+            failing=failing,
+            newest=result.last_day,
+            shown=_quoted(findings),
+        )
 
     own = [finding for finding in result.findings if case_of(finding, table) == (link, BY_YEAR)]
     rows = {year: {"rowCount": 0} for year in _years_without_rows(own, result)}

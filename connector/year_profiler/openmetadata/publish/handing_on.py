@@ -38,7 +38,6 @@ class HandingOn:
             for test in native_tests(result, checks, table)
             if test.check or (test.link, test.definition) not in state.other_tests
         ]
-        state.handed_on |= state.approved - {test.key for test in tests}
         for test in (test for test in tests if test.key in state.approved and not test.lacks_codes):
             claim()
             if run(CREATE_CASES, state, self._offers.create, test, snapshot, is_vital=False):

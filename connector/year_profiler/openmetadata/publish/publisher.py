@@ -20,6 +20,7 @@ from year_profiler.openmetadata.api import Catalog, CatalogError
 from year_profiler.openmetadata.keys import declared_keys, seen_joins
 from year_profiler.openmetadata.permissions import DROP_SNAPSHOTS, FILE_SUGGESTIONS, STORE_SNAPSHOTS, missing_needs
 from year_profiler.openmetadata.publish import incidents, outdated
+from year_profiler.openmetadata.publish.alerts import alerted_on_the_table
 from year_profiler.openmetadata.publish.attempts import (
     CLEAN_UP,
     READ_INCIDENTS,
@@ -138,6 +139,7 @@ class Publisher:
         state.suggestions = self._attempts.run(SUGGEST, state, read)
         if self._settings.test_cases != "none" and (cases := self._attempts.run(REPORT, state, self._cases.on, table)):
             state.cases, state.other_tests = cases
+            state.table = replace(table, own_findings=alerted_on_the_table(table, state.cases))
         state.recall_quotes(Acceptance(**each.model_dump(exclude={"table"})) for each in self._settings.accepted)
         self._read_false_alarms(state)
         if self._handing_on:

@@ -53,11 +53,18 @@ class JobBuilder:
         return any(self._stated_hints(entity)) or not all(map(is_pattern, settings.entries_for(name_of(entity))))
 
     def is_reached(self, entity: Any, settings: Settings) -> bool:
-        """Whether it may be profiled with no tag. False only where that is certain, and so needs no query."""
-        by_pattern = any(settings.tables[key].year_column for key in settings.entries_for(name_of(entity)))
+        """Whether it would be profiled with no tag, as far as the catalog and the settings tell."""
+        columns = [revert_separators(column.name.root) for column in entity.columns]
+        dating = (settings.tables[key].year_column for key in settings.entries_for(name_of(entity)))
+        by_pattern = any(name and find_name(name, columns) for name in dating)
         return bool(
-            by_pattern or settings.guess_year_column or entity.tablePartition or self.is_named(entity, settings)
+            by_pattern or settings.guess_year_column or any(_partition_hints(entity)) or self.is_named(entity, settings)
         )
+
+    def may_be_reached(self, entity: Any, settings: Settings) -> bool:
+        """False only where that is certain, and so needs no query. The warehouse may know a column or a partition."""
+        by_pattern = any(settings.tables[key].year_column for key in settings.entries_for(name_of(entity)))
+        return bool(by_pattern or entity.tablePartition) or self.is_reached(entity, settings)
 
     def build(self, entity: Any, global_config: Any, tagging: Tagging) -> Job:
         """`global_config` is the catalog's profiler configuration, or None."""
@@ -78,6 +85,7 @@ class JobBuilder:
             guess_year_column=tagging.choice == "profile",
             included_columns=chosen if self._is_on("computeColumnMetrics", entity) else (),
             excluded_columns=(*excluded, *(name for name, rule in rules.items() if rule.disabled)),
+            never_guessed=tagging.skipped_columns,
             disabled_metrics=self._disabled_metrics(entity),
             disabled_metrics_by_column=_disabled_by_column(entity, included, rules),
             hide_values=bool(sample_data) and False in (sample_data.storeSampleData, sample_data.readSampleData),

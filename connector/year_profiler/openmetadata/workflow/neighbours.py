@@ -17,7 +17,7 @@ from year_profiler.names import find_name
 from year_profiler.openmetadata.api import Catalog, CatalogError, Json
 from year_profiler.openmetadata.full_names import full_name, parts_of
 from year_profiler.openmetadata.status import YearStatus
-from year_profiler.openmetadata.tags import Choice, Tags
+from year_profiler.openmetadata.tags import Tagging, Tags
 from year_profiler.openmetadata.workflow.coverage import Coverage, Standing
 from year_profiler.plan.neighbours import MOST_NEIGHBOURS, Neighbour, Neighbours, in_warehouse, nearest
 from year_profiler.records.job import Job
@@ -27,7 +27,7 @@ from year_profiler.records.source import TablePath
 class _Table(NamedTuple):
     path: TablePath
     standing: Standing
-    choice: Choice | None
+    tagging: Tagging
 
 
 class _Listing(NamedTuple):
@@ -72,11 +72,12 @@ class CatalogNeighbours(Neighbours):
         table = self._table(name)
         if table is None:
             return False
-        return table.standing == "excluded" or table.choice == "skip" or (self._needs_tag and table.choice is None)
+        choice = table.tagging.choice
+        return table.standing == "excluded" or choice == "skip" or (self._needs_tag and choice is None)
 
     def open(self, name: str, warehouse: Warehouse) -> AbstractContextManager[Neighbour]:
         if table := self._table(name):
-            return nullcontext(in_warehouse(name, table.path, warehouse))
+            return nullcontext(in_warehouse(name, table.path, warehouse, table.tagging.skipped_columns))
         if self._of_database().is_whole:
             raise InputError(f"{name} is no longer in the catalog.")
         raise InputError(f"the catalog didn't say whether {name} may be read.")
@@ -110,6 +111,6 @@ class CatalogNeighbours(Neighbours):
     def _add(self, table: Json, listing: _Listing, *, with_columns: bool) -> None:
         name, standing = revert_separators(table["fullyQualifiedName"]), self._coverage.of(table)
         path = (table["database"]["name"], table["databaseSchema"]["name"], revert_separators(table["name"]))
-        listing.tables[name] = _Table(path, standing, self._tags.on(table).choice)
+        listing.tables[name] = _Table(path, standing, self._tags.on(table))
         if with_columns and standing == "covered" and len(listing.columns) < MOST_NEIGHBOURS:
             listing.columns[name] = [revert_separators(column["name"]) for column in table.get("columns") or ()]

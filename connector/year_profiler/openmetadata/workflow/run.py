@@ -131,7 +131,7 @@ class YearRun:
         name = name_of(entity)
         if tagging.choice == "skip" and not self._jobs.is_named(entity, self.settings):
             self._status.filter(name, f"The tag {SKIP} leaves it out.")
-        elif tagging.choice is None and not self._jobs.is_reached(entity, self.settings):
+        elif tagging.choice is None and not self._jobs.may_be_reached(entity, self.settings):
             self._note_no_year_column(name)
         else:
             if len(tagging.year_columns) > 1:
@@ -146,7 +146,8 @@ class YearRun:
             job = self._jobs.build(record.entity, stored and stored.config_value, tagging)
         state = self._publisher.read_state(str(record.entity.id.root), job)
         job = self._publisher.complete(state, has_model=self._pipeline.drafter.model(warehouse) is not None)
-        self._neighbours.turn_to(record.entity, is_by_tag=not self._jobs.is_reached(record.entity, self.settings))
+        is_by_tag = tagging.choice == "profile" and not self._jobs.is_reached(record.entity, self.settings)
+        self._neighbours.turn_to(record.entity, is_by_tag=is_by_tag)
         earlier = state.previous and state.previous.replace(cache=partial(self._read_cache, state.table.id))
         outcome = self._pipeline.profile(job, warehouse, earlier, partial(self._publisher.before_paying, state, job))
         self._publisher.claims.confirm(state)

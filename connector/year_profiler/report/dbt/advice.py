@@ -9,6 +9,7 @@ from typing import Any
 import sqlglot
 
 from year_profiler.judge.roles import is_small_count
+from year_profiler.learn.key_names import key_of
 from year_profiler.records.findings import Finding
 from year_profiler.records.profile import ColumnProfile
 from year_profiler.records.results import TableResult
@@ -16,9 +17,10 @@ from year_profiler.records.source import DATES
 
 Yaml = dict[str, Any]
 _MOST_CODES, _ROWS_FOR_EACH_CODE, _LONGEST_CODE = 12, 30, 40
-_NEARLY_UNIQUE = 0.99
-_UNQUOTABLE = re.compile(r"""["'`\]\\{}]""")
-"""dbt pastes names and values into SQL and into Jinja, and escapes nothing."""
+_UNQUOTABLE = re.compile(r'["`\]\\]')
+"""dbt pastes a name into SQL, and escapes nothing."""
+_UNFIT_ARGUMENT = re.compile(rf"{_UNQUOTABLE.pattern}|['{{}}]")
+"""A test's argument also goes between single quotes, and through Jinja."""
 _CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(")
 """dbt runs a test's argument that begins like this."""
 
@@ -95,7 +97,7 @@ class Adviser:
             yield "unique", {}
         key = next((each for each in table.expectations if each.kind == "references" and each.columns == (name,)), None)
         if key and key.parent and (target := self.relation_of(key.parent.table)):
-            if not _UNQUOTABLE.search(field := key.parent.columns[0]):
+            if not _UNFIT_ARGUMENT.search(field := key.parent.columns[0]):
                 field = (
                     f"{{{{ adapter.quote('{field}') }}}}" if _needs_quotes(field, key.parent.table) else field.lower()
                 )
@@ -121,25 +123,23 @@ def _entry(name: str, parts: Yaml) -> Yaml | None:
 
 
 def _is_key(column: ColumnProfile, table: TableResult, findings: list[Finding]) -> bool:
-    """A key to another table may be nearly unique by luck."""
+    """A column may be nearly unique by luck. So one with repeats needs a key's name, or a fault that made them."""
     test = next((test for test in table.recommended_tests if (test.column, test.test) == (column.name, "unique")), None)
     if any(each.kind == "lost_uniqueness" and each.severity != "info" for each in findings):
         return column.role in ("key", "rising_id") or test is not None
     refers = any(each.kind == "references" and column.name in each.columns for each in table.expectations)
-    is_doubled = any(each.kind == "duplicate_rows" for each in table.findings)
-    return test is not None and (
-        not test.breaking_rows or (not refers and (test.share >= _NEARLY_UNIQUE or is_doubled))
-    )
+    is_own = column.name == key_of(table.name, [each.name for each in table.columns]) or column.role == "rising_id"
+    return test is not None and (not test.breaking_rows or (is_own and not refers))
 
 
 def _closed_codes(column: ColumnProfile, table: TableResult) -> list[Any]:
-    """All its values, if they are few, all known, and none has come in the last two of three years or more."""
+    """All its values, if they are few, all known, and none is new in its last two years, its first year apart."""
     total = column.all_years
     is_whole = not (table.sample_percent or table.from_year or table.from_day)
     if total is None or not total.top_values or not is_whole or "topValues" in total.estimated:
         return []
     codes = [entry.value for entry in total.top_values]
-    early = {entry.value for year in column.years[:-2] for entry in year.top_values or ()}
+    early = {entry.value for year in column.years[:-2] or column.years[:1] for entry in year.top_values or ()}
     is_closed = (
         column.role in ("code", "flag")
         and column.kind in ("text", "integer")
@@ -147,9 +147,9 @@ def _closed_codes(column: ColumnProfile, table: TableResult) -> list[Any]:
         and 1 < len(codes) <= min(_MOST_CODES, total.values_count / _ROWS_FOR_EACH_CODE)
         and sum(entry.count for entry in total.top_values) == total.values_count
         and (total.max_length or 0) < _LONGEST_CODE
-        and (not early or early.issuperset(codes))
+        and (not column.years or early.issuperset(codes))
     )
-    is_safe = not any(_UNQUOTABLE.search(str(code)) or _CALL.match(str(code)) for code in codes)
+    is_safe = not any(_UNFIT_ARGUMENT.search(str(code)) or _CALL.match(str(code)) for code in codes)
     return sorted(codes) if is_closed and is_safe else []
 
 

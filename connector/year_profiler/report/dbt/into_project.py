@@ -1,6 +1,7 @@
 """Adding what is missing to a dbt project's entries, where they stand."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ def write_into_project(tables: Iterable[TableResult], names: Sequence[str], fold
             shared.append(table.name)
     unknown = [name for name in names if name not in resources and name not in doubtful]
     reasons = {
-        "No one model or source of the dbt project is {}. Declare it there, or leave it out with --exclude.": unknown,
+        "Nothing was added for {}: each must be just one of dbt's sources, seeds or unversioned models.": unknown,
         "{} may be the same model of the dbt project, so none was added to. Choose one with --table.": doubtful,
         "Nothing was added to those parts of {} that a YAML anchor shares with others.": shared,
     }
@@ -44,7 +45,8 @@ class _Additions:
 
     def add(self, table: TableResult, resource: Resource) -> bool:
         """Give whether all of it could be added."""
-        adviser, entry = Adviser(table, self._relation_of, self._is_recent), resource.entry
+        adviser = Adviser(table, partial(self._project.relation_for, resource), self._is_recent)
+        entry = resource.entry
         if entry is None:
             fresh = adviser.entry(resource.name, self._tests_key)
             if fresh and resource.folder:
@@ -81,10 +83,6 @@ class _Additions:
                 continue
             if text is not None:
                 write_atomically(path, text.encode())
-
-    def _relation_of(self, table: str) -> str | None:
-        resource = self._project.resource_of(table)
-        return resource.relation if resource else None
 
     def _test(self, column: Entry, advice: ColumnAdvice, tested: set[str]) -> bool:
         tests, name = advice.tests_besides(tested | _tests_in(column)), str(column.data["name"])

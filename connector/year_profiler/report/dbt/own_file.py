@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -21,16 +22,20 @@ def write_own_file(
     tables: Iterable[TableResult], names: Sequence[str], project: Project | None, path: Path
 ) -> list[str]:
     """Within a project it holds only the models that have no entry, since dbt refuses a second. Give the warnings."""
-    models, relations, is_recent = _as_models(names), {}, project is None or project.is_recent
+    models, resources, is_empty = _as_models(names), project.matched(names)[0] if project else {}, True
     if project:
-        resources = project.matched(names)[0].items()
-        models = {name: each.name for name, each in resources if each.section == "models" and each.entry is None}
-        relations = {name: each.relation for name, each in resources}
-    relations, is_empty = {name: f"ref('{model}')" for name, model in models.items()} | relations, True
+        models = {
+            name: each.name for name, each in resources.items() if each.section == "models" and each.entry is None
+        }
+    references, is_recent = (
+        {name: f"ref('{model}')" for name, model in models.items()},
+        not project or project.is_recent,
+    )
     with path.open("w", encoding="utf-8") as file:
         file.write(f"{FIRST_LINE}\nversion: 2\nmodels:")
         for table in (table for table in tables if table.name in models):
-            if entry := Adviser(table, relations.get, is_recent).entry(models[table.name]):
+            relation_of = partial(project.relation_for, resources[table.name]) if project else references.get
+            if entry := Adviser(table, relation_of, is_recent).entry(models[table.name]):
                 file.write("\n" * is_empty + textwrap.indent(dumped([entry]), "  "))
                 is_empty = False
         file.write(" []\n" * is_empty)

@@ -1,6 +1,7 @@
 """A dbt project as its files tell it, and which of its models and sources a table is. Nothing of it is run."""
 
 import json
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,11 +15,14 @@ from year_profiler.report.dbt.editing import Document, Entry
 
 PROJECT_FILE = "dbt_project.yml"
 TEST_KEYS = ("data_tests", "tests")
-_FOLDERS = {"models": "model-paths", "seeds": "seed-paths", "snapshots": "snapshot-paths"}
-_SUFFIXES = {"models": (".sql", ".py"), "seeds": (".csv",), "snapshots": ()}
+_FOLDERS = {"models": "model-paths", "seeds": "seed-paths"}
+"""Snapshots get no tests, since a young one's rows say nothing of the versions that it will gain."""
+_SUFFIXES = {"models": (".sql", ".py"), "seeds": (".csv",)}
 _DEFAULT_SCHEMAS = ("main", "public")
 """A table in one of these has no schema in its name."""
 _ALIAS = re.compile(r"""config\s*\([^{}]*?\balias\s*=\s*["'](\w+)["']""")
+_RELATION = re.compile(r"""\b(?:ref|source)\s*\(\s*["'](\w+)["'](?:\s*,\s*["'](\w+)["'])?""")
+_VARIABLE = re.compile(r"""\{\{\s*env_var\(\s*["'](\w+)["']\s*(?:,\s*["'](\w*)["']\s*)?\)\s*\}\}""")
 _FIRST_WITH_ARGUMENTS = (1, 10, 8)
 
 
@@ -34,11 +38,16 @@ class Resource:
     source: Entry | None = None
     folder: Path | None = None
     """That of its own file."""
+    reads: frozenset[tuple[str, ...]] = frozenset()
+    """The names in each `ref` and `source` of its SQL."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (str(self.source.data.get("name")), self.name) if self.source else (self.name,)
 
     @property
     def relation(self) -> str:
-        names = [self.source.data["name"], self.name] if self.source else [self.name]
-        return f"{'source' if self.source else 'ref'}({', '.join(repr(str(name)) for name in names)})"
+        return f"{'source' if self.source else 'ref'}({', '.join(map(repr, self.names))})"
 
 
 class Project:
@@ -51,7 +60,8 @@ class Project:
         listed = {file.resolve() for each in files.values() for file in each if file.suffix in (".yml", ".yaml")}
         self.documents = {file: Document(file) for file in sorted(listed - {without and without.resolve()})}
         self._by_identifier = defaultdict(list)
-        for resource in (*self._built(files), *self._sources()):
+        self._by_names = {each.names: each for each in (*self._built(files), *self._sources())}
+        for resource in self._by_names.values():
             self._by_identifier[resource.identifier].append(resource)
 
     @classmethod
@@ -94,6 +104,18 @@ class Project:
         found = exact or [each for each in named if each.schema is None] or ([] if schema else named)
         return found[0] if len(found) == 1 else None
 
+    def relation_for(self, child: Resource, parent_table: str) -> str | None:
+        """None where the parent is built after the child, since it then lacks the newest keys for a while."""
+        parent = self.resource_of(parent_table)
+        if parent is None or (child.source and parent.section == "models"):
+            return None
+        pending, seen = list(parent.reads), set()
+        while pending:
+            if (names := pending.pop()) not in seen and names in self._by_names:
+                seen.add(names)
+                pending += self._by_names[names].reads
+        return None if child.names in seen else parent.relation
+
     def matched(self, tables: Iterable[str]) -> tuple[dict[str, Resource], list[str]]:
         """By table, and then the tables that can't be told from another, as those of a model in two schemas."""
         found = {table: self.resource_of(table) for table in tables}
@@ -112,14 +134,14 @@ class Project:
         for section, suffixes in _SUFFIXES.items():
             listed = (entry for document in self.documents.values() for entry in document.root.entries(section))
             entries = {str(entry.data.get("name")): entry for entry in listed}
-            own = {file.stem: file for file in files[section] if file.suffix in suffixes}
-            for name in own if suffixes else entries:
-                entry, file = entries.get(name), own.get(name)
-                in_file = _ALIAS.search(file.read_text("utf-8", "replace")) if file and section == "models" else None
+            versions = {stem for name, entry in entries.items() for stem in _version_files(name, entry)}
+            for file in (file for file in files[section] if file.suffix in suffixes and file.stem not in versions):
+                entry, text = entries.get(file.stem), file.read_text("utf-8", "replace") if section == "models" else ""
+                in_file = _ALIAS.search(text)
                 alias = in_file[1] if in_file else entry and (entry.data.get("config") or {}).get("alias")
-                yield Resource(
-                    section, name, str(alias or name).lower(), entry=entry, folder=file.parent if file else None
-                )
+                reads = frozenset(tuple(filter(None, names)) for names in _RELATION.findall(text))
+                identifier = str(alias or file.stem).lower()
+                yield Resource(section, file.stem, identifier, entry=entry, folder=file.parent, reads=reads)
 
     def _sources(self) -> Iterator[Resource]:
         for source in (entry for document in self.documents.values() for entry in document.root.entries("sources")):
@@ -136,8 +158,15 @@ def mentions(data: object, key: str) -> bool:
     return any(str(name).lstrip("+") == key for name, _ in _pairs(data))
 
 
+def _version_files(name: str, entry: Entry) -> Iterator[str]:
+    """A model with versions is left alone, since they share one entry and differ in their columns."""
+    for version in entry.entries("versions"):
+        yield from (name, str(version.data.get("defined_in") or f"{name}_v{version.data.get('v')}"))
+
+
 def _plain(name: object) -> str | None:
-    return None if name is None or "{" in str(name) else str(name).lower()
+    text = _VARIABLE.sub(lambda match: os.environ.get(match[1]) or match[2] or match[0], str(name))
+    return None if name is None or "{" in text else text.lower()
 
 
 def _pairs(data: object) -> Iterator[tuple[str, Any]]:

@@ -33,6 +33,7 @@ missing = []
 for need in map(Requirement, ours.requires):
     if need.marker and not need.marker.evaluate({"extra": "notify"}):
         continue
+    need.marker = None  # pip would skip a line that names an extra.
     if (version := installed.get(canonicalize_name(need.name))) is None:
         missing.append(f"{need}\n")
     elif not need.specifier.contains(version, prereleases=True):

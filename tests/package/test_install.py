@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from packaging.utils import canonicalize_name
 
 from tests.catalog.conftest import catalog_server, open_site, site  # noqa: F401 (fixtures)
 from tests.catalog.site import BY_SOLD_ON, YEARS, sales
@@ -98,11 +99,9 @@ def test_the_images_install_step_adds_what_is_missing_and_changes_no_package(sou
     done = install_in_image(image, sources)
     assert done.returncode == 0, done.stderr
     assert before < image.listed()
-    assert {name.partition("-")[0] for name in image.listed() - before} == {
-        "openmetadata_year_profiler",
-        "typer",
-        "chardetng_py",
-    }
+    added = {canonicalize_name(name.partition("-")[0]) for name in image.listed() - before}
+    assert added == {OURS, "typer", "chardetng-py", *(needed_by(["apprise"]) - dependencies)}
+    run(image.programs / "python", "-c", "import apprise")
     assert "dbt-core" not in next(image.packages.glob("openmetadata_year*/METADATA")).read_text().partition("\n\n")[0]
 
 

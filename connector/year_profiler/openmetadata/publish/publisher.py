@@ -40,6 +40,7 @@ from year_profiler.openmetadata.publish.case_results import (
 from year_profiler.openmetadata.publish.cases import Cases
 from year_profiler.openmetadata.publish.claims import TableClaims, TakenError
 from year_profiler.openmetadata.publish.documents import Documents
+from year_profiler.openmetadata.publish.draft_room import DraftRoom
 from year_profiler.openmetadata.publish.handing_on import HandingOn
 from year_profiler.openmetadata.publish.inbox import Suggestion, inbox_of
 from year_profiler.openmetadata.publish.kept_quotes import carrying
@@ -95,7 +96,7 @@ class Publisher:
         """The names of the tables whose suggestions are."""
         self._seen: set[str] = set()
         self._asked_permissions = False
-        self._open_drafts: int | None = None
+        self._room = DraftRoom(self._inbox, settings.drafts.max_open, status)
         self._waiting = WaitingViews()
         self._published: dict[str, Outline | None] = {}
         """By table: the findings that the catalog shows, or None if there are none."""
@@ -154,7 +155,7 @@ class Publisher:
         steps = steps_by_column(edges)
         fed = {name for name, column in table.columns.items() if column["fullyQualifiedName"] in steps}
         may_draft = has_model or (self._settings.drafts.enabled is not False and fed - table.descriptions.keys())
-        wanted = self._attempts.run(SUGGEST, state, self._draft_columns, state, job, has_model) if may_draft else None
+        wanted = self._attempts.run(SUGGEST, state, self._draft_columns, state, has_model) if may_draft else None
         columns = [name for name in wanted or () if name is not None]
         try:
             knowledge = self._knowledge.about(table, columns, edges) if columns else {}
@@ -326,26 +327,11 @@ class Publisher:
             elif state.interrupted:
                 state.cases = None  # A result could reopen what a steward has just dismissed.
 
-    def _draft_columns(self, state: TableState, job: Job, has_model: bool) -> tuple[str | None, ...]:
+    def _draft_columns(self, state: TableState, has_model: bool) -> tuple[str | None, ...]:
         wanted: list[str | None] = [*state.suggestions.wanted_drafts()] if state.suggestions else []
         if has_model and not (state.previous and state.previous.table_draft) and self._wants_opening(state):
             wanted.append(None)
-        room = self._room() if wanted else 0
-        if len(wanted) > room:
-            self._status.say_once(
-                "Some drafts wait until open ones are reviewed. drafts.maxOpen sets how many may be open."
-            )
-        if state.previous and len(wanted) > room:
-            # Those that will get no draft mustn't keep the others out.
-            hopeless = {skip.column for skip in state.previous.draft_skips}
-            measured = {None, *(column.name for column in state.previous.profile.columns if column.all_years)}
-            wanted.sort(key=lambda name: name in hopeless or name not in measured or name in job.excluded_columns)
-        return tuple(wanted[:room])
-
-    def _room(self) -> int:
-        if self._open_drafts is None:
-            self._open_drafts = sum(one.ours and one.column is not None for one in self._inbox.open())
-        return max(0, self._settings.drafts.max_open - self._open_drafts)
+        return self._room.admitted(state, wanted)
 
     def _wants_opening(self, state: TableState) -> bool:
         return bool(state.suggestions and self._attempts.run(SUGGEST, state, state.suggestions.wants_opening))
@@ -381,8 +367,8 @@ class Publisher:
             state.has_section = bool(self._attempts.run(SUGGEST, state, suggestions.offer_section, section))
         for draft in self._attempts.run(SUGGEST, state, suggestions.fileable, result.drafts) or ():
             was_written_by_a_person = draft.model == EARLIER_NAME
-            if self._attempts.run(SUGGEST, state, self._room) or was_written_by_a_person:
-                self._open_drafts = None if self._open_drafts is None else self._open_drafts + 1
+            if self._attempts.run(SUGGEST, state, self._room.left) or was_written_by_a_person:
+                self._room.take()
                 file = partial(suggestions.file_draft, draft, was_written_by_a_person or bool(draft.source))
                 self._attempts.run(SUGGEST, state, file, is_vital=False)
         # During a scan, which may be long, somebody may have written.
@@ -420,4 +406,4 @@ class Publisher:
     def _withdraw(self, state: TableState, suggestions: TableSuggestions, unfit: list[Suggestion], why: str) -> None:
         for suggestion in unfit:
             self._attempts.run(WITHDRAW, state, suggestions.withdraw, suggestion, why)
-            self._open_drafts = None
+            self._room.count_again()

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -28,5 +29,6 @@ def test_the_demo_finds_its_three_errors_and_writes_the_report(tmp_path):
     assert "o_custkey has no row in customer in 19% of checked rows since 2 February 1998" in done.stdout
     assert all(finding["message"] in done.stdout for finding in planted)
     assert done.stdout.count("Profile by year, from year-profiler") == 2
-    assert "o_clerk is null" in done.stdout.partition("For the description of orders")[2]
+    summary = " ".join(done.stdout.partition("For the description of orders")[2].replace("│", " ").split())
+    assert re.search(r"as of \d+ \w+ \d{4}: o_clerk was null in 82% of rows from 1 January 1995 to 31 Dec", summary)
     assert list(tmp_path.iterdir()) == [folder]

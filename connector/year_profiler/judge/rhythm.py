@@ -90,13 +90,9 @@ def sighted(earlier: Sequence[Sighting], table: TableContext, *, is_overdue: boo
     return (*kept, same.replace(last=now, was_overdue=is_overdue or same.was_overdue))[-_KEPT_SIGHTINGS:]
 
 
-def _dating(table: TableContext) -> ColumnProfile | None:
-    return next((each for each in table.profile.columns if each.name == table.profile.year_column), None)
-
-
 def _reach_if_young(table: TableContext) -> datetime | None:
     """A table of a few weeks has no rhythm yet, but a deadline holds for it too."""
-    dating = _dating(table)
+    dating = table.profile.dating_column
     if not (table.days and table.years and dating):
         return None
     active = active_days(table.days, table.period.first_day(table.years[0].year), table.today)
@@ -119,7 +115,7 @@ class _Timing:
     def __init__(self, table: TableContext, last: date, longest_gap: int | None) -> None:
         """`longest_gap` is in days, and None unless most days have rows."""
         self._table, self._last, self._longest_gap, self._clock = table, last, longest_gap, table.clock
-        self._dating = _dating(table)
+        self._dating = table.profile.dating_column
         self._zone = self._clock.zone_of(self._dating) if self._dating else self._clock.zone
         hours = Hours.of(table, table.profile.year_column)
         self._hours = hours if hours and hours.has_rows.reshape(-1, 24)[:, 1:].any() else None

@@ -237,7 +237,7 @@ def _year_columns(
     if named := named_year_column(columns, hints, own, engine):
         return [named]
     columns, shareable = ([c for c in each if c.name not in job.never_guessed] for each in (columns, shareable))
-    if job.guess_year_column if settings.guess_year_column is None else settings.guess_year_column:
+    if settings.may_guess_year_column(job.guess_year_column):
         if not candidates(shareable) and (hidden := candidates(columns)):
             why = (
                 f"its only dates, as in {hidden[0][0].name}, are sensitive. To show their years, name one as yearColumn"

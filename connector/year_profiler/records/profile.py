@@ -191,6 +191,16 @@ class TableProfile(Record):
     def column(self, name: str) -> ColumnProfile:
         return next(column for column in self.columns if column.name == name)
 
+    @property
+    def dating_column(self) -> ColumnProfile | None:
+        """The year column's own profile, if it has one."""
+        return next((column for column in self.columns if column.name == self.year_column), None)
+
+    @property
+    def is_read_whole(self) -> bool:
+        """Whether no sample and no earliest year or day left rows out."""
+        return not (self.sample_percent or self.from_year or self.from_day)
+
     def as_shown(self) -> "TableProfile":
         """Without the one year in which a table with no date is measured and stored."""
         if self.year_column is not None:

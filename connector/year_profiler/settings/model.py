@@ -161,6 +161,9 @@ class Settings(ScanSettings):
         """The day that a run takes for today."""
         return self.as_of or date.today()
 
+    def may_guess_year_column(self, if_unset: bool) -> bool:
+        return if_unset if self.guess_year_column is None else self.guess_year_column
+
     def entries_for(self, table: str) -> list[str]:
         """The keys of `tables` that apply, the weakest first: patterns as written, then names by length."""
         keys = [key for key in self.tables if matches_table(key, table)]

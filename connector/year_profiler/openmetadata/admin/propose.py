@@ -57,7 +57,7 @@ def proposals(
 
 def _propose(record: Any, tagging: Tagging, jobs: JobBuilder, connection: Connection, settings: Settings) -> Proposal:
     job = jobs.build(record.entity, None, tagging)
-    may_guess = job.guess_year_column if settings.guess_year_column is None else settings.guess_year_column
+    may_guess = settings.may_guess_year_column(job.guess_year_column)
     sensitive = CatalogTable(record.entity.model_dump(mode="json")).sensitive_columns
     guessing = settings.replace(guess_year_column=True, max_rows=_NO_GUARD, max_bytes=_NO_GUARD)
     try:

@@ -43,10 +43,6 @@ class HandingOn:
             if run(CREATE_CASES, state, self._offers.create, test, snapshot, is_vital=False):
                 state.handed_on.add(test.key)
         run(WITHDRAW, state, self._offers.withdraw_empty, table, tests, is_vital=False)
-        if _is_read_whole(state, result):
+        # A test reads every row, and may fail on those that we have never seen.
+        if result.is_read_whole and not (state.job.query or state.job.filters):
             run(SUGGEST, state, self._offers.offer, table, tests, claim, is_vital=False)
-
-
-def _is_read_whole(state: TableState, result: TableResult) -> bool:
-    """A test reads every row, and may fail on those that we have never seen."""
-    return not (result.sample_percent or result.from_year or result.from_day or state.job.query or state.job.filters)

@@ -71,7 +71,7 @@ class Adviser:
     def freshness(self) -> Yaml | None:
         """For a source. The limit allows for the longest pauses of its last year."""
         table = self.table
-        column = next((each for each in table.columns if each.name == table.year_column), None)
+        column = table.dating_column
         if column is None or column.kind not in DATES or table.dormant or not table.overdue_after_days:
             return None
         if _needs_quotes(column.name, table.name):  # dbt doesn't quote this field, and engines differ in how to
@@ -135,8 +135,7 @@ def _is_key(column: ColumnProfile, table: TableResult, findings: list[Finding]) 
 def _closed_codes(column: ColumnProfile, table: TableResult) -> list[Any]:
     """All its values, if they are few, all known, and none is new in its last two years, its first year apart."""
     total = column.all_years
-    is_whole = not (table.sample_percent or table.from_year or table.from_day)
-    if total is None or not total.top_values or not is_whole or "topValues" in total.estimated:
+    if total is None or not total.top_values or not table.is_read_whole or "topValues" in total.estimated:
         return []
     codes = [entry.value for entry in total.top_values]
     early = {entry.value for year in column.years[:-2] or column.years[:1] for entry in year.top_values or ()}

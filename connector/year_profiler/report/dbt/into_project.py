@@ -52,10 +52,8 @@ class _Additions:
             if fresh and resource.folder:
                 self._new.setdefault((resource.folder / NEW_FILE, resource.section), []).append(fresh)
             return True
-        done, present = (
-            [_describe(entry, adviser.description)],
-            {_bare(each): each for each in entry.entries("columns")},
-        )
+        done = [_describe(entry, adviser.description)]
+        present = {_bare(each.data.get("name")): each for each in entry.entries("columns")}
         missing = []
         for advice in adviser.columns():
             tested = _tests_in(entry, advice.name)
@@ -109,8 +107,8 @@ def _describe(entry: Entry, description: str | None) -> bool:
     return not description or bool(entry.data.get("description")) or entry.set("description", description)
 
 
-def _bare(column: Entry) -> str:
-    return str(column.data.get("name")).strip('"`[]').casefold()
+def _bare(name: object) -> str:
+    return str(name).strip('"`[]').casefold()
 
 
 def _tests_in(entry: Entry, column: str | None = None) -> set[str]:
@@ -125,4 +123,4 @@ def _named(test: Any) -> tuple[str, str]:
         return str(test), ""
     name, parts = (test["test_name"], test) if "test_name" in test else next(iter(test.items()))
     parts = parts | (parts.get("arguments") or {}) if isinstance(parts, dict) else {}
-    return str(name), str(parts.get("column_name")).strip('"`[]').casefold()
+    return str(name), _bare(parts.get("column_name"))
